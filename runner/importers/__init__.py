@@ -1,0 +1,8 @@
+"""Converters from outside formats to records. A new format is one module and one line here."""
+
+from runner.importers import harbor
+from runner.importers.base import Importer
+
+IMPORTERS: dict[str, Importer] = {
+    "harbor": harbor,
+}

@@ -1,0 +1,111 @@
+"""Unpacks an archive of results without trusting it."""
+
+import lzma
+import stat
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from shutil import copyfileobj
+from typing import IO
+
+import zstandard
+
+from runner.records.files import MB
+from runner.records.problems import Problem, count, refuse, warning
+
+SUFFIXES = (".tar.xz", ".tar.gz", ".tar.zst", ".zip", ".tar", ".tgz", ".txz", ".tar.bz2")
+MAX_RATIO = 500
+ALWAYS_ALLOWED_BYTES = 100 * MB
+MAX_BYTES = 100_000 * MB
+MAX_DEPTH = 64
+_BLOCK = 4096  # What a file costs on disk however small, so that a flood of empty files is bounded too.
+_ZSTANDARD_MAGIC = (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")
+_DAMAGE = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zstandard.ZstdError,
+    lzma.LZMAError,
+    zlib.error,
+    EOFError,
+    RuntimeError,
+    OSError,
+)
+
+
+@dataclass(frozen=True)
+class _Member:
+    name: str
+    size: int
+    is_folder: bool
+    open: Callable[[], IO[bytes] | None] | None
+    """None for anything but an ordinary file."""
+
+
+def is_archive(path: Path) -> bool:
+    return path.is_file() and path.name.lower().endswith(SUFFIXES)
+
+
+def unpack(archive: Path, into: Path, report: list[Problem], advance: Callable[[int], None]) -> None:
+    """Writes the archive's ordinary files below `into`. `advance` hears of each stretch of bytes read."""
+    limit = min(MAX_BYTES, max(ALWAYS_ALLOWED_BYTES, MAX_RATIO * archive.stat().st_size))
+    expanded = position = links = 0
+    folders: set[Path] = set()
+    try:
+        with archive.open("rb") as raw, ExitStack() as stack:
+            for member in _members(raw, stack):
+                expanded += member.size + _BLOCK
+                if expanded > limit:
+                    cause = f"expands to more than {limit // MB:,} MB, the limit for an archive of its size"
+                    raise refuse(archive, cause, "If you trust it, unpack it yourself and import the folder.")
+                target = into.joinpath(*_parts(member.name, archive))
+                if member.open is None or (source := member.open()) is None:
+                    links += not member.is_folder
+                    continue
+                if target.parent not in folders:
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    folders.add(target.parent)
+                with source, target.open("wb") as file:
+                    copyfileobj(source, file)
+                advance(raw.tell() - position)
+                position = raw.tell()
+    except _DAMAGE as error:
+        cause = f"cannot be unpacked ({' '.join(str(error).split())})"
+        raise refuse(archive, cause, "Copy or download it again, and check for free disk space.") from None
+    if links:
+        cause = f"left out {count(links, 'link or device', 'links or devices')}"
+        report.append(warning(archive, cause, "To keep what links point to, pack with `tar -h`."))
+
+
+def _parts(name: str, archive: Path) -> tuple[str, ...]:
+    path = PurePosixPath(name.replace("\\", "/"))
+    if path.is_absolute() or ".." in path.parts or name[1:2] == ":":
+        raise refuse(archive, f"holds {name!r}, which leads outside it", "Pack it with relative paths.")
+    if len(path.parts) > MAX_DEPTH:
+        raise refuse(archive, f"holds folders more than {MAX_DEPTH} deep", "Pack only the results.")
+    return path.parts
+
+
+def _members(raw: IO[bytes], stack: ExitStack) -> Iterator[_Member]:
+    magic = raw.read(4)
+    raw.seek(0)
+    if magic.startswith(b"PK"):
+        zipped = stack.enter_context(zipfile.ZipFile(raw))
+        for info in zipped.infolist():
+            ordinary = not info.is_dir() and not stat.S_ISLNK(info.external_attr >> 16)
+            opener = partial(zipped.open, info) if ordinary else None
+            yield _Member(info.filename, info.file_size, info.is_dir(), opener)
+        return
+    if magic in _ZSTANDARD_MAGIC:
+        reader = zstandard.ZstdDecompressor(max_window_size=2**31).stream_reader(raw, read_across_frames=True)
+        tar = stack.enter_context(tarfile.open(fileobj=reader, mode="r|"))  # noqa: SIM115
+    else:
+        tar = stack.enter_context(tarfile.open(fileobj=raw, mode="r:*"))  # noqa: SIM115
+    for item in tar:
+        yield _Member(
+            item.name, item.size, item.isdir(), partial(tar.extractfile, item) if item.isfile() else None
+        )

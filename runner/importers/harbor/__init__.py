@@ -1,0 +1,8 @@
+"""Jobs written by Harbor (https://github.com/harbor-framework/harbor), up to release 0.26."""
+
+from runner.importers.harbor.files import find
+from runner.importers.harbor.runs import convert
+
+DESCRIPTION = "Harbor jobs"
+
+__all__ = ["DESCRIPTION", "convert", "find"]

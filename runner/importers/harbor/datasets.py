@@ -1,0 +1,48 @@
+"""Which benchmark a trial belongs to, and which of its tasks the job planned."""
+
+import re
+from typing import Any
+
+from runner.importers.base import Dataset
+from runner.importers.harbor.files import HarborJob
+from runner.records.atif import objects
+from runner.records.ids import slug
+
+_NO_DATASET = "adhoc"
+
+
+def _last(path: Any) -> str:
+    return re.split(r"[/\\]", str(path or "").rstrip("/\\"))[-1]
+
+
+def _config_of(job: HarborJob, source: str | None) -> dict[str, Any]:
+    datasets = objects(job.config.get("datasets"))
+    return next((d for d in datasets if source and source in (d.get("name"), _last(d.get("path")))), {})
+
+
+def dataset_of(job: HarborJob, source: str | None) -> tuple[str, Dataset]:
+    """The benchmark's id and name. Another version is another benchmark."""
+    config = _config_of(job, source)
+    version = str(config.get("version") or config.get("ref") or "")
+    version = re.sub(r"^(?:sha256:)?([0-9a-f]{12})[0-9a-f]{28,}$", r"\1", version)
+    if version in ("latest", "head"):
+        version = ""
+    title = source or _NO_DATASET
+    return slug(f"{title}-{version}", 100) or _NO_DATASET, Dataset(title, version or None)
+
+
+def planned_tasks(job: HarborJob, source: str | None) -> list[str]:
+    """From the lock file where there is one; otherwise from the config and the trials that began."""
+    seen = {trial.task_name for trial in job.trials if trial.source == source}
+    planned = [*job.unread, *(trial.task for trial in (job.lock.trials if job.lock else ()))]
+    names = {task.name or _last(task.path) for task in planned if task.source == source}
+    config = _config_of(job, source)
+    if not job.lock and not config.get("n_tasks") and not config.get("exclude_task_names"):
+        chosen = config.get("task_names")
+        names |= {n for n in chosen if isinstance(n, str) and not set(n) & set("*?[")} if chosen else set()
+    # A plan may name a task by its folder where the trial gives "organisation/name".
+    short = {_last(name) for name in seen}
+    prefixes = {name.removesuffix(_last(name)) for name in seen}
+    prefix = prefixes.pop() if len(prefixes) == 1 else ""
+    missing = (name for name in names - seen if name and _last(name) not in short)
+    return sorted(seen | {name if "/" in name else prefix + name for name in missing})

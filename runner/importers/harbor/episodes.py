@@ -1,0 +1,122 @@
+"""Turns one trial into one episode."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from runner.importers.harbor.files import Phase, Trial, Usage, in_utc
+from runner.importers.harbor.outcomes import outcome_of
+from runner.importers.traces import TraceCopier
+from runner.records.ids import safe_name
+from runner.records.settings import Value, as_text
+
+_INPUT_INCLUDES_CACHE = ("terminus-2", "claude-code", "cursor-cli")
+
+
+def rewards_of(phase: Phase) -> dict[str, float]:
+    rewards = phase.verifier_result.rewards if phase.verifier_result else None
+    return {key: value for key, value in rewards.items() if value is not None} if rewards else {}
+
+
+def score_of(rewards: dict[str, float], key: str | None) -> float | None:
+    """The reward named `key`; by default the one named "reward", or the only one. It must lie in 0 to 1."""
+    score = rewards.get(key or (next(iter(rewards)) if len(rewards) == 1 else "reward"))
+    return score if score is not None and 0 <= score <= 1 else None
+
+
+def usages_of(trial: Trial) -> list[Usage]:
+    if trial.agent_result:
+        return [trial.agent_result]
+    return [step.agent_result for step in trial.step_results or () if step.agent_result]
+
+
+def input_excludes_cache(settings: dict[str, Value], trials: list[Trial], has_lock: bool) -> bool:
+    """Decided once for an agent in a job. Trial by trial, one with little cache would pass for inclusive."""
+    agent = settings["agent"]
+    if agent in _INPUT_INCLUDES_CACHE:
+        return False
+    if any((u.n_cache_tokens or 0) > (u.n_input_tokens or 0) for trial in trials for u in usages_of(trial)):
+        return True
+    # OpenClaw passes on the provider's counts, and only Gemini's include the cache. Harbor's own
+    # adapter for it adds the cache, and jobs from before lock files cannot have used that adapter.
+    is_gemini = "gemini" in as_text(settings.get("model", "")).lower()
+    return agent == "hermes" or (agent == "openclaw" and not is_gemini and not has_lock)
+
+
+def episode_of(trial: Trial, reward_key: str | None, add_cache: bool, copier: TraceCopier) -> dict[str, Any]:
+    rewards = rewards_of(trial)
+    episode: dict[str, Any] = {"task": trial.task_name, "score": score_of(rewards, reward_key)}
+    phases: list[Phase] = [trial, *(trial.step_results or ())]
+    for phase in phases:
+        if phase.exception_info:
+            # Only the type: messages and tracebacks hold paths, addresses and account ids.
+            error = phase.exception_info.exception_type
+            episode |= {"outcome": outcome_of(error, phase), "error": copier.redactor.text(error)}
+            break
+    episode |= _usage(usages_of(trial), add_cache)
+    timed = [trial] if trial.agent_execution else phases
+    spans = [
+        (in_utc(span.finished_at) - in_utc(span.started_at)).total_seconds()
+        for phase in timed
+        if (span := phase.agent_execution) and span.started_at and span.finished_at
+    ]
+    if spans and min(spans) >= 0:
+        episode["seconds"] = round(sum(spans), 3)
+    if rewards:
+        episode["rewards"] = rewards
+    if trial.started_at:
+        episode["started_at"] = trial.started_at
+    if trial.id:
+        episode["source_id"] = trial.id
+    episode |= _files(trial, "", copier)
+    if trial.step_results:
+        episode["stages"] = [_stage(trial, step, reward_key, copier) for step in trial.step_results]
+    return episode
+
+
+def _usage(usages: list[Usage], add_cache: bool) -> dict[str, float]:
+    """Harbor's agents write 0 for what they did not measure."""
+    read = cached = written = 0
+    cost = 0.0
+    knows_cache = False
+    for usage in usages:
+        read += usage.n_input_tokens or 0
+        cached += usage.n_cache_tokens or 0
+        written += usage.n_output_tokens or 0
+        cost += usage.cost_usd or 0
+        knows_cache |= usage.n_cache_tokens is not None
+    if add_cache or cached > read:
+        read += cached
+    known: dict[str, float] = {}
+    if read:
+        known["input_tokens"] = read
+        if knows_cache:
+            known["cached_tokens"] = cached
+    if written:
+        known["output_tokens"] = written
+    if cost:
+        known["cost_usd"] = round(cost, 10)
+    return known
+
+
+def _stage(trial: Trial, step: Phase, reward_key: str | None, copier: TraceCopier) -> dict[str, Any]:
+    return {
+        "name": step.step_name,
+        "score": score_of(rewards_of(step), reward_key),
+        "rewards": rewards_of(step) or None,
+        "error": step.exception_info and copier.redactor.text(step.exception_info.exception_type),
+    } | _files(trial, step.step_name, copier)
+
+
+def _files(trial: Trial, step: str, copier: TraceCopier) -> dict[str, str]:
+    inside = f"steps/{step}/" if step else ""
+    trace, output = f"{inside}agent/trajectory.json", f"{inside}verifier/test-stdout.txt"
+    if not any(os.access(f"{trial.folder}/{name}", os.F_OK) for name in (trace, output)):
+        return {}
+    folder = Path(trial.folder)
+    into = f"traces/{safe_name(trial.task_name)}" + (f"/{safe_name(step)}" if step else "")
+    copied = {
+        "trace": copier.trace(folder, trace, into),
+        "verifier_output": copier.output(folder, output, into),
+    }
+    return {key: path for key, path in copied.items() if path}

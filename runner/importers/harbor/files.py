@@ -1,0 +1,227 @@
+"""Finds Harbor's files and reads the fields that we use. Nothing else in them is ever looked at."""
+
+import json
+import os
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Raw, Struct
+
+from runner.records.files import MAX_JSON_BYTES, decode, read_bytes
+from runner.records.problems import InputError, Problem, refuse, warning
+
+T = TypeVar("T")
+
+
+class Timing(Struct, gc=False):
+    started_at: datetime | None = None
+    finished_at: datetime | None = None
+
+
+class Usage(Struct, gc=False):
+    n_input_tokens: int | None = None
+    n_cache_tokens: int | None = None
+    n_output_tokens: int | None = None
+    cost_usd: float | None = None
+
+
+class Verdict(Struct, gc=False):
+    rewards: dict[str, float | None] | None = None
+
+
+class Failure(Struct, gc=False):
+    exception_type: str = "Exception"
+
+
+class ModelInfo(Struct, gc=False):
+    name: str | None = None
+    provider: str | None = None
+
+
+class AgentInfo(Struct, gc=False):
+    name: str | None = None
+    version: str | None = None
+    model_info: ModelInfo | None = None
+
+
+class Phase(Struct, kw_only=True, gc=False):
+    """What a whole trial and one step of a multi-step trial have in common."""
+
+    step_name: str = ""
+    agent_result: Usage | None = None
+    verifier_result: Verdict | None = None
+    exception_info: Failure | None = None
+    agent_execution: Timing | None = None
+    verifier: Timing | None = None
+
+
+class Trial(Phase, kw_only=True, gc=False):
+    task_name: str
+    id: str | None = None
+    trial_uri: str | None = None
+    source: str | None = None
+    task_checksum: str | None = None
+    config: dict[str, Raw] = {}
+    agent_info: AgentInfo | None = None
+    step_results: list[Phase] | None = None
+    reward_valid: bool | None = None
+    started_at: datetime | None = None
+    finished_at: datetime | None = None
+    folder: str = msgspec.field(default="", name="(set on reading)")
+
+
+class PlannedTask(Struct):
+    name: str | None = None
+    path: str | None = None
+    source: str | None = None
+
+
+class PlannedTrial(Struct):
+    task: PlannedTask
+
+
+class Release(Struct):
+    version: str | None = None
+
+
+class Lock(Struct):
+    harbor: Release | None = None
+    trials: list[PlannedTrial] = []
+
+
+class Eval(Struct):
+    n_errors: int | None = None
+    metrics: list[dict[str, Any]] = []
+    reward_stats: dict[str, dict[str, list[Raw]]] | None = None
+
+
+class Stats(Struct):
+    evals: dict[str, Eval] = {}
+    n_input_tokens: int | None = None
+    n_output_tokens: int | None = None
+
+
+class Summary(Struct):
+    id: str | None = None
+    finished_at: datetime | None = None
+    n_total_trials: int | None = None
+    stats: Stats | None = None
+
+
+class _Signature(Struct):
+    task_name: str | None = None
+    task: dict[str, Raw] | None = None
+
+
+class HarborJob(Struct):
+    path: Path
+    config: dict[str, Any]
+    summary: Summary | None
+    lock: Lock | None
+    trials: list[Trial]
+    """In order of start time, then trial id."""
+    unread: list[PlannedTask]
+    """The tasks of trials that are unfinished or damaged."""
+
+
+def in_utc(moment: datetime) -> datetime:
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def read(path: str, shape: type[T]) -> T:
+    data = read_bytes(path, MAX_JSON_BYTES)
+    try:
+        try:
+            return msgspec.json.decode(data, type=shape)
+        except msgspec.DecodeError:
+            # Another encoding, or NaN as Python writes it: slower, but the same values.
+            tidy = json.loads(decode(data, path), parse_constant=lambda _: None)
+            return msgspec.json.decode(json.dumps(tidy), type=shape, strict=False)
+    except RecursionError:
+        raise refuse(
+            path, "is nested too deeply to be a Harbor file", "Copy it again from the job."
+        ) from None
+    except (ValueError, msgspec.MsgspecError) as error:
+        raise refuse(
+            path, f"cannot be read as Harbor wrote it ({error})", "Copy it again from the job."
+        ) from None
+
+
+def _subfolders(folder: Path | str) -> list[str]:
+    with os.scandir(folder) as entries:
+        found = (e for e in entries if e.is_dir() and not e.name.startswith((".", "__MACOSX")))
+        return sorted(entry.path for entry in found)
+
+
+def _is_trial(folder: Path | str) -> bool:
+    for name in ("config.json", "result.json"):
+        try:
+            signature = read(os.path.join(folder, name), _Signature)
+        except InputError:
+            continue
+        if signature.task is not None or signature.task_name is not None:
+            return True
+    return False
+
+
+def find(root: Path) -> Iterator[Path]:
+    """A job is any folder that holds trials, whether or not its own files came along."""
+    if not root.is_dir():
+        return
+    if _is_trial(root):
+        yield root
+        return
+    pending, seen = [str(root)], set()
+    while pending:
+        folder = pending.pop()
+        if (real := os.path.realpath(folder)) in seen:
+            continue
+        seen.add(real)
+        below = _subfolders(folder)
+        if any(map(_is_trial, below)):
+            yield Path(folder)
+            has_config = os.path.exists(os.path.join(folder, "config.json"))
+            below = [] if has_config else [other for other in below if not _is_trial(other)]
+        pending += reversed(below)
+
+
+def read_job(path: Path, report: list[Problem]) -> HarborJob:
+    def optional(name: str, shape: type[T]) -> T | None:
+        try:
+            return read(str(path / name), shape) if not alone and (path / name).exists() else None
+        except InputError as error:
+            remedy = "The trials were imported without it."
+            report.extend(warning(p.file, p.cause, remedy, p.place) for p in error.problems)
+            return None
+
+    alone = _is_trial(path)
+    trials, unread = [], []
+    for folder in [str(path)] if alone else _subfolders(path):
+        try:
+            trial = read(folder + "/result.json", Trial)
+        except InputError as error:
+            if os.path.lexists(folder + "/result.json"):
+                if not any(map(_is_trial, _subfolders(folder))):  # Otherwise it is a job of its own.
+                    report.extend(error.problems)
+            elif _is_trial(folder):
+                report.append(warning(folder, "has no result.json", "Import again once it has finished."))
+            unread += _planned_in(folder)
+        else:
+            trial.folder = folder
+            trials.append(trial)
+    latest = datetime.max.replace(tzinfo=UTC)
+    trials.sort(key=lambda t: (in_utc(t.started_at) if t.started_at else latest, t.id or t.folder))
+    config = optional("config.json", dict[str, Any]) or {}
+    return HarborJob(
+        path, config, optional("result.json", Summary), optional("lock.json", Lock), trials, unread
+    )
+
+
+def _planned_in(folder: str) -> list[PlannedTask]:
+    try:
+        return [read(folder + "/config.json", PlannedTrial).task]
+    except InputError:
+        return []

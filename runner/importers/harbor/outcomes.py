@@ -1,0 +1,32 @@
+"""Sorts Harbor's exceptions into outcomes. The reward alone decides the score."""
+
+import re
+
+from runner.importers.harbor.files import Phase
+from runner.records.schema import OutcomeName
+
+_BY_NAME: dict[OutcomeName, str] = {
+    "timeout": "AgentTimeoutError",
+    "cancelled": "CancelledError|KeyboardInterrupt",
+    "refusal": "AgentSafetyRefusalError|ContentPolicyViolationError",
+    "limit": "(ContextWindow|ContextLength|OutputToken|OutputLength|Budget|MemoryLimit)ExceededError",
+    "verifier_error": r"Verifier\w+|RewardFile\w+|AddTestsDirError|DownloadVerifierDirError|RegradeError",
+    "agent_error": "NonZeroAgentExitCodeError|BadRequestError|UnprocessableEntityError|Unsupported\\w*Param\\w+",
+    # Providers and sandboxes, neither of which is the agent's doing.
+    "infrastructure_error": (
+        r"(Api|API|UnknownApi|Sandbox|Daytona|Modal|E2B|Docker|GKE|SSH|Environment|AgentSetup)\w+"
+        r"|\w*(Rpc|Connection|Authentication|RateLimit|InternalServer|BadGateway|ServiceUnavailable)Error"
+        r"|(|Model)NotFoundError|PermissionDeniedError|HealthcheckError|RuntimeRequestError|Timeout"
+    ),
+}
+_PATTERNS = {outcome: re.compile(pattern) for outcome, pattern in _BY_NAME.items()}
+
+
+def outcome_of(error: str, phase: Phase) -> OutcomeName:
+    """An exception that we do not know is blamed on the phase in which the trial stopped."""
+    for outcome, pattern in _PATTERNS.items():
+        if pattern.fullmatch(error):
+            return outcome
+    if phase.agent_execution is None:
+        return "infrastructure_error"
+    return "verifier_error" if phase.verifier and not phase.verifier_result else "agent_error"

@@ -1,0 +1,70 @@
+"""Says where a job's own summary and its trials disagree. The trials are what is imported."""
+
+import math
+from collections.abc import Iterator
+
+from runner.importers.harbor.episodes import rewards_of, score_of, usages_of
+from runner.importers.harbor.files import HarborJob, Stats, Trial
+from runner.records.problems import Problem, count, some, warning
+
+
+def check_job(job: HarborJob, reward_key: str | None) -> Iterator[Problem]:
+    yield from _check_rewards(job, reward_key)
+    if job.summary is None:
+        return
+    file, found, planned = job.path / "result.json", len(job.trials), job.summary.n_total_trials
+    if job.summary.finished_at is None:
+        cause = f"the job has not finished: {found} of {count(planned or found, 'trial')} have a result"
+        yield warning(file, cause, "Import it again later to complete the same runs.")
+        return
+    differences = (
+        [f"it counts {count(planned, 'trial')}, and {found} were read"]
+        if planned and planned != found
+        else []
+    )
+    if job.summary.stats:
+        differences += _differences(job.summary.stats, job.trials)
+    if differences:
+        if invalid := sum(trial.reward_valid is False for trial in job.trials):
+            differences.append(f"Harbor left out {count(invalid, 'trial')} that it marked invalid")
+        yield warning(file, f"disagrees with its trials: {'; '.join(differences)}", "The trials were used.")
+
+
+def _differences(stats: Stats, trials: list[Trial]) -> Iterator[str]:
+    evals = list(stats.evals.values())
+    rewards = [rewards_of(trial) for trial in trials]
+    total = sum(reward.get("reward", 0) for reward in rewards)
+    if evals and all(e.reward_stats is not None for e in evals):
+        tallies = ((e.reward_stats or {}).get("reward", {}) for e in evals)
+        claimed = sum(_number(value) * len(names) for tally in tallies for value, names in tally.items())
+        if not math.isclose(claimed, total, abs_tol=1e-6):
+            yield f"its rewards add up to {claimed:g}, theirs to {total:g}"
+    if len(evals) == 1 and trials and all(reward.keys() <= {"reward"} for reward in rewards):
+        mean = next((metric["mean"] for metric in evals[0].metrics if "mean" in metric), None)
+        if isinstance(mean, int | float) and not math.isclose(mean, total / len(trials), abs_tol=1e-6):
+            yield f"its mean is {mean:.1%}, theirs {total / len(trials):.1%}"
+    if evals and all(e.n_errors is not None for e in evals):
+        listed, raised = sum(e.n_errors or 0 for e in evals), sum(bool(t.exception_info) for t in trials)
+        if listed != raised:
+            yield f"it counts {count(listed, 'error')}, they hold {raised}"
+    for field, kind in (("n_input_tokens", "input"), ("n_output_tokens", "output")):
+        if (tokens := getattr(stats, field)) is not None:
+            used = sum(getattr(usage, field) or 0 for trial in trials for usage in usages_of(trial))
+            if tokens != used:
+                yield f"it counts {tokens:,} {kind} tokens, they hold {used:,}"
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return 0
+
+
+def _check_rewards(job: HarborJob, reward_key: str | None) -> Iterator[Problem]:
+    unusable = [r for trial in job.trials if (r := rewards_of(trial)) and score_of(r, reward_key) is None]
+    if unusable:
+        keys = some(sorted({key for rewards in unusable for key in rewards}), 6)
+        wanted = f"no {reward_key or 'reward'!r} between 0 and 1"
+        cause = f"{count(len(unusable), 'trial')} stayed unscored, having {wanted} among the rewards ({keys})"
+        yield warning(job.path, cause, "Choose the one to score with --reward KEY.")

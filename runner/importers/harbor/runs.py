@@ -1,0 +1,158 @@
+"""Splits a job into runs: one for each dataset, set of settings and attempt."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from runner.importers.base import Converted, Options
+from runner.importers.harbor.datasets import dataset_of, planned_tasks
+from runner.importers.harbor.episodes import episode_of, input_excludes_cache
+from runner.importers.harbor.files import AgentInfo, HarborJob, Trial, in_utc, read_job
+from runner.importers.harbor.recount import check_job
+from runner.importers.harbor.settings import Recorded, conditions_of, labels_of, settings_of
+from runner.importers.traces import TraceCopier
+from runner.records.ids import digest, run_id
+from runner.records.privacy import Redactor
+from runner.records.problems import InputError, Problem, count, refuse, warning
+from runner.records.schema import SCHEMA_VERSION, Episode, Run
+
+_PER_TRIAL = frozenset({"task", "trial_name", "trials_dir", "job_id", "source_trial"})
+
+
+@dataclass
+class _Group:
+    """The trials of one configuration on one dataset."""
+
+    recorded: Recorded
+    dataset: str | None
+    trials: list[Trial] = field(default_factory=list)
+
+
+def convert(job: Path, source: str, options: Options, report: list[Problem]) -> Iterator[Converted]:
+    harbor = read_job(job, report)
+    report.extend(check_job(harbor, options.reward))
+    groups = _group(harbor, report)
+    if options.benchmark and len({group.dataset for group in groups}) > 1:
+        raise refuse(job, "holds several datasets, so --benchmark cannot name them", "Import it without.")
+    redactor = Redactor({*_local_paths(harbor), *(v for group in groups for v in group.recorded.private)})
+    # A job's labels describe its one agent. With several, nothing says whose they are.
+    labels = labels_of(harbor.config) if len({digest(g.recorded.settings) for g in groups}) == 1 else {}
+    conditions = conditions_of(
+        harbor.config, harbor.lock and harbor.lock.harbor and harbor.lock.harbor.version
+    )
+    job_id = _job_id(harbor)
+    for group in groups:
+        benchmark, dataset = dataset_of(harbor, group.dataset)
+        asked = group.recorded.settings | ({"agent_version": v} if (v := group.recorded.version) else {})
+        add_cache = input_excludes_cache(asked, group.trials, harbor.lock is not None)
+        for attempt, trials in enumerate(_attempts(group.trials), 1):
+            copier = TraceCopier(redactor, report)
+            version = _version(trials, group, job, report)
+            episodes = [episode_of(trial, options.reward, add_cache, copier) for trial in trials]
+            for trial, episode in zip(trials, episodes, strict=True):
+                if (own := _version_of(trial)) not in (None, version):
+                    episode["settings"] = {"agent_version": own}
+            record = {
+                "schema_version": SCHEMA_VERSION,
+                "benchmark": options.benchmark or benchmark,
+                # From what was asked for, which is known before any trial ends and so cannot drift.
+                "id": run_id(f"{job_id}/{group.dataset or ''}", asked, attempt),
+                "settings": asked | {"agent_version": version},
+                "conditions": conditions,
+                "labels": redactor.json(labels),
+                "source": {
+                    "format": "harbor",
+                    "path": redactor.text(source),
+                    "job": job_id,
+                    "attempt": attempt,
+                },
+                "started_at": min((in_utc(t.started_at) for t in trials if t.started_at), default=None),
+                "finished_at": max((in_utc(t.finished_at) for t in trials if t.finished_at), default=None),
+                "tasks": planned_tasks(harbor, group.dataset),
+                "task_digests": {t.task_name: t.task_checksum for t in trials if t.task_checksum},
+                "episodes": episodes,
+            }
+            yield Converted(_validated(record, trials, job, report), dataset, copier.files)
+
+
+def _group(job: HarborJob, report: list[Problem]) -> list[_Group]:
+    groups: dict[tuple[str | None, str], _Group] = {}
+    by_bytes: dict[tuple[object, ...], _Group] = {}  # Most trials repeat one configuration exactly.
+    for trial in job.trials:
+        info = trial.agent_info or AgentInfo()
+        config = {key: bytes(raw) for key, raw in trial.config.items() if key not in _PER_TRIAL}
+        key = (trial.source, info.name, repr(info.model_info), *config.items())
+        if key not in by_bytes:
+            try:
+                recorded = settings_of({name: json.loads(raw) for name, raw in config.items()}, info)
+            except (ValueError, RecursionError) as error:
+                cause = "is nested too deeply" if isinstance(error, RecursionError) else str(error.args[0])
+                report.append(
+                    Problem(f"{trial.folder}/result.json", cause, "Copy it again from the job.", "config")
+                )
+                continue
+            identity = (trial.source, digest([recorded.settings, recorded.version], 32))
+            by_bytes[key] = groups.setdefault(identity, _Group(recorded, trial.source))
+            by_bytes[key].recorded.private |= recorded.private
+        by_bytes[key].trials.append(trial)
+    return list(groups.values())
+
+
+def _attempts(trials: list[Trial]) -> list[list[Trial]]:
+    """The k-th trial of each task, in start order, belongs to the k-th run."""
+    attempts: dict[int, list[Trial]] = defaultdict(list)
+    seen: Counter[str] = Counter()
+    for trial in trials:
+        attempts[seen[trial.task_name]].append(trial)
+        seen[trial.task_name] += 1
+    return [sorted(attempt, key=lambda trial: trial.task_name) for attempt in attempts.values()]
+
+
+def _job_id(job: HarborJob) -> str:
+    """A resumed job has several ids in one folder; the earliest trial's is the one that stays."""
+    if not job.trials:
+        return ""
+    first = job.trials[0]
+    own = json.loads(bytes(first.config["job_id"])) if "job_id" in first.config else None
+    return str(own or (job.summary and job.summary.id) or first.id or job.path.name)
+
+
+def _version_of(trial: Trial) -> str | None:
+    version = trial.agent_info.version if trial.agent_info else None
+    return None if version in ("", "unknown") else version
+
+
+def _version(trials: list[Trial], group: _Group, job: Path, report: list[Problem]) -> str | None:
+    versions = Counter(filter(None, map(_version_of, trials))) or Counter(
+        filter(None, map(_version_of, group.trials))
+    )
+    if len(versions) > 1:
+        mix = ", ".join(f"{version} in {count(n, 'trial')}" for version, n in versions.most_common())
+        report.append(warning(job, f"mixes agent versions ({mix})", "The run takes the most frequent."))
+    return max(sorted(versions), key=versions.__getitem__) if versions else group.recorded.version
+
+
+def _local_paths(job: HarborJob) -> set[str]:
+    """The job's folder on the machine that ran it, which logs and traces sometimes quote."""
+    folders = {trial.trial_uri.rpartition("/")[0] for trial in job.trials if trial.trial_uri}
+    paths = {unquote(folder.removeprefix("file://")) for folder in folders}
+    return {*paths, *(found[0] for path in paths if (found := re.match(r"/root/[^/]+(?=/)", path)))} - {""}
+
+
+def _validated(record: dict[str, Any], trials: list[Trial], job: Path, report: list[Problem]) -> Run:
+    """Where a trial holds impossible values, the run goes on without it."""
+    try:
+        return Run.parse(record, job)
+    except InputError:
+        sound = []
+        for trial, episode in zip(trials, record["episodes"], strict=True):
+            try:
+                sound.append(Episode.parse(episode, f"{trial.folder}/result.json"))
+            except InputError as error:
+                report.extend(error.problems)
+        return Run.parse(record | {"episodes": sound}, job)

@@ -1,0 +1,222 @@
+"""Turns a trial's configuration into settings, publishing values only from an allow-list."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from runner.importers.harbor.files import AgentInfo
+from runner.records.model import plain_key
+from runner.records.privacy import endpoint_digest, hidden, host_of, is_secret_name, private_part
+from runner.records.settings import Value, canonical, canonical_value
+
+# Harbor's name (after `_arguments` has flattened it) and ours. Where two give one setting, the first wins.
+_NAMES = {
+    "reasoning_effort": "reasoning_effort",
+    "llm_kwargs.reasoning_effort": "reasoning_effort",
+    "thinking": "reasoning_effort",
+    "env.claude_code_effort_level": "reasoning_effort",
+    "llm_kwargs.extra_body.chat_template_kwargs.thinking": "reasoning_effort",
+    "llm_kwargs.temperature": "temperature",
+    "llm_kwargs.top_p": "top_p",
+    "llm_kwargs.seed": "seed",
+    "llm_kwargs.max_tokens": "max_tokens",
+    "base_url": "endpoint",
+    "api_base": "endpoint",
+    "llm_kwargs.base_url": "endpoint",
+    "llm_kwargs.api_base": "endpoint",
+    "env.openai_base_url": "endpoint",
+    "env.openai_api_base": "endpoint",
+    "env.anthropic_base_url": "endpoint",
+    "agent.base_url": "endpoint",
+    "agent.override_timeout_sec": "timeout",
+    "agent.override_setup_timeout_sec": "setup_timeout",
+    "agent.max_timeout_sec": "max_timeout",
+    "verifier.override_timeout_sec": "verifier_timeout",
+    "sandbox.override_cpus": "cpus",
+    "sandbox.override_memory_mb": "memory_mb",
+    "sandbox.override_storage_mb": "storage_mb",
+    "sandbox.override_gpus": "gpus",
+}
+# Text is published under these names only. Under any other it is kept as a digest.
+_PUBLIC_TEXT = re.compile(
+    r"(.*\.)?(reasoning_effort|effort|thinking|reasoning_summary|verbosity|parser_name|service_tier"
+    r"|tool_choice|permission_mode|model_api_format|\w+_enforcement_policy|claude_code_effort_level)"
+)
+_PLAIN_WORD = re.compile(r"[\w.+-]{1,40}")
+_FLAT_KEY = re.compile(r"[a-z_][a-z0-9_]{0,39}")
+# These cannot change a result, are not for records (prices), or are read elsewhere.
+_NOT_SETTINGS = re.compile(
+    r"schema_version|artifacts|source_trial|override_error_policy.*|version|record_terminal_session"
+    r"|agent\.(name|import_path|model_name|skip_model_parsing|n_concurrent|concurrency_group|model_api_key_name)"
+    r"|sandbox\.(type|import_path|force_build|delete|stream|suppress_override_warnings)"
+    r"|(agent|verifier)\.(include|exclude)_logs|model_info\..*cost.*"
+)
+_EFFORT_IN_MODEL = re.compile(r"(.+)-(none|minimal|low|medium|high|xhigh|max)(-thinking)?")
+
+
+@dataclass
+class Recorded:
+    settings: dict[str, Value]
+    """All but the agent's version, which a run takes from most of its trials."""
+    version: str | None
+    """The version that the job asked for."""
+    private: set[str] = field(default_factory=set)
+    """Keys and hosts seen in the configuration, to be removed from traces."""
+
+
+def settings_of(config: dict[str, Any], info: AgentInfo) -> Recorded:
+    agent, sandbox = _map(config.get("agent")), _map(config.get("environment"))
+    version = _map(agent.get("kwargs")).get("version")
+    settings: dict[str, Any] = {
+        "agent": _public(info.name or agent.get("name") or agent.get("import_path") or "oracle"),
+        "sandbox": _public(sandbox.get("import_path") or sandbox.get("type") or "docker"),
+    }
+    private: set[str] = set()
+    arguments = dict(_arguments(config))
+    for key in [*(k for k in arguments if k not in _NAMES), *(k for k in _NAMES if k in arguments)]:
+        value = arguments[key]
+        private.update(_private_values(key, value))
+        if _NOT_SETTINGS.fullmatch(key) or (isinstance(value, str) and is_secret_name(key)):
+            continue
+        name = _NAMES.get(key, key)
+        value = _publishable(name, value)
+        if settings.setdefault(name, value) != value:
+            settings[key if key != name else f"kwargs.{key}"] = value
+    for name, value in _model(agent, info, settings["agent"]).items():
+        if settings.setdefault(name, value) != value:
+            settings[f"model_name.{name}"] = value
+    return Recorded(canonical(settings), None if version is None else str(version), private)
+
+
+def _map(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _public(name: Any) -> str:
+    """A name that is meant to be shown, unless someone put a path, address or key in its place."""
+    text = str(name)
+    if "://" in text or private_part(text) or re.search(r"^[/~]|^\w:\\|//", text):
+        last = re.split(r"[/\\]", text.rstrip("/\\"))[-1]
+        return f"{last}@{hidden(text)}" if "://" not in text and not private_part(last) else hidden(text)
+    return text
+
+
+def _model(agent: dict[str, Any], info: AgentInfo, agent_name: str) -> dict[str, Value]:
+    """The configured name comes first: Harbor's releases split it into provider and model differently."""
+    provider, model = None, agent.get("model_name")
+    if not model and info.model_info:
+        provider, model = info.model_info.provider, info.model_info.name
+    elif isinstance(model, str) and not agent.get("skip_model_parsing") and re.match(r"[\w.-]+/.", model):
+        provider, model = model.split("/", 1)
+    if not model:
+        return {}
+    found: dict[str, Value] = {"model": _public(model)} | (
+        {"provider": _public(provider)} if provider else {}
+    )
+    # Only Cursor spells effort this way; elsewhere "medium" and "max" are parts of models' names.
+    if (agent_name == "cursor-cli" or provider == "cursor") and (
+        match := _EFFORT_IN_MODEL.fullmatch(str(model))
+    ):
+        found |= {"model": _public(match[1]), "reasoning_effort": match[2]}
+        if match[3]:
+            found["extended_thinking"] = True
+    return found
+
+
+def _arguments(config: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Everything that was set. Harbor's defaults are left out, since only some releases write them."""
+    for key, value in config.items():
+        if key not in ("agent", "environment", "verifier"):
+            if not _is_default(key, value):
+                yield from _flatten(key, value)
+            continue
+        section = "sandbox" if key == "environment" else key
+        for name, item in _map(value).items():
+            if section == "agent" and name == "kwargs":
+                for argument, given in _map(item).items():
+                    yield from _flatten(_name(argument), given)
+            elif section == "agent" and name == "env":
+                for variable, given in _map(item).items():
+                    yield from _flatten(f"env.{_name(variable)}", given)
+            elif not _is_default(name, item):
+                yield from _flatten(section if name == "kwargs" else f"{section}.{_name(name)}", item)
+
+
+def _name(key: str) -> str:
+    return plain_key(key) if _FLAT_KEY.fullmatch(plain_key(key)) else hidden(key).replace(":", "_")
+
+
+def _is_default(name: str, value: Any) -> bool:
+    if name == "timeout_multiplier":
+        return bool(value == 1)
+    return (
+        value is None or value is False or value in ([], {}) or (value == "auto" and name.endswith("_policy"))
+    )
+
+
+def _flatten(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict) and len(name) < 150:
+        for key, item in value.items():
+            yield from _flatten(f"{name}.{_name(key)}", item)
+    elif value is not None:
+        yield name, value
+
+
+def _publishable(name: str, value: Any) -> Value:
+    if name == "endpoint":
+        return endpoint_digest(str(value))
+    if not isinstance(value, Value):
+        return hidden(_without_secrets(value))
+    if isinstance(value, str) and len(value) > 40:
+        return hidden(value)
+    value = canonical_value(name, value)
+    if name == "reasoning_effort" and isinstance(value, bool):
+        return "on" if value else "off"
+    if not isinstance(value, str):
+        # A long number among the variables is an account or project, not a quantity.
+        return hidden(value) if "env." in name and abs(value) >= 10**8 else value
+    is_public = _PUBLIC_TEXT.fullmatch(name) and _PLAIN_WORD.fullmatch(value) and not private_part(value)
+    return value if is_public else hidden(value)
+
+
+def _without_secrets(value: Any) -> Any:
+    """So that rotating a key makes no new entry."""
+    if isinstance(value, dict):
+        return {key: _without_secrets(item) for key, item in value.items() if not is_secret_name(key)}
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return [_without_secrets(item) for item in value] if isinstance(value, list) else value
+
+
+def _private_values(name: str, value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        if is_secret_name(name):
+            yield value
+        elif (_NAMES.get(name) == "endpoint" or value.startswith("http")) and (host := host_of(value)):
+            yield host
+    elif isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else ((name, item) for item in value):
+            yield from _private_values(key, item)
+
+
+def conditions_of(job_config: dict[str, Any], release: str | None) -> dict[str, Any]:
+    """Early releases kept concurrency and retries under `orchestrator`."""
+    config = _map(job_config.get("orchestrator")) | job_config
+    numbers = {
+        "concurrency": config.get("n_concurrent_trials"),
+        "max_retries": _map(config.get("retry")).get("max_retries"),
+    }
+    return {"harness": "harbor", "harness_version": release} | {
+        name: value for name, value in numbers.items() if isinstance(value, int)
+    }
+
+
+def labels_of(job_config: dict[str, Any]) -> dict[str, str]:
+    """Keys such as `model_display`, which submitters add to a job's config by hand."""
+    names = {"thinking": "reasoning_effort", "version": "agent_version"}
+    return {
+        names.get(name := key.removesuffix("_display"), name): str(value).strip()[:200]
+        for key, value in sorted(job_config.items())
+        if re.fullmatch(r"[a-z]\w*_display", key) and isinstance(value, Value) and str(value).strip()
+    }

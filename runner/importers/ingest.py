@@ -1,0 +1,182 @@
+"""The part of importing that is the same for every format: finding jobs and storing their runs."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from runner.importers import IMPORTERS
+from runner.importers.archives import SUFFIXES
+from runner.importers.base import Converted, Dataset, Options
+from runner.records import store
+from runner.records.benchmark import Benchmark, Task, find_benchmark, read_benchmark, write_benchmark
+from runner.records.ids import entry_id
+from runner.records.labels import label_conflicts
+from runner.records.problems import InputError, Problem, count, refuse, some, warning
+from runner.records.schema import Run
+from runner.records.settings import Value, canonical
+
+Status = Literal["new", "updated", "unchanged"]
+
+
+@dataclass(frozen=True)
+class Job:
+    format: str
+    path: Path
+    source: str
+    """Its path inside what was imported."""
+    root: Path
+    origin: Path
+    """What the user named. It differs from `root` where an archive was unpacked."""
+
+    def as_named(self, problem: Problem) -> Problem:
+        """The problem with its file as the user knows it, not in a temporary folder."""
+        path = Path(problem.file)
+        if not path.is_relative_to(self.root):
+            return problem
+        return replace(problem, file=str(self.origin / path.relative_to(self.root)))
+
+
+@dataclass(frozen=True)
+class Imported:
+    benchmark: str
+    entry_id: str
+    run_id: str
+    source: str
+    status: Status
+    episodes: int
+    traces: int
+    labels: dict[str, str]
+    tasks: dict[str, str | None]
+    """Planned tasks and their digests."""
+    dataset: Dataset
+
+
+@dataclass
+class Report:
+    runs: list[Imported] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def find_jobs(root: Path, origin: Path) -> list[Job]:
+    if not root.exists():
+        raise refuse(origin, "does not exist", "Check the path.")
+    jobs = [
+        Job(name, path, _source(path, root, origin), root, origin)
+        for name, importer in IMPORTERS.items()
+        for path in importer.find(root)
+    ]
+    if not jobs:
+        formats = ", ".join(importer.DESCRIPTION for importer in IMPORTERS.values())
+        remedy = f"It reads {formats}: a folder, a tree of them, or an archive ({', '.join(SUFFIXES[:4])})."
+        raise refuse(origin, "holds no results that Proofboard can read", remedy)
+    return jobs
+
+
+def _source(path: Path, root: Path, origin: Path) -> str:
+    return origin.resolve().name if path == root else path.relative_to(root).as_posix()
+
+
+def import_job(job: Job, site: Path, options: Options) -> Report:
+    report = Report()
+    try:
+        for converted in IMPORTERS[job.format].convert(job.path, job.source, options, report.problems):
+            try:
+                report.runs.append(_store(converted, job, site, options, report.problems))
+            except InputError as error:
+                report.problems += error.problems
+    except InputError as error:
+        report.problems += error.problems
+    report.problems = [job.as_named(problem) for problem in report.problems]
+    return report
+
+
+def _store(converted: Converted, job: Job, site: Path, options: Options, report: list[Problem]) -> Imported:
+    run = converted.run
+    folder = store.run_folder(site, run.benchmark, run.id)
+    stored = store.read_run(folder / store.RUN_FILE) if (folder / store.RUN_FILE).exists() else None
+    for name in sorted(options.settings.keys() & run.settings.keys()):
+        if options.settings[name] != run.settings[name]:
+            cause = f"records {name} as {run.settings[name]!r}, so --set did not apply"
+            report.append(
+                warning(job.path, cause, "Overrule it under `corrections` in content/curation.yaml.")
+            )
+    _supply(run, stored, options.settings)
+
+    status: Status = "unchanged"
+    if stored and any(new < old for new, old in zip(_extent(run), _extent(stored), strict=True)):
+        cause = f"holds fewer episodes or traces than the stored run {run.id}, which was kept"
+        report.append(warning(job.path, cause, "To replace that run, delete its folder first."))
+        run = stored
+    elif run != stored or not all(_holds(folder / name, data) for name, data in converted.files.items()):
+        store.write_run(site, run, converted.files)
+        status = "updated" if stored else "new"
+        for path in (folder / "traces").rglob("*") if stored else ():
+            if path.is_file() and path.relative_to(folder).as_posix() not in converted.files:
+                path.unlink()
+    tasks = {task: run.task_digests.get(task) for task in run.tasks}
+    identity = (run.benchmark, entry_id(run.settings), run.id, job.source)
+    return Imported(*identity, status, *_extent(run), run.labels, tasks, converted.dataset)
+
+
+def _supply(run: Run, stored: Run | None, given: dict[str, Value]) -> None:
+    """Adds the user's settings, and keeps what an earlier import of this run was told."""
+    assert run.source
+    if stored and stored.source:
+        run.source.path = stored.source.path
+        earlier = stored.source.supplied or []
+        given = {name: value for name, value in stored.settings.items() if name in earlier} | given
+    if supplied := sorted(given.keys() - run.settings.keys()):
+        run.source.supplied = supplied
+        run.settings = canonical(given | run.settings)
+
+
+def _extent(run: Run) -> tuple[int, int]:
+    traced = (e for e in run.episodes if e.trace or (e.stages and any(stage.trace for stage in e.stages)))
+    return len(run.episodes), sum(1 for _ in traced)
+
+
+def _holds(path: Path, data: bytes) -> bool:
+    return path.is_file() and path.read_bytes() == data
+
+
+def add_benchmarks(site: Path, runs: Iterable[Imported], report: list[Problem]) -> list[Path]:
+    """Writes a benchmark file where there is none. One that exists is never edited."""
+    by_benchmark: dict[str, list[Imported]] = defaultdict(list)
+    for run in runs:
+        by_benchmark[run.benchmark].append(run)
+    added = []
+    for benchmark_id, members in sorted(by_benchmark.items()):
+        digests: dict[str, str | None] = {}
+        for run in members:
+            digests.update((task, digest) for task, digest in run.tasks.items() if not digests.get(task))
+        if (path := find_benchmark(site, benchmark_id)) is None:
+            tasks = [Task(name=name, digest=digests[name]) for name in sorted(digests)]
+            benchmark = Benchmark(
+                title=members[0].dataset.title, version=members[0].dataset.version, tasks=tasks
+            )
+            added.append(write_benchmark(site, benchmark_id, benchmark))
+        elif unlisted := sorted(digests.keys() - {task.name for task in read_benchmark(path).tasks}):
+            cause = f"does not list {count(len(unlisted), 'imported task')} ({some(unlisted)})"
+            remedy = "Runs with those do not count. Add them, or import under another id with --benchmark."
+            report.append(warning(path, cause, remedy))
+    return added
+
+
+def check_labels(site: Path, runs: list[Imported]) -> list[Problem]:
+    """Compares labels within each imported entry, including its runs from earlier imports."""
+    labelled = [(run.benchmark, run.entry_id, run.labels) for run in runs]
+    entries = {(run.benchmark, run.entry_id) for run in runs}
+    imported = {run.run_id for run in runs}
+    stems = tuple({run.run_id.rsplit("-", 2)[0] for run in runs})
+    for benchmark in {run.benchmark for run in runs}:
+        for folder in (site / "results" / benchmark).iterdir():
+            if folder.name not in imported and folder.name.startswith(stems):
+                try:
+                    other = store.read_run(folder / store.RUN_FILE)
+                except InputError:
+                    continue  # No business of this import; `validate` reports it.
+                if (benchmark, entry := entry_id(other.settings)) in entries:
+                    labelled.append((benchmark, entry, other.labels))
+    return label_conflicts(labelled)

@@ -1,0 +1,89 @@
+"""Bounded reading of text and JSON, and writes that never leave half a file."""
+
+import json
+import os
+import re
+import stat
+from pathlib import Path
+from typing import Any
+
+import jiter
+
+from runner.records.problems import refuse
+
+MB = 1_000_000
+MAX_JSON_BYTES = 100 * MB
+MAX_CONTENT_BYTES = 5 * MB
+
+
+def read_bytes(path: Path | str, limit: int) -> bytes:
+    try:
+        # Non-blocking, so that a named pipe is refused instead of waited for.
+        handle = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
+        try:
+            info = os.fstat(handle)
+            if not stat.S_ISREG(info.st_mode):
+                raise refuse(path, "is not an ordinary file", "Replace it with one.")
+            if info.st_size > limit:
+                cause = f"is {info.st_size / MB:,.1f} MB, over the limit of {limit // MB} MB"
+                raise refuse(path, cause, "Shorten it or leave it out.")
+            data = os.read(handle, info.st_size)
+            while len(data) < info.st_size and (more := os.read(handle, info.st_size - len(data))):
+                data += more
+            return data
+        finally:
+            os.close(handle)
+    except OSError as error:
+        raise refuse(path, f"cannot be read ({error.strerror})", "Check the path and its rights.") from None
+
+
+def decode(data: bytes, path: Path | str) -> str:
+    """UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise refuse(path, "is not UTF-8 text", "Save it as UTF-8.", f"line {line}") from None
+
+
+def read_text(path: Path, limit: int = MAX_CONTENT_BYTES) -> str:
+    return decode(read_bytes(path, limit), path)
+
+
+def read_json(path: Path | str, limit: int = MAX_JSON_BYTES) -> Any:
+    """Strict JSON: no repeated keys, no NaN, and at most 200 levels deep (the parser's limit)."""
+    data = read_bytes(path, limit)
+    if json.detect_encoding(data) != "utf-8":
+        data = decode(data, path).encode(errors="replace")
+    if not data.strip():
+        raise refuse(path, "is empty", "Restore it or delete it.")
+    try:
+        return jiter.from_json(data, allow_inf_nan=False, catch_duplicate_keys=True)
+    except ValueError as error:
+        decode(data, path)
+        cause, place = re.findall(r"^(.*?)(?: at (line \d+ column \d+))?$", str(error), re.DOTALL)[0]
+        if "recursion" in cause:
+            raise refuse(path, "is nested more than 200 levels deep", "Flatten it.", place) from None
+        remedy = "Correct it; JSON has no comments, trailing commas or NaN."
+        raise refuse(path, f"is not valid JSON ({cause})", remedy, place) from None
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """A reader sees the old file or the new one, even if this process is killed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    except BaseException:
+        draft.unlink(missing_ok=True)
+        raise
+
+
+def file_inside(folder: Path, relative: str) -> Path | None:
+    """The file at `relative`, unless it is missing or a link or `..` leads out of `folder`."""
+    try:
+        path = (folder / relative).resolve()
+        return path if path.is_relative_to(folder.resolve()) and path.is_file() else None
+    except (OSError, ValueError, RuntimeError):
+        return None

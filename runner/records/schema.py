@@ -1,0 +1,178 @@
+"""The run record: facts only. Totals, ranks and prices are computed when a site is built."""
+
+from collections import Counter
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator, model_validator
+
+from runner.records.ids import Id
+from runner.records.model import Model, plain_word
+from runner.records.problems import some
+from runner.records.settings import Settings
+
+SCHEMA_VERSION = 1
+
+OutcomeName = Literal[
+    "finished",
+    "timeout",
+    "limit",
+    "refusal",
+    "agent_error",
+    "infrastructure_error",
+    "verifier_error",
+    "cancelled",
+]
+OUTCOMES: tuple[OutcomeName, ...] = get_args(OutcomeName)
+
+
+def _in_utc(moment: datetime) -> datetime:
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _iso_only(value: Any, validate: Any) -> Any:
+    """pydantic would read 20260301 as seconds since 1970."""
+    if isinstance(value, datetime) or (isinstance(value, str) and value[4:5] == "-"):
+        return validate(value)
+    raise ValueError(f"is {value!r}", "Write a time as 2026-03-01T14:30:00Z.")
+
+
+def _outcome(value: Any) -> Any:
+    return value if value in OUTCOMES else plain_word(value)
+
+
+def _inside_the_run(path: str) -> str:
+    path = path.replace("\\", "/")
+    if path.startswith("/") or ":" in path or ".." in path.split("/"):
+        raise ValueError(f"is {path!r}, which leaves the run's folder", "Give a path inside that folder.")
+    return path
+
+
+Outcome = Annotated[OutcomeName, BeforeValidator(_outcome)]
+Moment = Annotated[datetime, WrapValidator(_iso_only), AfterValidator(_in_utc)]
+Name = Annotated[str, Field(min_length=1, max_length=500)]
+Score = Annotated[float, Field(ge=0, le=1)]
+Tokens = Annotated[int, Field(ge=0, le=10**15)]
+Amount = Annotated[float, Field(ge=0, le=1e12)]
+Mask = Annotated[str, Field(pattern=r"^[01]{1,16}$")]
+RunFile = Annotated[Name, AfterValidator(_inside_the_run)]
+WebLink = Annotated[str, Field(pattern=r"^https?://[^\s]+$", max_length=2_000)]
+
+
+class Attempt(Model):
+    """How a try at a task ended and what it used. Unknown is null, never 0."""
+
+    outcome: Outcome = Field("finished", description="Apart from the score: a timeout can have passed.")
+    error: Name | None = Field(None, description="The kind of error, such as an exception's type.")
+    error_message: str | None = Field(None, max_length=10_000)
+    input_tokens: Tokens | None = Field(None, description="Includes cache reads and writes.")
+    cached_tokens: Tokens | None = Field(None, description="The part of the input read from a cache.")
+    cache_write_tokens: Tokens | None = Field(None, description="The part of the input written to a cache.")
+    output_tokens: Tokens | None = Field(None, description="Includes reasoning.")
+    reasoning_tokens: Tokens | None = Field(None, description="The part of the output spent on reasoning.")
+    cost_usd: Amount | None = Field(None, description="Only where the harness or provider reported it.")
+    seconds: Amount | None = Field(None, description="The agent's own time, without setup and verifier.")
+    started_at: Moment | None = None
+
+    @model_validator(mode="after")
+    def _parts_fit_their_totals(self) -> Self:
+        cache = (self.cached_tokens or 0) + (self.cache_write_tokens or 0)
+        if self.input_tokens is not None and cache > self.input_tokens:
+            raise ValueError("has more cached tokens than input tokens", "Count the cache in input_tokens.")
+        if self.output_tokens is not None and (self.reasoning_tokens or 0) > self.output_tokens:
+            raise ValueError("has more reasoning than output tokens", "Count reasoning in output_tokens.")
+        return self
+
+
+class Stage(Model):
+    """One part of a task that is given and graded in parts."""
+
+    name: Name
+    score: Score | None = None
+    rewards: dict[str, float] | None = None
+    error: Name | None = None
+    trace: RunFile | None = None
+    verifier_output: RunFile | None = None
+
+
+class Measurement(Model):
+    mask: Mask = Field(description="One digit an option, A first; 1 is on.")
+    utility: float
+
+
+class Experiment(Model):
+    """What an agent measured and predicted. Its metrics are recomputed from this and the reference."""
+
+    measurements: list[Measurement] = Field(description="In order of purchase, the two free anchors first.")
+    predictions: dict[Mask, float] | None = Field(None, description="Null where none was delivered.")
+
+
+class _Graded(Model):
+    task: Name
+    score: Score | None = Field(description="From 0 to 1; null where the episode got no grade.")
+
+
+class Episode(Attempt, _Graded):
+    """One attempt at one task."""
+
+    rewards: dict[str, float] | None = Field(None, description="The harness's raw rewards.")
+    source_id: Name | None = Field(None, description="The episode's id in the harness that ran it.")
+    answer: str | None = Field(None, max_length=100_000, description="The agent's final answer.")
+    trace: RunFile | None = Field(None, description="An ATIF file, relative to run.json.")
+    trace_url: WebLink | None = Field(None, description="The trace in an outside viewer.")
+    verifier_output: RunFile | None = Field(None, description="A text file, relative to run.json.")
+    stages: list[Stage] | None = None
+    retries: list[Attempt] | None = Field(None, description="Earlier tries that were thrown away.")
+    experiment: Experiment | None = None
+    settings: Settings | None = Field(None, description="Only those that departed from the run's.")
+    conditions: Settings | None = Field(None, description="Only those that departed from the run's.")
+
+    def files(self) -> list[str]:
+        """The files in the run's folder that this episode names."""
+        parts: list[Episode | Stage] = [self, *(self.stages or ())]
+        return [name for part in parts for name in (part.trace, part.verifier_output) if name]
+
+
+class Source(Model):
+    """Where a run came from."""
+
+    format: Name
+    path: Name | None = Field(None, description="The job's path inside what was imported.")
+    job: Name | None = Field(None, description="The job's id in its harness.")
+    attempt: int = Field(1, ge=1, description="Which of the job's attempts at each task this run holds.")
+    supplied: list[Name] | None = Field(None, description="Settings that the source did not record.")
+
+
+class Run(Model):
+    """One attempt at every task of a benchmark, with one set of settings."""
+
+    schema_version: Literal[1]
+    benchmark: Id = Field(description="The name of the folder above the run's.")
+    id: Id = Field(description="The name of the run's folder.")
+    settings: Settings = Field(description="All that can change a result. Equal settings make one entry.")
+    conditions: Settings = Field({}, description="Shown, but no part of the entry: hardware, concurrency.")
+    labels: dict[Name, Name] = Field({}, description="The submitter's words for settings, by setting name.")
+    source: Source | None = None
+    started_at: Moment | None = None
+    finished_at: Moment | None = None
+    url: WebLink | None = Field(None, description="The run in an outside viewer.")
+    tasks: list[Name] = Field([], description="The tasks planned, so that missing ones show.")
+    task_digests: dict[Name, Name] = {}
+    reference_digests: dict[Name, Name] = {}
+    episodes: list[Episode]
+
+    @model_validator(mode="after")
+    def _is_one_run(self) -> Self:
+        if not self.settings.keys() & {"agent", "model"}:
+            raise ValueError("has neither an agent nor a model in its settings", "Name at least one.")
+        tasks = Counter(episode.task for episode in self.episodes)
+        if len(tasks) < len(self.episodes):
+            repeated = some(task for task, times in tasks.items() if times > 1)
+            raise ValueError(f"has several episodes of {repeated}", "Put each attempt in a run of its own.")
+        if self.tasks and (unplanned := tasks.keys() - set(self.tasks)):
+            raise ValueError(f"has unplanned episodes of {some(sorted(unplanned))}", "Add them to `tasks`.")
+        return self
+
+
+def json_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **Run.model_json_schema()}

@@ -1,0 +1,45 @@
+"""Runs on disk: `results/<benchmark>/<run id>/run.json`, with its traces beside it."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from runner.records.files import read_json, write_atomically
+from runner.records.problems import refuse
+from runner.records.schema import SCHEMA_VERSION, Run
+
+RUN_FILE = "run.json"
+
+
+def run_folder(site: Path, benchmark: str, run_id: str) -> Path:
+    return site / "results" / benchmark / run_id
+
+
+def read_run(path: Path) -> Run:
+    data = read_json(path)
+    version = data.get("schema_version") if isinstance(data, dict) else None
+    if isinstance(version, int) and version > SCHEMA_VERSION:
+        cause = f"is {version}, and this Proofboard reads up to {SCHEMA_VERSION}"
+        raise refuse(path, cause, "Upgrade Proofboard.", "schema_version")
+    run = Run.parse(data, path)
+    for key, value, folder in (("id", run.id, path.parent), ("benchmark", run.benchmark, path.parent.parent)):
+        if value != folder.name:
+            remedy = f"Correct it, or move the file to results/{run.benchmark}/{run.id}/{RUN_FILE}."
+            raise refuse(path, f"is {value!r} but the folder is named {folder.name!r}", remedy, key)
+    return run
+
+
+def serialise(run: Run) -> bytes:
+    """One key or episode a line, so that a pull request's diff can be read."""
+    head = run.model_dump(mode="json", exclude_defaults=True, exclude={"episodes"})
+    lines = [f'  "{key}": {json.dumps(value, ensure_ascii=False)},\n' for key, value in head.items()]
+    episodes = ",\n".join(f"    {e.model_dump_json(exclude_defaults=True)}" for e in run.episodes)
+    return f'{{\n{"".join(lines)}  "episodes": [\n{episodes}\n  ]\n}}\n'.encode()
+
+
+def write_run(site: Path, run: Run, files: Mapping[str, bytes] | None = None) -> None:
+    """Writes the run's files first, so that run.json never names one that is not there."""
+    folder = run_folder(site, run.benchmark, run.id)
+    for name, data in (files or {}).items():
+        write_atomically(folder / name, data)
+    write_atomically(folder / RUN_FILE, serialise(run))
