@@ -1,0 +1,151 @@
+"""A benchmark's entries, runs and tasks, joined with their metrics and names, ready to be shown."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from generator.curation import CuratedRun, EntryNotes
+from generator.database import Row
+from generator.naming import Names
+from generator.site import Site
+from runner.records.benchmark import Benchmark
+from runner.records.ids import safe_name
+from runner.records.settings import Value, as_text
+
+METRICS = ("solid", "worst", "average", "best", "ceiling")
+COLOURS = 8
+"""As many as `static/css/theme.css` defines."""
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    slug: str
+    weight: float
+    category: str | None
+
+
+@dataclass(eq=False)
+class Run:
+    id: str
+    entry_id: str
+    position: int
+    """Among its entry's runs, by start time and from 1."""
+    curated: CuratedRun
+    metrics: Row
+    """Its row of the `runs` view."""
+
+
+@dataclass(eq=False)
+class Entry:
+    id: str
+    settings: dict[str, Value]
+    runs: list[Run]
+    metrics: Row
+    """Its row of the `entries` view; empty where no run counts."""
+    former_ids: list[str]
+    notes: EntryNotes
+    title: str
+    """The model, or the agent where there is no model."""
+    agent: str
+    """The agent and its version, as far as `title` does not say them."""
+    details: list[str] = field(default_factory=list)
+    colour: int = 0
+
+    @property
+    def subtitle(self) -> str:
+        return " · ".join(filter(None, (self.agent, *self.details)))
+
+    @property
+    def name(self) -> str:
+        return " · ".join(filter(None, (self.title, self.subtitle)))
+
+    @cached_property
+    def counted(self) -> list[Run]:
+        return [run for run in self.runs if run.metrics["counted"]]
+
+
+@dataclass(eq=False)
+class Board:
+    id: str
+    benchmark: Benchmark
+    tasks: list[Task]
+    """Those that have a grader, by name."""
+    entries: dict[str, Entry]
+    ranked: list[Entry]
+    """Those with a counted run, best first within each budget."""
+    runs: list[Run]
+    names: Names
+    colours: dict[str, int]
+    """By agent."""
+
+    @property
+    def title(self) -> str:
+        return " ".join(filter(None, (self.benchmark.title or self.id, self.benchmark.version)))
+
+    @cached_property
+    def uncounted(self) -> list[Run]:
+        return [run for run in self.runs if not run.metrics["counted"]]
+
+
+def read_boards(site: Site) -> list[Board]:
+    """One board for each benchmark that has runs, the one with most entries first."""
+    site.database.compute()
+    tables: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    for view, columns in (
+        ("tasks", "*"),
+        ("runs", "* EXCLUDE (settings, conditions, labels)"),
+        ("entries", "*"),
+    ):
+        for row in site.database.rows(f"SELECT {columns} FROM {view}"):
+            tables[row["benchmark"]][view].append(row)
+    boards = [_board(site, name, rows) for name, rows in tables.items() if rows["runs"]]
+    return sorted(boards, key=lambda board: (-len(board.ranked), board.id))
+
+
+def _board(site: Site, benchmark_id: str, rows: dict[str, list[Row]]) -> Board:
+    by_entry: dict[str, list[Run]] = defaultdict(list)
+    for row in sorted(rows["runs"], key=lambda row: (row["started_at"] or datetime.max, row["run_id"])):
+        siblings = by_entry[row["entry_id"]]
+        siblings.append(Run(row["run_id"], row["entry_id"], len(siblings) + 1, site.runs[row["run"]], row))
+    runs = [run for siblings in by_entry.values() for run in siblings]
+    names = Names(site.content.curation, (run.curated for run in runs))
+    metrics = {row["entry_id"]: row for row in rows["entries"]}
+    entries = {
+        id: _entry(site, siblings, metrics.get(id, {}), names) for id, siblings in sorted(by_entry.items())
+    }
+
+    namesakes = defaultdict(list)
+    for entry in entries.values():
+        namesakes[entry.title, entry.agent].append(entry.settings)
+    agents = Counter(as_text(entry.settings.get("agent", "")) for entry in entries.values())
+    colours = {agent: n % COLOURS for n, agent in enumerate(sorted(agents, key=lambda a: (-agents[a], a)))}
+    for entry in entries.values():
+        entry.details = names.details(entry.settings, namesakes[entry.title, entry.agent])
+        entry.colour = colours[as_text(entry.settings.get("agent", ""))]
+        entry.former_ids = [id for id in entry.former_ids if id not in entries]
+
+    tasks = [
+        Task(t["task"], safe_name(t["task"]), t["weight"], t["category"] or t["family"])
+        for t in rows["tasks"]
+    ]
+    ranked = [entries[id] for id in metrics]
+    return Board(
+        benchmark_id, site.content.benchmarks[benchmark_id], tasks, entries, ranked, runs, names, colours
+    )
+
+
+def _entry(site: Site, runs: list[Run], metrics: Row, names: Names) -> Entry:
+    curated = [run.curated for run in runs]
+    entry_id, settings = curated[0].entry_id, curated[0].settings
+    former = sorted({id for run in curated for id in run.former_ids})
+    all_notes = site.content.curation.entries
+    notes = next((all_notes[id] for id in (entry_id, *former) if id in all_notes), EntryNotes())
+    model, agent, version = (
+        names.value(name, settings[name], curated) if name in settings else ""
+        for name in ("model", "agent", "agent_version")
+    )
+    title = notes.name or model or agent or entry_id
+    agent = version if title == agent else f"{agent} {version}".strip()
+    return Entry(entry_id, settings, runs, metrics, former, notes, title, agent)

@@ -1,0 +1,65 @@
+"""The `proofboard` command. Each subcommand imports what it needs when it runs, so that help is instant."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from generator.cli.build import build
+from generator.cli.import_ import import_
+from generator.cli.init import init
+from generator.cli.output import report
+from generator.cli.query import query
+from generator.cli.serve import serve
+from generator.cli.show import show
+from generator.cli.validate import validate
+from runner.records.problems import InputError, Problem
+
+
+class _Commands(click.Group):
+    """Turns a user's mistake into a message and exit code 1, never a traceback."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            report(error.problems)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
+        except OSError as error:
+            remedy = "Check the path, its rights and the free disk space."
+            report([Problem(str(error.filename or ""), error.strerror or str(error), remedy)])
+        ctx.exit(1)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[init, import_, validate, build, serve, show, query],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.option(
+    "-C",
+    "site",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=".",
+    metavar="SITE",
+    help="The site to work on. Defaults to the current folder.",
+)
+@click.version_option(package_name="proofboard")
+@click.pass_context
+def main(ctx: click.Context, site: Path) -> None:
+    """Turn agent evaluations into a static leaderboard that a sceptic can check.
+
+    \b
+    Start with:
+      proofboard init my-board
+      proofboard -C my-board import path/to/jobs
+      proofboard -C my-board serve
+    """
+    ctx.obj = site

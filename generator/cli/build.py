@@ -1,0 +1,23 @@
+from pathlib import Path
+
+import click
+
+from generator.cli.output import report
+from runner.records.problems import count
+
+
+@click.command()
+@click.pass_obj
+def build(site: Path) -> None:
+    """Write the site into public/.
+
+    The same content and results always give the same bytes. If the build fails, the previous
+    public/ stays as it was.
+    """
+    from generator.build import build_site
+
+    built = build_site(site)
+    report(built.warnings)
+    click.echo(
+        f"Built {count(built.pages, 'page')} from {count(built.runs, 'run')}: {site / 'public' / 'index.html'}"
+    )

@@ -1,0 +1,28 @@
+from pathlib import Path
+
+import click
+
+from generator.cli.output import json_option, print_json, print_table
+
+
+@click.command()
+@click.argument("sql")
+@json_option
+@click.pass_obj
+def query(site: Path, sql: str, as_json: bool) -> None:
+    """Run read-only SQL over the views episodes, runs and entries.
+
+    \b
+    Examples:
+      proofboard query "select agent, model, average from entries limit 5"
+      proofboard query "describe episodes"
+    """
+    from generator.site import open_site
+
+    with open_site(site) as opened:
+        opened.database.compute()
+        columns, rows = opened.database.ask(sql)
+    if as_json:
+        print_json(rows)
+    else:
+        print_table(columns, (list(row.values()) for row in rows))

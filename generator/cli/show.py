@@ -1,0 +1,64 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from generator.cli.output import json_option, print_json, print_table
+from runner.records.problems import count, printable, refuse
+
+if TYPE_CHECKING:
+    from generator.boards import Board
+
+
+@click.command()
+@click.argument("benchmark", required=False)
+@json_option
+@click.pass_obj
+def show(site: Path, benchmark: str | None, as_json: bool) -> None:
+    """Print the board of one benchmark, or of all.
+
+    \b
+    Example:
+      proofboard show terminal-bench-2.0
+    """
+    from generator.boards import read_boards
+    from generator.site import open_site
+
+    with open_site(site) as opened:
+        boards = read_boards(opened)
+    if benchmark is not None and benchmark not in (ids := [board.id for board in boards]):
+        raise refuse(site, f"has no benchmark {benchmark!r}", f"It has: {', '.join(ids) or 'none yet'}.")
+    boards = [board for board in boards if benchmark in (None, board.id)]
+    if as_json:
+        print_json({"name": e.name, **e.metrics, "settings": e.settings} for b in boards for e in b.ranked)
+    elif not boards:
+        click.echo("No results yet. Add some with `proofboard import`.", err=True)
+    else:
+        for board in boards:
+            _print_board(board)
+
+
+def _print_board(board: "Board") -> None:
+    from generator import wording
+    from generator.boards import METRICS
+
+    sizes = f"{count(len(board.tasks), 'task')}, {count(len(board.ranked), 'entry', 'entries')}"
+    left_out = (
+        f", {len(board.uncounted)} of {count(len(board.runs), 'run')} not counted" if board.uncounted else ""
+    )
+    click.secho(printable(f"{board.title}: {sizes}{left_out}"), bold=True)
+    rows = (
+        (
+            wording.rank(entry.metrics),
+            entry.name,
+            entry.metrics["runs"],
+            *(wording.points(entry.metrics[metric]) for metric in METRICS),
+            wording.interval(entry.metrics),
+            wording.cost(entry.metrics),
+            entry.id,
+        )
+        for entry in board.ranked
+    )
+    headers = ("Rank", "Entry", "Runs", *map(str.title, METRICS), "95% interval", "Cost a run", "Id")
+    print_table(headers, rows, ("right", "left", *["right"] * 8, "left"))
+    click.echo("Scores are percentages. ~ marks an estimated cost, + one that some episodes lack.\n")

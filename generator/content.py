@@ -1,0 +1,98 @@
+"""Reads a site's `content/` folder: all that the maintainer decides."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from generator.curation import Curation
+from generator.folders import require_site
+from generator.prices import Prices
+from runner.records.benchmark import SUFFIXES, Benchmark, benchmarks_folder, read_benchmark
+from runner.records.files import read_text
+from runner.records.ids import is_id, slug
+from runner.records.model import Model
+from runner.records.problems import InputError, Problem, refuse, warning
+from runner.records.schema import Name, WebLink
+from runner.records.yaml_files import read_yaml
+
+T = TypeVar("T")
+M = TypeVar("M", bound=Model)
+
+MAX_PAGE_BYTES = 1_000_000
+
+
+class SiteConfig(Model):
+    title: Name = "Proofboard"
+    description: str = "Agent evaluations that you can check: every bar leads to its runs."
+    url: WebLink | None = None
+    """Where the site is published, for links that cannot be relative."""
+    repository: WebLink | None = None
+
+
+@dataclass(frozen=True)
+class Content:
+    config: SiteConfig
+    curation: Curation
+    prices: Prices
+    benchmarks: dict[str, Benchmark]
+    unreadable_benchmarks: frozenset[str]
+    pages: dict[str, str]
+    """Markdown, by the page's name."""
+
+
+def read_content(root: Path, report: list[Problem]) -> Content:
+    """Reads on past a file with mistakes, so that all of them are reported at once."""
+
+    def attempt(read: Callable[[Path], T], path: Path) -> T | None:
+        try:
+            if not path.resolve().is_relative_to(root.resolve()):
+                raise refuse(path, "is a link that leads out of the site", "Replace it with the file.")
+            return read(path)
+        except InputError as error:
+            report.extend(error.problems)
+            return None
+
+    def settings(name: str, model: type[M]) -> M:
+        path = files.pop(name, None)
+        return (path and attempt(lambda file: model.parse(read_yaml(file), file), path)) or model()
+
+    require_site(root)
+    files = _by_name(root / "content", SUFFIXES, report)
+    config, curation, prices = (
+        settings("site", SiteConfig),
+        settings("curation", Curation),
+        settings("prices", Prices),
+    )
+    for path in files.values():
+        report.append(
+            warning(path, "is not read", "The files here are site.yaml, curation.yaml and prices.yaml.")
+        )
+
+    benchmark_files = _by_name(benchmarks_folder(root), SUFFIXES, report)
+    benchmarks = {name: b for name, path in benchmark_files.items() if (b := attempt(read_benchmark, path))}
+    page_files = _by_name(root / "content" / "pages", (".md", ".markdown"), report)
+    texts = {
+        name: attempt(lambda file: read_text(file, MAX_PAGE_BYTES), path) for name, path in page_files.items()
+    }
+    pages = {name: text for name, text in texts.items() if text is not None}
+    return Content(config, curation, prices, benchmarks, frozenset(benchmark_files) - set(benchmarks), pages)
+
+
+def _by_name(folder: Path, suffixes: tuple[str, ...], report: list[Problem]) -> dict[str, Path]:
+    found: dict[str, Path] = {}
+    for path in sorted(folder.glob("[!.]*")):
+        if path.suffix.lower() not in suffixes:
+            continue
+        name = path.stem.lower() if is_id(path.stem.lower()) else slug(path.stem)
+        if not name:
+            report.append(
+                Problem(str(path), "has a name that makes no address", "Use Latin letters or digits.")
+            )
+        elif name in found:
+            report.append(
+                Problem(str(path), f"has the same name as {found[name].name}", "Keep one of the two.")
+            )
+        else:
+            found[name] = path
+    return found

@@ -1,0 +1,159 @@
+"""`content/curation.yaml`: the maintainer's names, corrections and exclusions. Records stay as they are."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from runner.records.ids import entry_id
+from runner.records.model import Model, plain_key
+from runner.records.problems import Problem, warning
+from runner.records.schema import Name, Run
+from runner.records.settings import Settings, Value, as_text, canonical, canonical_value
+
+FILE = "content/curation.yaml"
+
+Reason = Annotated[str, Field(min_length=1, max_length=2_000)]
+
+
+def _by_setting(table: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+    return {
+        plain_key(name): {as_text(canonical_value(plain_key(name), old)): new for old, new in values.items()}
+        for name, values in table.items()
+    }
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+BySetting = Annotated[dict[str, dict[str, Name]], AfterValidator(_by_setting)]
+Patterns = Annotated[list[Name], BeforeValidator(_listed)]
+
+
+class Match(Model):
+    """Chooses runs. All keys must agree; `*` stands for any text, and a list for any of its items."""
+
+    benchmark: Patterns = []
+    entry: Patterns = []
+    run: Patterns = []
+    source: Patterns = []
+    settings: Settings = {}
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not (self.benchmark or self.entry or self.run or self.source or self.settings):
+            raise ValueError("would match every run", "Give a benchmark, entry, run, source or settings.")
+        return self
+
+    def covers(self, run: Run, versions: list[dict[str, Value]]) -> bool:
+        """`versions` are the run's settings as recorded and after each change so far."""
+        source = run.source.path if run.source and run.source.path else ""
+        return (
+            _fits(run.benchmark, self.benchmark)
+            and _fits(run.id, self.run)
+            and _fits(source, self.source)
+            and any(self._covers_settings(settings) for settings in versions)
+        )
+
+    def _covers_settings(self, settings: dict[str, Value]) -> bool:
+        return (not self.entry or _fits(entry_id(settings), self.entry)) and all(
+            name in settings and _fits(as_text(settings[name]), [as_text(wanted)])
+            for name, wanted in self.settings.items()
+        )
+
+
+def _fits(text: str, patterns: list[str]) -> bool:
+    return not patterns or any(fnmatchcase(text, pattern.replace("[", "[[]")) for pattern in patterns)
+
+
+class Exclusion(Model):
+    match: Match
+    reason: Reason
+
+
+class Correction(Model):
+    match: Match
+    set: Settings = {}
+    unset: Annotated[list[Annotated[str, AfterValidator(plain_key)]], BeforeValidator(_listed)] = []
+    reason: Reason
+
+    @model_validator(mode="after")
+    def _changes_something(self) -> Self:
+        if not self.set and not self.unset:
+            raise ValueError("changes nothing", "Give `set` or `unset`.")
+        return self
+
+
+class EntryNotes(Model):
+    name: Name | None = None
+    note: Reason | None = None
+    verified: bool = False
+
+
+@dataclass(frozen=True)
+class CuratedRun:
+    record: Run
+    """Without its episodes, which are in the database."""
+    settings: dict[str, Value]
+    entry_id: str
+    former_ids: tuple[str, ...]
+    """The entry ids that it had before aliases and corrections, which old links may still use."""
+    corrections: tuple[Correction, ...]
+    exclusions: tuple[Exclusion, ...]
+
+
+class Curation(Model):
+    names: BySetting = {}
+    aliases: BySetting = {}
+    corrections: list[Correction] = []
+    exclusions: list[Exclusion] = []
+    entries: dict[str, EntryNotes] = {}
+
+    def apply(self, run: Run) -> CuratedRun:
+        """Aliases first, then corrections in order, then exclusions."""
+        versions = [run.settings]
+        if self.aliases:
+            versions.append(self._with_aliases(run.settings))
+        corrections = []
+        for correction in self.corrections:
+            if correction.match.covers(run, versions):
+                kept = {name: value for name, value in versions[-1].items() if name not in correction.unset}
+                versions.append(self._with_aliases(kept | correction.set))
+                corrections.append(correction)
+        exclusions = tuple(rule for rule in self.exclusions if rule.match.covers(run, versions))
+        *earlier, current = map(entry_id, versions)
+        former = tuple(sorted(set(earlier) - {current}))
+        return CuratedRun(run, versions[-1], current, former, tuple(corrections), exclusions)
+
+    def _with_aliases(self, settings: dict[str, Value]) -> dict[str, Value]:
+        aliased: dict[str, Value] = canonical(
+            {name: self.aliases.get(name, {}).get(as_text(value), value) for name, value in settings.items()}
+        )
+        return aliased
+
+    def unused_rules(self, runs: list[CuratedRun]) -> Iterator[Problem]:
+        """A rule that matches nothing is most often a misspelled one."""
+        used = {id(rule) for run in runs for rule in (*run.corrections, *run.exclusions)}
+        remedy = "Check it against `proofboard query 'select entry_id, run_id, source from runs'`."
+        for key, rules in (("corrections", self.corrections), ("exclusions", self.exclusions)):
+            for position, rule in enumerate(rules):
+                if id(rule) not in used:
+                    yield warning(FILE, "matches no run", remedy, f"{key}[{position}]")
+        entries = {entry for run in runs for entry in (run.entry_id, *run.former_ids)}
+        for entry in sorted(self.entries.keys() - entries):
+            yield warning(FILE, "names no entry", remedy, f"entries.{entry}")
+        if self.aliases or self.names:
+            seen = {
+                (k, as_text(v))
+                for run in runs
+                for s in (run.record.settings, run.settings)
+                for k, v in s.items()
+            }
+            for key, table in (("aliases", self.aliases), ("names", self.names)):
+                for name, value in sorted({(k, v) for k, values in table.items() for v in values} - seen):
+                    yield warning(
+                        FILE, f"no run has the {name} {value!r}", "Check its spelling.", f"{key}.{name}"
+                    )

@@ -1,0 +1,63 @@
+"""A local server for public/ that rebuilds whenever the site changes."""
+
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+import watchfiles
+
+from generator.folders import require_site
+from runner.records.problems import refuse
+
+SOURCES = ("content", "results", "templates")
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    def end_headers(self) -> None:
+        self.send_header("Cache-Control", "no-store")
+        super().end_headers()
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
+
+
+def preview(root: Path, port: int, announce: Callable[[str], None]) -> None:
+    """Runs until interrupted. After a build that fails, the last good one is still served."""
+    require_site(root)
+    root = root.resolve()
+    try:
+        server = ThreadingHTTPServer(("127.0.0.1", port), partial(_Handler, directory=str(root / "public")))
+    except OSError as error:
+        raise refuse(
+            f"port {port}", f"cannot be used ({error.strerror})", "Choose another with --port."
+        ) from None
+
+    def is_source(_: watchfiles.Change, path: str) -> bool:
+        parts = Path(path).relative_to(root).parts
+        return bool(parts) and parts[0] in SOURCES and not parts[-1].startswith(".")
+
+    # The first yield comes once the watcher stands, so a change during the first build is not missed.
+    changes = watchfiles.watch(
+        root, watch_filter=is_source, rust_timeout=200, yield_on_timeout=True, raise_interrupt=False
+    )
+    with server:
+        next(changes, None)
+        _build(root)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        announce(f"http://127.0.0.1:{server.server_port}/")
+        for changed in changes:
+            if changed:
+                _build(root)
+        server.shutdown()
+
+
+def _build(root: Path) -> None:
+    """In a process of its own: a build forks, which is not safe beside the server's threads."""
+    subprocess.run(
+        [sys.executable, "-P", "-m", "generator", "-C", str(root), "build"], stdout=sys.stderr, check=False
+    )

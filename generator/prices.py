@@ -1,0 +1,99 @@
+"""Token prices for estimating cost: from `content/prices.yaml`, or else from the genai-prices package."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from runner.records.model import Model
+from runner.records.schema import Name
+
+
+def _without_dollar(value: Any) -> Any:
+    return value.strip().removeprefix("$") if isinstance(value, str) else value
+
+
+Dollars = Annotated[float, Field(ge=0), BeforeValidator(_without_dollar)]
+
+
+@dataclass(frozen=True)
+class Purchase:
+    """What decides a price."""
+
+    provider: str | None
+    model: str
+    day: date | None
+
+
+@dataclass(frozen=True)
+class Rates:
+    """US dollars for a million tokens."""
+
+    input: float
+    cached_input: float
+    cache_write: float
+    output: float
+    origin: str
+    override: bool = False
+
+
+class Price(Model):
+    model: Name
+    provider: Name | None = None
+    input: Dollars
+    output: Dollars
+    cached_input: Dollars | None = None
+    cache_write: Dollars | None = None
+    override: bool = False
+    """Use these rates even where a cost was reported."""
+
+    def applies_to(self, purchase: Purchase) -> bool:
+        same_provider = not self.provider or self.provider.lower() == (purchase.provider or "").lower()
+        return same_provider and self.model.lower() == purchase.model.lower()
+
+    def rates(self) -> Rates:
+        read, write = (self.input if rate is None else rate for rate in (self.cached_input, self.cache_write))
+        return Rates(self.input, read, write, self.output, "content/prices.yaml", self.override)
+
+
+class Prices(Model):
+    prices: list[Price] = []
+
+    def look_up(self, purchases: Iterable[Purchase]) -> dict[Purchase, Rates | None]:
+        """A price that names the provider comes before one that does not."""
+        own = sorted(self.prices, key=lambda price: price.provider is None)
+        return {
+            purchase: next((p.rates() for p in own if p.applies_to(purchase)), None) or _listed(purchase)
+            for purchase in purchases
+        }
+
+
+def _listed(purchase: Purchase) -> Rates | None:
+    """The list price on the day of the run. Records do not hold each request's size, so the lowest tier."""
+    from genai_prices import Usage, calc_price
+
+    moment = datetime.combine(purchase.day or date(2100, 1, 1), time(12), UTC)
+    sample = 1_000
+    usages = (
+        Usage(input_tokens=sample),
+        Usage(input_tokens=sample, cache_read_tokens=sample),
+        Usage(input_tokens=sample, cache_write_tokens=sample),
+        Usage(output_tokens=sample),
+    )
+    # Where the provider has no list (a reseller, a gateway), the model maker's is the best guess.
+    for provider in dict.fromkeys((purchase.provider, None)):
+        try:
+            found = [
+                calc_price(u, purchase.model, provider_id=provider, genai_request_timestamp=moment)
+                for u in usages
+            ]
+        except LookupError:
+            continue
+        plain, read, write, output = (float(f.input_price + f.output_price) * 1e6 / sample for f in found)
+        if plain or output:
+            return Rates(
+                plain, read, write, output, f"genai-prices: {found[0].provider.name}, {found[0].model.id}"
+            )
+    return None

@@ -1,0 +1,152 @@
+"""Reads and checks a site's `results/` folder, and streams its episodes to files for the database."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from runner.records.files import file_inside
+from runner.records.privacy import is_secret_name, private_part
+from runner.records.problems import InputError, Problem, count, some, warning
+from runner.records.schema import Run
+from runner.records.settings import as_text
+from runner.records.store import RUN_FILE, read_run
+
+RUNS_A_BATCH = 16
+_NOT_IN_DATABASE = {"source_id", "error_message", "answer", "experiment"}
+
+TaskDigests = Mapping[str, str | None]
+
+
+@dataclass
+class StoredRun:
+    number: int
+    """Joins it to its episodes in the database."""
+    record: Run
+    """Without its episodes and task lists."""
+    changed_tasks: int
+    has_tokens: bool
+
+
+@dataclass
+class Batch:
+    runs: list[StoredRun] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def find_runs(root: Path, report: list[Problem]) -> list[Path]:
+    """Every run.json, in order. Anything that looks like a misplaced run is reported, not skipped."""
+    found = []
+    remedy = f"A run is stored as results/<benchmark>/<run id>/{RUN_FILE}."
+    for benchmark in _folders(root / "results", report, remedy):
+        for folder in _folders(benchmark, report, remedy):
+            if os.path.lexists(folder / RUN_FILE):
+                found.append(folder / RUN_FILE)
+            else:
+                report.append(Problem(str(folder), f"has no {RUN_FILE}", remedy))
+    return found
+
+
+def _folders(parent: Path, report: list[Problem], remedy: str) -> Iterator[Path]:
+    for entry in sorted(os.scandir(parent), key=lambda entry: entry.name) if parent.is_dir() else ():
+        if entry.name.startswith("."):
+            continue
+        if entry.is_symlink():
+            report.append(Problem(entry.path, "is a symbolic link", "Replace it with what it points to."))
+        elif entry.is_dir():
+            yield Path(entry.path)
+        elif entry.name.lower().endswith(".json"):
+            report.append(Problem(entry.path, "is not in a run's folder", remedy))
+
+
+def in_batches(paths: list[Path]) -> list[list[tuple[int, Path]]]:
+    numbered = list(enumerate(paths))
+    return [numbered[start : start + RUNS_A_BATCH] for start in range(0, len(paths), RUNS_A_BATCH)]
+
+
+def read_batch(paths: list[tuple[int, Path]], tasks: Mapping[str, TaskDigests], scratch: Path) -> Batch:
+    """Validates runs and writes their episodes to one file in `scratch`, a line each."""
+    batch = Batch()
+    with (scratch / f"episodes-{paths[0][0]:09}.ndjson").open("wb") as rows:
+        for number, path in paths:
+            try:
+                if path.is_symlink():
+                    raise InputError(Problem(str(path), "is a symbolic link", "Replace it with the file."))
+                run = read_run(path)
+            except InputError as error:
+                batch.problems += error.problems
+                continue
+            known = tasks.get(run.benchmark)
+            changed = [
+                t for t, digest in run.task_digests.items() if known and known.get(t) not in (None, digest)
+            ]
+            batch.problems += (*_check_privacy(run, path), *_check_files(run, path))
+            batch.problems += _check_tasks(run, path, known, changed) if known else ()
+            prefix = b'{"run":%d,' % number
+            rows.writelines(
+                prefix
+                + e.__pydantic_serializer__.to_json(e, exclude_none=True, exclude=_NOT_IN_DATABASE)[1:]
+                + b"\n"
+                for e in run.episodes
+            )
+            has_tokens = any(episode.input_tokens for episode in run.episodes)
+            head = run.model_copy(update={"episodes": [], "tasks": [], "task_digests": {}})
+            batch.runs.append(StoredRun(number, head, len(changed), has_tokens))
+    return batch
+
+
+def _check_tasks(run: Run, path: Path, known: TaskDigests, changed: list[str]) -> Iterator[Problem]:
+    file = f"content/benchmarks/{run.benchmark}.yaml"
+    if unlisted := [episode.task for episode in run.episodes if episode.task not in known]:
+        cause = f"has {count(len(unlisted), 'task')} that the benchmark does not list ({some(unlisted)})"
+        yield warning(path, cause, f"Spell them as in {file}, or add them there.", "episodes")
+    if changed:
+        cause = f"{count(len(changed), 'task')} had other contents than the benchmark's ({some(changed)})"
+        yield warning(path, cause, f"Another version is another benchmark; see {file}.", "task_digests")
+
+
+def _check_files(run: Run, path: Path) -> Iterator[Problem]:
+    for position, episode in enumerate(run.episodes):
+        if episode.trace or episode.verifier_output or episode.stages:
+            for name in episode.files():
+                if file_inside(path.parent, name) is None:
+                    cause = f"names {name}, which is not a file in the run's folder"
+                    yield Problem(
+                        str(path), cause, "Add the file, or remove its name.", f"episodes[{position}]"
+                    )
+
+
+def _check_privacy(run: Run, path: Path) -> Iterator[Problem]:
+    """Importers publish from an allow-list; this is the net under records that people write."""
+    texts = {
+        f"{part}.{name}": value
+        for part, values in (
+            ("settings", run.settings),
+            ("conditions", run.conditions),
+            ("labels", run.labels),
+        )
+        for name, value in values.items()
+        if isinstance(value, str)
+    }
+    texts |= {"source.path": (run.source and run.source.path) or "", "url": run.url or ""}
+    for position, episode in enumerate(run.episodes):
+        if (
+            episode.error_message
+            or episode.answer
+            or episode.trace_url
+            or episode.settings
+            or episode.conditions
+        ):
+            departures = map(as_text, {**(episode.settings or {}), **(episode.conditions or {})}.values())
+            parts = (episode.error_message, episode.answer, episode.trace_url, *departures)
+            texts[f"episodes[{position}]"] = " ".join(filter(None, parts))
+    for place, text in texts.items():
+        is_setting = place.startswith(("settings.", "conditions."))
+        if is_setting and is_secret_name(place.partition(".")[2]):
+            yield Problem(
+                str(path), "looks like a key", "Remove it, and revoke the key if it was shared.", place
+            )
+        elif place == "settings.endpoint" and ("://" in text or text.count(".") > 1):
+            yield Problem(str(path), "is an address", "Give the endpoint a name of your own instead.", place)
+        elif kind := private_part(text):
+            yield Problem(str(path), f"holds {kind}", "Remove it: records are published.", place)

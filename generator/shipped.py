@@ -1,0 +1,9 @@
+"""Files that ship with Proofboard but live outside its packages in a checkout."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+_ROOT = _PACKAGE / "_shipped" if (_PACKAGE / "_shipped").is_dir() else _PACKAGE.parent
+
+TEMPLATES = _ROOT / "templates"
+METHODS_PAGE = _ROOT / "content" / "pages" / "methods.md"

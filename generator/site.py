@@ -1,0 +1,97 @@
+"""Opens a site: its content, its curated runs and the database of metrics over them."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from generator import results
+from generator.content import Content, read_content
+from generator.curation import CuratedRun
+from generator.prices import Purchase
+from generator.workers import Workers
+from runner.records.labels import label_conflicts
+from runner.records.problems import InputError, Problem, errors_in
+from runner.records.settings import as_text
+
+if TYPE_CHECKING:
+    from generator.database import Database
+
+RUNS_WORTH_A_POOL = 40
+
+
+@dataclass(frozen=True)
+class Site:
+    root: Path
+    content: Content
+    runs: list[CuratedRun]
+    """A run's position here is its `run` number in the database."""
+    database: "Database"
+    warnings: list[Problem]
+    workers: Workers
+
+
+@contextmanager
+def open_site(root: Path) -> Iterator[Site]:
+    """Raises InputError with every problem in the site, warnings too, if any of them is an error."""
+    problems: list[Problem] = []
+    content = read_content(root, problems)
+    paths = results.find_runs(root, problems)
+    with Workers(len(paths) >= RUNS_WORTH_A_POOL) as workers, tempfile.TemporaryDirectory() as scratch:
+        tasks = {name: {task.name: task.digest for task in b.tasks} for name, b in content.benchmarks.items()}
+        read = partial(results.read_batch, tasks=tasks, scratch=Path(scratch))
+        batches = workers.map(read, results.in_batches(paths), "Reading runs")
+        stored = [run for batch in batches for run in batch.runs]
+        runs = [content.curation.apply(run.record) for run in stored]
+        problems += (problem for batch in batches for problem in batch.problems)
+        problems += _check_across_runs(content, runs, paths)
+        problems = [problem.inside(root) for problem in problems]
+        if errors_in(problems):
+            raise InputError(*problems)
+
+        purchases = {s.number: _purchase(run) for s, run in zip(stored, runs, strict=True) if s.has_tokens}
+        rates = workers.start(partial(content.prices.look_up, set(filter(None, purchases.values()))))
+        from generator.database import Database  # Slow to import: prices are looked up meanwhile.
+
+        with Database(Path(scratch)) as database:
+            database.load_records(content.benchmarks, stored, runs)
+            found = rates()
+            database.load_prices({number: r for number, p in purchases.items() if p and (r := found[p])})
+            database.seal()
+            yield Site(root, content, runs, database, problems, workers)
+
+
+def _purchase(run: CuratedRun) -> Purchase | None:
+    model, provider, started = run.settings.get("model"), run.settings.get("provider"), run.record.started_at
+    if model is None:
+        return None
+    return Purchase(
+        None if provider is None else as_text(provider), as_text(model), started.date() if started else None
+    )
+
+
+def _check_across_runs(content: Content, runs: list[CuratedRun], paths: list[Path]) -> Iterator[Problem]:
+    described = {*content.benchmarks, *content.unreadable_benchmarks}
+    for name in sorted({path.parent.parent.name for path in paths} - described):
+        remedy = (
+            f"Correct the folder's name, or write content/benchmarks/{name}.yaml with `tasks: [a, b, ...]`."
+        )
+        yield Problem(f"results/{name}", "has no benchmark file", remedy)
+    copies = defaultdict(list)
+    for run in runs:
+        if (source := run.record.source) and source.job:
+            copies[
+                run.record.benchmark, run.entry_id, source.job, source.attempt, run.record.started_at
+            ].append(run)
+    for (benchmark, *_), (first, *others) in copies.items():
+        for other in others:
+            if other.record.settings == first.record.settings:
+                cause = f"is the same job and attempt as {first.record.id}"
+                yield Problem(f"results/{benchmark}/{other.record.id}", cause, "Delete one of the two.")
+    yield from label_conflicts((run.record.benchmark, run.entry_id, run.record.labels) for run in runs)
+    if len(runs) == len(paths):
+        yield from content.curation.unused_rules(runs)

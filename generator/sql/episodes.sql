@@ -1,0 +1,23 @@
+-- One row for each episode, whether or not its run counts.
+WITH priced AS (
+    SELECT
+        e.*,
+        (
+            (input_tokens - coalesce(cached_tokens, 0) - coalesce(cache_write_tokens, 0)) * p.input
+            + coalesce(cached_tokens, 0) * p.cached_input
+            + coalesce(cache_write_tokens, 0) * p.cache_write
+            + output_tokens * p.output
+        ) / 1e6 AS list_cost_usd,
+        list_cost_usd IS NOT NULL AND (e.cost_usd IS NULL OR p.override) AS cost_estimated
+    FROM stored.episodes e
+    LEFT JOIN stored.prices p USING (run)
+)
+SELECT
+    r.benchmark, r.entry_id, r.run_id, e.task, e.score, e.outcome, e.error,
+    e.input_tokens, e.cached_tokens, e.cache_write_tokens, e.output_tokens, e.reasoning_tokens,
+    CASE WHEN e.cost_estimated THEN e.list_cost_usd ELSE e.cost_usd END AS cost_usd,
+    e.cost_estimated, e.list_cost_usd, e.seconds, e.started_at, e.rewards,
+    coalesce(json_array_length(e.retries), 0)::INTEGER AS retries,
+    e.trace, e.trace_url, e.verifier_output, e.stages, e.settings, e.conditions, e.run
+FROM priced e
+JOIN stored.runs r USING (run)

@@ -1,0 +1,69 @@
+-- One row for each run, with whether it counts and why not.
+-- Tokens, cost and time add up what is known; their coverage is the share of episodes that know it.
+WITH totals AS (
+    SELECT
+        run,
+        count(*) AS episodes,
+        count(t.weight) AS graded,
+        count_if(listed.task IS NULL) AS unlisted,
+        count_if(t.weight IS NOT NULL AND score IS NULL) AS unscored,
+        count_if(t.weight IS NOT NULL AND score IS NOT DISTINCT FROM 1) AS solved,
+        sum(t.weight * score) AS score,
+        count_if(outcome = 'finished') AS finished,
+        count_if(outcome = 'timeout') AS timeouts,
+        count_if(outcome = 'limit') AS limits,
+        count_if(outcome = 'refusal') AS refusals,
+        count_if(outcome = 'agent_error') AS agent_errors,
+        count_if(outcome = 'infrastructure_error') AS infrastructure_errors,
+        count_if(outcome = 'verifier_error') AS verifier_errors,
+        count_if(outcome = 'cancelled') AS cancelled,
+        sum(input_tokens)::BIGINT AS input_tokens,
+        sum(cached_tokens)::BIGINT AS cached_tokens,
+        sum(output_tokens)::BIGINT AS output_tokens,
+        count(input_tokens + output_tokens) / count(*) AS token_coverage,
+        sum(cost_usd) AS cost_usd,
+        bool_or(cost_estimated) AS cost_estimated,
+        count(cost_usd) / count(*) AS cost_coverage,
+        sum(list_cost_usd) AS list_cost_usd,
+        sum(seconds) AS seconds,
+        count(seconds) / count(*) AS time_coverage
+    FROM episodes
+    LEFT JOIN tasks t USING (benchmark, task)
+    LEFT JOIN stored.tasks listed USING (benchmark, task)
+    GROUP BY run
+),
+sizes AS (SELECT benchmark, count(*) AS tasks FROM tasks GROUP BY benchmark),
+judged AS (
+    SELECT
+        r.*, totals.* EXCLUDE (run), coalesce(tasks, 0) AS tasks,
+        coalesce(tasks, 0) - coalesce(graded, 0) AS missing,
+        nullif(concat_ws(' ',
+            'Excluded: ' || excluded,
+            CASE WHEN tasks IS NULL THEN 'No task of the benchmark has a grader.' END,
+            CASE WHEN missing > 0 AND (every_task OR missing = tasks)
+                THEN format('It lacks {} of the {} tasks.', missing, tasks) END,
+            CASE WHEN every_task AND unlisted > 0
+                THEN format('The benchmark does not list {} of its tasks.', unlisted) END,
+            CASE WHEN every_task AND changed_tasks > 0
+                THEN format('It ran another version of {} of the tasks.', changed_tasks) END,
+            CASE WHEN unscored > max_unscored * graded + 1e-9
+                THEN format('It has no score for {} of {} episodes; at most {:g}% may be unscored.',
+                    unscored, graded, max_unscored * 100) END
+        ), '') AS reason
+    FROM stored.runs r
+    JOIN stored.benchmarks USING (benchmark)
+    LEFT JOIN sizes USING (benchmark)
+    LEFT JOIN totals USING (run)
+)
+SELECT
+    benchmark, entry_id, run_id, source, reason IS NULL AS counted, reason,
+    CASE WHEN tasks > 0 THEN round(coalesce(score, 0), 12) END AS score,
+    tasks, missing,
+    coalesce(COLUMNS('^(episodes|solved|unscored|finished|timeouts|limits|refusals|.*_errors|cancelled)$'), 0)::BIGINT,
+    input_tokens, cached_tokens, output_tokens, coalesce(token_coverage, 0) AS token_coverage,
+    cost_usd, coalesce(cost_estimated, false) AS cost_estimated, coalesce(cost_coverage, 0) AS cost_coverage,
+    list_cost_usd, origin AS price_origin, seconds, coalesce(time_coverage, 0) AS time_coverage,
+    started_at, settings, conditions, labels, run
+FROM judged
+LEFT JOIN stored.prices USING (run)
+ORDER BY run

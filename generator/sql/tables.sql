@@ -1,0 +1,32 @@
+-- The facts, as they are loaded from content/ and results/. Internal: query the views instead.
+CREATE SCHEMA stored;
+CREATE SCHEMA computed;
+
+CREATE TABLE stored.benchmarks (
+    benchmark VARCHAR, weights VARCHAR, every_task BOOLEAN, max_unscored DOUBLE, k INTEGER
+);
+
+CREATE TABLE stored.tasks (
+    benchmark VARCHAR, task VARCHAR, category VARCHAR, family VARCHAR, graded BOOLEAN
+);
+
+-- Settings and entry ids are the curated ones.
+CREATE TABLE stored.runs (
+    run INTEGER, benchmark VARCHAR, entry_id VARCHAR, run_id VARCHAR, source VARCHAR,
+    started_at TIMESTAMP, settings JSON, conditions JSON, labels JSON,
+    excluded VARCHAR, changed_tasks INTEGER
+);
+
+CREATE TABLE stored.episodes (
+    run INTEGER, task VARCHAR, score DOUBLE, outcome VARCHAR, error VARCHAR,
+    input_tokens BIGINT, cached_tokens BIGINT, cache_write_tokens BIGINT,
+    output_tokens BIGINT, reasoning_tokens BIGINT, cost_usd DOUBLE, seconds DOUBLE,
+    started_at TIMESTAMP, rewards JSON, trace VARCHAR, trace_url VARCHAR, verifier_output VARCHAR,
+    stages JSON, retries JSON, settings JSON, conditions JSON
+);
+
+-- US dollars for a million tokens.
+CREATE TABLE stored.prices (
+    run INTEGER, input DOUBLE, cached_input DOUBLE, cache_write DOUBLE, output DOUBLE,
+    origin VARCHAR, override BOOLEAN
+);

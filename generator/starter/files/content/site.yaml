@@ -1,0 +1,8 @@
+title: Agent leaderboard
+description: Whole agent configurations, ranked over repeated runs. Every bar leads to the episodes behind it.
+
+# Where the site is published, for social cards and the links in exported images.
+# url: https://example.org/board/
+
+# Where its records live, for the link in the footer.
+# repository: https://github.com/example/board

@@ -1,0 +1,75 @@
+"""Spreads long work over the machine's cores, and shows its progress."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from typing import Self, TypeVar
+
+import click
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+MOST_WORKERS = 8
+
+
+@contextmanager
+def progress(label: str, total: int, shown: bool = True) -> Iterator[Callable[[int], None]]:
+    """A bar on stderr, where that is a terminal. Call what it yields with each step's size."""
+    hidden = not (shown and sys.stderr.isatty())
+    step = max(1, total // 200)
+    with click.progressbar(
+        length=total, label=label, file=sys.stderr, hidden=hidden, update_min_steps=step
+    ) as bar:
+        yield bar.update
+        bar.update(total)
+
+
+def cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(MOST_WORKERS, usable or 1)
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.freeze()
+
+
+class Workers:
+    """A pool of processes. Make it before any thread starts (DuckDB's, a server's): on Linux it forks."""
+
+    def __init__(self, worthwhile: bool) -> None:
+        self._pool = None
+        if worthwhile and cores() > 1:
+            context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+            self._pool = ProcessPoolExecutor(cores(), context, _start_worker)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+    def start(self, function: Callable[[], R]) -> Callable[[], R]:
+        """Begins `function` on another core. Call what is returned for its result."""
+        if self._pool is None:
+            return function
+        future: Future[R] = self._pool.submit(function)
+        return future.result
+
+    def map(self, function: Callable[[T], R], items: Sequence[T], label: str) -> list[R]:
+        """`function` of each item, in order."""
+        chunk = max(1, len(items) // (cores() * 16))
+        pending = self._pool.map(function, items, chunksize=chunk) if self._pool else map(function, items)
+        results = []
+        with progress(label, len(items), shown=self._pool is not None) as advance:
+            for result in pending:
+                results.append(result)
+                advance(1)
+        return results
