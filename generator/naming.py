@@ -1,4 +1,4 @@
-"""Display names: the maintainer's first, then a label that the submitters agree on, then the setting itself."""
+"""Display names: the maintainer's first, then a label that submitters agree on, then the setting itself."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -48,7 +48,9 @@ class Names:
         ]
         for name in sorted(settings, key=listing_order):
             if any(as_text(rival.get(name, "")) != as_text(settings[name]) for rival in rivals):
-                shown.append(f"{setting_title(name).lower()} {self.value(name, settings[name])}")
+                # Namesakes share their labels, so only the recorded model or agent can tell them apart.
+                value = as_text(settings[name]) if name in _LABELLED else self.value(name, settings[name])
+                shown.append(f"{setting_title(name).lower()} {value}")
                 rivals = [rival for rival in rivals if rival.get(name) == settings[name]]
         return shown
 

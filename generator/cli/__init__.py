@@ -32,7 +32,7 @@ class _Commands(click.Group):
         except OSError as error:
             remedy = "Check the path, its rights and the free disk space."
             report([Problem(str(error.filename or ""), error.strerror or str(error), remedy)])
-        ctx.exit(1)
+        raise SystemExit(1)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)

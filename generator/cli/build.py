@@ -18,6 +18,5 @@ def build(site: Path) -> None:
 
     built = build_site(site)
     report(built.warnings)
-    click.echo(
-        f"Built {count(built.pages, 'page')} from {count(built.runs, 'run')}: {site / 'public' / 'index.html'}"
-    )
+    home = site / "public" / "index.html"
+    click.echo(f"Built {count(built.pages, 'page')} from {count(built.runs, 'run')}: {home}")

@@ -11,7 +11,7 @@ _BY_NAME: dict[OutcomeName, str] = {
     "refusal": "AgentSafetyRefusalError|ContentPolicyViolationError",
     "limit": "(ContextWindow|ContextLength|OutputToken|OutputLength|Budget|MemoryLimit)ExceededError",
     "verifier_error": r"Verifier\w+|RewardFile\w+|AddTestsDirError|DownloadVerifierDirError|RegradeError",
-    "agent_error": "NonZeroAgentExitCodeError|BadRequestError|UnprocessableEntityError|Unsupported\\w*Param\\w+",
+    "agent_error": r"(NonZeroAgentExitCode|BadRequest|UnprocessableEntity|Unsupported\w*Param\w+)Error",
     # Providers and sandboxes, neither of which is the agent's doing.
     "infrastructure_error": (
         r"(Api|API|UnknownApi|Sandbox|Daytona|Modal|E2B|Docker|GKE|SSH|Environment|AgentSetup)\w+"

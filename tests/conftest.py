@@ -1,0 +1,41 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.sites import SiteFolder
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture
+def site(tmp_path):
+    return SiteFolder(tmp_path / "site")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """Outside data, which is read in place and never committed. docs/development.md lists it."""
+    folder = Path(os.environ.get("PROOFBOARD_TEST_DATA", ROOT.parent / "shared" / "data"))
+    if not (folder / "wolfbench-runs.tar.xz").exists():
+        pytest.skip("the outside data is absent; PROOFBOARD_TEST_DATA names its folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def wolfbench_expected(data):
+    return json.loads((data / "wolfbench-expected.json").read_text())
+
+
+@pytest.fixture(scope="session")
+def wolfbench(data, tmp_path_factory):
+    """WolfBench's 314 runs, imported from their archive and built. Copy it before changing it."""
+    site = SiteFolder(tmp_path_factory.mktemp("wolfbench"))
+    site.import_result = site.run("import", data / "wolfbench-runs.tar.xz")
+    site.run("build")
+    return site
