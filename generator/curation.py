@@ -25,11 +25,20 @@ def _by_setting(table: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
     }
 
 
+def _without_empty(table: Any) -> Any:
+    """A key whose lines are all commented out."""
+    return (
+        {key: item for key, item in table.items() if item is not None} if isinstance(table, dict) else table
+    )
+
+
 def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-BySetting = Annotated[dict[str, dict[str, Name]], AfterValidator(_by_setting)]
+BySetting = Annotated[
+    dict[str, dict[str, Name]], BeforeValidator(_without_empty), AfterValidator(_by_setting)
+]
 Patterns = Annotated[list[Name], BeforeValidator(_listed)]
 
 
@@ -110,7 +119,7 @@ class Curation(Model):
     aliases: BySetting = {}
     corrections: list[Correction] = []
     exclusions: list[Exclusion] = []
-    entries: dict[str, EntryNotes] = {}
+    entries: Annotated[dict[str, EntryNotes], BeforeValidator(_without_empty)] = {}
 
     def apply(self, run: Run) -> CuratedRun:
         """Aliases first, then corrections in order, then exclusions."""
@@ -121,7 +130,7 @@ class Curation(Model):
         for correction in self.corrections:
             if correction.match.covers(run, versions):
                 kept = {name: value for name, value in versions[-1].items() if name not in correction.unset}
-                versions.append(self._with_aliases(kept | correction.set))
+                versions.append(canonical(kept | self._with_aliases(correction.set)))
                 corrections.append(correction)
         exclusions = tuple(rule for rule in self.exclusions if rule.match.covers(run, versions))
         *earlier, current = map(entry_id, versions)

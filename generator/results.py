@@ -1,6 +1,7 @@
 """Reads and checks a site's `results/` folder, and streams its episodes to files for the database."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +15,8 @@ from runner.records.store import RUN_FILE, read_run
 
 RUNS_A_BATCH = 16
 _NOT_IN_DATABASE = {"source_id", "error_message", "answer", "experiment"}
+_ENDPOINT_NAMES = ("endpoint", "base_url", "api_base")
+_ADDRESS = re.compile(r"://|\..*\.|\.[a-z]{2,}(/|$)|:\d{2,5}(/|$)", re.IGNORECASE)
 
 TaskDigests = Mapping[str, str | None]
 
@@ -136,9 +139,11 @@ def _check_privacy(run: Run, path: Path) -> Iterator[Problem]:
             or episode.trace_url
             or episode.settings
             or episode.conditions
+            or episode.retries
         ):
             departures = map(as_text, {**(episode.settings or {}), **(episode.conditions or {})}.values())
-            parts = (episode.error_message, episode.answer, episode.trace_url, *departures)
+            messages = (attempt.error_message for attempt in (episode, *(episode.retries or ())))
+            parts = (*messages, episode.answer, episode.trace_url, *departures)
             texts[f"episodes[{position}]"] = " ".join(filter(None, parts))
     for place, text in texts.items():
         is_setting = place.startswith(("settings.", "conditions."))
@@ -146,7 +151,7 @@ def _check_privacy(run: Run, path: Path) -> Iterator[Problem]:
             yield Problem(
                 str(path), "looks like a key", "Remove it, and revoke the key if it was shared.", place
             )
-        elif place == "settings.endpoint" and ("://" in text or text.count(".") > 1):
+        elif is_setting and place.endswith(_ENDPOINT_NAMES) and _ADDRESS.search(text):
             yield Problem(str(path), "is an address", "Give the endpoint a name of your own instead.", place)
         elif kind := private_part(text):
             yield Problem(str(path), f"holds {kind}", "Remove it: records are published.", place)

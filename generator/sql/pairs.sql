@@ -3,7 +3,9 @@ WITH paired AS (
     SELECT
         a.benchmark, a.budget, a.entry_id AS a, b.entry_id AS b, a.tasks, a.t,
         round(a.average - b.average, 12) AS difference,
-        round(list_distance(a.deviations, b.deviations) * sqrt(a.tasks / nullif(a.tasks - 1, 0)), 12) AS error
+        list_distance(a.deviations, b.deviations) * sqrt(a.tasks / nullif(a.tasks - 1, 0)) AS spread,
+        -- What rounding the averages leaves over is no spread.
+        CASE WHEN spread < 1e-10 THEN 0 ELSE round(spread, 12) END AS error
     FROM averages a
     JOIN averages b ON a.benchmark = b.benchmark AND a.budget IS NOT DISTINCT FROM b.budget
     WHERE a.average > b.average OR (a.average = b.average AND a.entry_id < b.entry_id)

@@ -34,6 +34,7 @@ _DAMAGE = (
     EOFError,
     RuntimeError,
     OSError,
+    ValueError,
 )
 
 
@@ -109,3 +110,11 @@ def _members(raw: IO[bytes], stack: ExitStack) -> Iterator[_Member]:
         yield _Member(
             item.name, item.size, item.isdir(), partial(tar.extractfile, item) if item.isfile() else None
         )
+    _check_end(tar)
+
+
+def _check_end(tar: tarfile.TarFile) -> None:
+    """tarfile takes a cut or garbled header for the end, and stops short of the compression's checksum."""
+    assert tar.fileobj
+    if tar.fileobj.tell() < tar.offset + tarfile.BLOCKSIZE or tar.fileobj.read(10 * MB).strip(b"\0"):
+        raise tarfile.ReadError("it is cut short or garbled")

@@ -105,7 +105,7 @@ def _store(converted: Converted, job: Job, site: Path, options: Options, report:
     _supply(run, stored, options.settings)
 
     status: Status = "unchanged"
-    if stored and any(new < old for new, old in zip(_extent(run), _extent(stored), strict=True)):
+    if stored and _is_poorer_copy(run, stored):
         cause = f"holds fewer episodes or traces than the stored run {run.id}, which was kept"
         report.append(warning(job.path, cause, "To replace that run, delete its folder first."))
         run = stored
@@ -135,6 +135,14 @@ def _supply(run: Run, stored: Run | None, given: dict[str, Value]) -> None:
 def _extent(run: Run) -> tuple[int, int]:
     traced = (e for e in run.episodes if e.trace or (e.stages and any(stage.trace for stage in e.stages)))
     return len(run.episodes), sum(1 for _ in traced)
+
+
+def _is_poorer_copy(run: Run, stored: Run) -> bool:
+    """A trial that ends late can push a traced one into the next run, so new episodes always go in."""
+    if len(run.episodes) < len(stored.episodes):
+        return True
+    known = {(episode.task, episode.source_id) for episode in stored.episodes}
+    return _extent(run) < _extent(stored) and all((e.task, e.source_id) in known for e in run.episodes)
 
 
 def _holds(path: Path, data: bytes) -> bool:

@@ -42,7 +42,7 @@ class TraceCopier:
     def _convert(
         self, folder: Path, name: str, into: str, copied: dict[str, str], pending: list[str]
     ) -> bytes:
-        if not name.lower().endswith(".json"):
+        if name.lower().endswith(atif.MEDIA_SUFFIXES):
             return read_bytes(folder / name, atif.MAX_MEDIA_BYTES)
         trace = atif.read_trace(folder / name)
         for holder, key in atif.references(trace):
@@ -84,4 +84,5 @@ def _locate(folder: Path, referrer: str, reference: str) -> str | None:
     if not reference.lower().endswith((".json", *atif.MEDIA_SUFFIXES)):
         return None
     candidates = (atif.resolve(referrer, path) for path in (reference, posixpath.basename(reference)))
-    return next((path for path in candidates if file_inside(folder, path)), None)
+    found = next(filter(None, (file_inside(folder, path) for path in candidates)), None)
+    return found.relative_to(folder.resolve()).as_posix() if found else None

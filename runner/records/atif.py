@@ -1,12 +1,15 @@
 """Traces, stored as ATIF (the Agent Trajectory Interchange Format), and the files that they refer to."""
 
+import json
 import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from runner.records.files import MB, read_json
-from runner.records.problems import refuse
+import jiter
+
+from runner.records.files import MB, read_bytes, read_json
+from runner.records.problems import InputError, refuse
 
 MAX_TRACE_BYTES = 100 * MB
 MAX_MEDIA_BYTES = 5 * MB
@@ -16,10 +19,22 @@ Trace = dict[str, Any]
 
 
 def read_trace(path: Path) -> Trace:
-    trace = read_json(path, MAX_TRACE_BYTES)
+    try:
+        trace = read_json(path, MAX_TRACE_BYTES)
+    except InputError as strict:
+        try:
+            trace = _as_python_wrote_it(read_bytes(path, MAX_TRACE_BYTES))
+        except (ValueError, RecursionError):
+            raise strict from None
     if not isinstance(trace, dict) or not isinstance(trace.get("steps"), list):
         raise refuse(path, "is not an ATIF trace: it has no list of steps", "Convert it to ATIF.")
     return trace
+
+
+def _as_python_wrote_it(data: bytes) -> Any:
+    """An infinite log-probability, or output cut in the middle of an emoji, must not cost the trace."""
+    text = json.dumps(json.loads(data, parse_constant=lambda _: None), ensure_ascii=False)
+    return jiter.from_json(text.encode(errors="replace"), allow_inf_nan=False)
 
 
 def objects(value: Any) -> list[dict[str, Any]]:

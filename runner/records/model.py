@@ -78,7 +78,7 @@ def _problem(detail: ErrorDetails, file: str) -> Problem:
     elif detail["type"] == "missing":
         cause, remedy = "is missing", "Add it."
     else:
-        value = repr(detail["input"])
+        value = "empty" if detail["input"] is None else repr(detail["input"])
         cause = f"is {value if len(value) <= 60 else value[:57] + '...'}"
         wanted = "should be keys with values" if detail["type"] in ("model_type", "dict_type") else ""
         remedy = f"It {wanted or re.sub(r'^(Input|String|Value|List) ', '', detail['msg'])}."

@@ -14,7 +14,7 @@ SHORTEST_SECRET = 6  # Shorter values ("none", "EMPTY") are placeholders and als
 
 _SECRET_NAME = re.compile(
     r"(.*[_.])?(api_?keys?|secrets?|passwords?|passwd|credentials?|authorization|auth|cookie|token"
-    r"|(secret|access|private|subscription|license)_key(_id)?)|env\..*_key"
+    r"|(secret|access|private|subscription|license)_key(_id)?)|(.*\.)?env\..*_key"
 )
 _KEYS = re.compile(
     r"(?<![A-Za-z0-9])(?:"

@@ -27,7 +27,10 @@ OUTCOMES: tuple[OutcomeName, ...] = get_args(OutcomeName)
 
 
 def _in_utc(moment: datetime) -> datetime:
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    try:
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except OverflowError:
+        raise ValueError(f"is in the year {moment.year}", "Leave out a time that is unknown.") from None
 
 
 def _iso_only(value: Any, validate: Any) -> Any:

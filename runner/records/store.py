@@ -21,6 +21,8 @@ def read_run(path: Path) -> Run:
     if isinstance(version, int) and version > SCHEMA_VERSION:
         cause = f"is {version}, and this Proofboard reads up to {SCHEMA_VERSION}"
         raise refuse(path, cause, "Upgrade Proofboard.", "schema_version")
+    if version == str(SCHEMA_VERSION):
+        data["schema_version"] = SCHEMA_VERSION
     run = Run.parse(data, path)
     for key, value, folder in (("id", run.id, path.parent), ("benchmark", run.benchmark, path.parent.parent)):
         if value != folder.name:

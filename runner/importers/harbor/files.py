@@ -5,10 +5,10 @@ import os
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Meta, Raw, Struct
 
 from runner.records.files import MAX_JSON_BYTES, decode, read_bytes
 from runner.records.problems import InputError, Problem, refuse, warning
@@ -59,7 +59,7 @@ class Phase(Struct, kw_only=True, gc=False):
 
 
 class Trial(Phase, kw_only=True, gc=False):
-    task_name: str
+    task_name: Annotated[str, Meta(pattern=r"\S", max_length=500)]
     id: str | None = None
     trial_uri: str | None = None
     source: str | None = None

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -14,7 +15,7 @@ from runner.importers.harbor.datasets import dataset_of, planned_tasks
 from runner.importers.harbor.episodes import episode_of, input_excludes_cache
 from runner.importers.harbor.files import AgentInfo, HarborJob, Trial, in_utc, read_job
 from runner.importers.harbor.recount import check_job
-from runner.importers.harbor.settings import Recorded, conditions_of, labels_of, settings_of
+from runner.importers.harbor.settings import Recorded, conditions_of, labels_of, public, settings_of
 from runner.importers.traces import TraceCopier
 from runner.records.ids import digest, run_id
 from runner.records.privacy import Redactor
@@ -22,6 +23,7 @@ from runner.records.problems import InputError, Problem, count, refuse, warning
 from runner.records.schema import SCHEMA_VERSION, Episode, Run
 
 _PER_TRIAL = frozenset({"task", "trial_name", "trials_dir", "job_id", "source_trial"})
+_public_version = cache(public)
 
 
 @dataclass
@@ -124,7 +126,7 @@ def _job_id(job: HarborJob) -> str:
 
 def _version_of(trial: Trial) -> str | None:
     version = trial.agent_info.version if trial.agent_info else None
-    return None if version in ("", "unknown") else version
+    return _public_version(version) if version and version != "unknown" else None
 
 
 def _version(trials: list[Trial], group: _Group, job: Path, report: list[Problem]) -> str | None:

@@ -52,6 +52,8 @@ _NOT_SETTINGS = re.compile(
     r"|sandbox\.(type|import_path|force_build|delete|stream|suppress_override_warnings)"
     r"|(agent|verifier)\.(include|exclude)_logs|model_info\..*cost.*"
 )
+# Harbor records these itself; an agent's argument of the same name means something else.
+_NOT_FROM_KWARGS = frozenset({"agent", "agent_version", "model", "provider", "sandbox", "timeout"})
 _EFFORT_IN_MODEL = re.compile(r"(.+)-(none|minimal|low|medium|high|xhigh|max)(-thinking)?")
 
 
@@ -69,8 +71,8 @@ def settings_of(config: dict[str, Any], info: AgentInfo) -> Recorded:
     agent, sandbox = _map(config.get("agent")), _map(config.get("environment"))
     version = _map(agent.get("kwargs")).get("version")
     settings: dict[str, Any] = {
-        "agent": _public(info.name or agent.get("name") or agent.get("import_path") or "oracle"),
-        "sandbox": _public(sandbox.get("import_path") or sandbox.get("type") or "docker"),
+        "agent": public(info.name or agent.get("name") or agent.get("import_path") or "oracle"),
+        "sandbox": public(sandbox.get("import_path") or sandbox.get("type") or "docker"),
     }
     private: set[str] = set()
     arguments = dict(_arguments(config))
@@ -86,14 +88,14 @@ def settings_of(config: dict[str, Any], info: AgentInfo) -> Recorded:
     for name, value in _model(agent, info, settings["agent"]).items():
         if settings.setdefault(name, value) != value:
             settings[f"model_name.{name}"] = value
-    return Recorded(canonical(settings), None if version is None else str(version), private)
+    return Recorded(canonical(settings), None if version is None else public(version), private)
 
 
 def _map(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _public(name: Any) -> str:
+def public(name: Any) -> str:
     """A name that is meant to be shown, unless someone put a path, address or key in its place."""
     text = str(name)
     if "://" in text or private_part(text) or re.search(r"^[/~]|^\w:\\|//", text):
@@ -111,14 +113,12 @@ def _model(agent: dict[str, Any], info: AgentInfo, agent_name: str) -> dict[str,
         provider, model = model.split("/", 1)
     if not model:
         return {}
-    found: dict[str, Value] = {"model": _public(model)} | (
-        {"provider": _public(provider)} if provider else {}
-    )
+    found: dict[str, Value] = {"model": public(model)} | ({"provider": public(provider)} if provider else {})
     # Only Cursor spells effort this way; elsewhere "medium" and "max" are parts of models' names.
     if (agent_name == "cursor-cli" or provider == "cursor") and (
         match := _EFFORT_IN_MODEL.fullmatch(str(model))
     ):
-        found |= {"model": _public(match[1]), "reasoning_effort": match[2]}
+        found |= {"model": public(match[1]), "reasoning_effort": match[2]}
         if match[3]:
             found["extended_thinking"] = True
     return found
@@ -135,7 +135,8 @@ def _arguments(config: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         for name, item in _map(value).items():
             if section == "agent" and name == "kwargs":
                 for argument, given in _map(item).items():
-                    yield from _flatten(_name(argument), given)
+                    own = _name(argument)
+                    yield from _flatten(f"kwargs.{own}" if own in _NOT_FROM_KWARGS else own, given)
             elif section == "agent" and name == "env":
                 for variable, given in _map(item).items():
                     yield from _flatten(f"env.{_name(variable)}", given)
@@ -175,7 +176,8 @@ def _publishable(name: str, value: Any) -> Value:
         return "on" if value else "off"
     if not isinstance(value, str):
         # A long number among the variables is an account or project, not a quantity.
-        return hidden(value) if "env." in name and abs(value) >= 10**8 else value
+        is_private = ("env." in name and abs(value) >= 10**8) or (is_secret_name(name) and abs(value) > 1)
+        return hidden(value) if is_private else value
     is_public = _PUBLIC_TEXT.fullmatch(name) and _PLAIN_WORD.fullmatch(value) and not private_part(value)
     return value if is_public else hidden(value)
 
