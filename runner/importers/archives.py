@@ -1,6 +1,7 @@
 """Unpacks an archive of results without trusting it."""
 
 import lzma
+import os
 import stat
 import tarfile
 import zipfile
@@ -9,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from shutil import copyfileobj
 from typing import IO
 
@@ -55,7 +56,7 @@ def unpack(archive: Path, into: Path, report: list[Problem], advance: Callable[[
     """Writes the archive's ordinary files below `into`. `advance` hears of each stretch of bytes read."""
     limit = min(MAX_BYTES, max(ALWAYS_ALLOWED_BYTES, MAX_RATIO * archive.stat().st_size))
     expanded = position = links = 0
-    folders: set[Path] = set()
+    folders: set[str] = set()  # Plain text: pathlib is slow enough to show on tens of thousands of files.
     try:
         with archive.open("rb") as raw, ExitStack() as stack:
             for member in _members(raw, stack):
@@ -63,14 +64,14 @@ def unpack(archive: Path, into: Path, report: list[Problem], advance: Callable[[
                 if expanded > limit:
                     cause = f"expands to more than {limit // MB:,} MB, the limit for an archive of its size"
                     raise refuse(archive, cause, "If you trust it, unpack it yourself and import the folder.")
-                target = into.joinpath(*_parts(member.name, archive))
+                target = os.path.join(into, *_parts(member.name, archive))
                 if member.open is None or (source := member.open()) is None:
                     links += not member.is_folder
                     continue
-                if target.parent not in folders:
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    folders.add(target.parent)
-                with source, target.open("wb") as file:
+                if (folder := os.path.dirname(target)) not in folders:
+                    os.makedirs(folder, exist_ok=True)
+                    folders.add(folder)
+                with source, open(target, "wb") as file:
                     copyfileobj(source, file)
                 advance(raw.tell() - position)
                 position = raw.tell()
@@ -82,13 +83,13 @@ def unpack(archive: Path, into: Path, report: list[Problem], advance: Callable[[
         report.append(warning(archive, cause, "To keep what links point to, pack with `tar -h`."))
 
 
-def _parts(name: str, archive: Path) -> tuple[str, ...]:
-    path = PurePosixPath(name.replace("\\", "/"))
-    if path.is_absolute() or ".." in path.parts or name[1:2] == ":":
+def _parts(name: str, archive: Path) -> list[str]:
+    parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
+    if name.startswith(("/", "\\")) or ".." in parts or any(part[1:2] == ":" for part in parts):
         raise refuse(archive, f"holds {name!r}, which leads outside it", "Pack it with relative paths.")
-    if len(path.parts) > MAX_DEPTH:
+    if len(parts) > MAX_DEPTH:
         raise refuse(archive, f"holds folders more than {MAX_DEPTH} deep", "Pack only the results.")
-    return path.parts
+    return parts
 
 
 def _members(raw: IO[bytes], stack: ExitStack) -> Iterator[_Member]:

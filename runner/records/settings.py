@@ -46,7 +46,7 @@ _ALWAYS_TEXT = re.compile(r"agent|model|provider|endpoint|variant|.*(version|rev
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?([eE][-+]?\d{1,2})?")
 
 
-def canonical_value(name: str, value: Any) -> Value:
+def canonical_value(name: str, value: object) -> Value:
     """1, 1.0 and "1" are one value, as are true and "True"."""
     if not isinstance(value, Value):
         raise ValueError(f"gives {name!r} a list or a map", "Use text, a number, true or false.")

@@ -44,9 +44,8 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     redactor = Redactor({*_local_paths(harbor), *(v for group in groups for v in group.recorded.private)})
     # A job's labels describe its one agent. With several, nothing says whose they are.
     labels = labels_of(harbor.config) if len({digest(g.recorded.settings) for g in groups}) == 1 else {}
-    conditions = conditions_of(
-        harbor.config, harbor.lock and harbor.lock.harbor and harbor.lock.harbor.version
-    )
+    release = harbor.lock.harbor.version if harbor.lock and harbor.lock.harbor else None
+    conditions = conditions_of(harbor.config, release)
     job_id = _job_id(harbor)
     for group in groups:
         benchmark, dataset = dataset_of(harbor, group.dataset)

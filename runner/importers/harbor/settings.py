@@ -113,7 +113,9 @@ def _model(agent: dict[str, Any], info: AgentInfo, agent_name: str) -> dict[str,
         provider, model = model.split("/", 1)
     if not model:
         return {}
-    found: dict[str, Value] = {"model": public(model)} | ({"provider": public(provider)} if provider else {})
+    found: dict[str, Value] = {"model": public(model)}
+    if provider:
+        found["provider"] = public(provider)
     # Only Cursor spells effort this way; elsewhere "medium" and "max" are parts of models' names.
     if (agent_name == "cursor-cli" or provider == "cursor") and (
         match := _EFFORT_IN_MODEL.fullmatch(str(model))
