@@ -1,0 +1,67 @@
+import json
+
+import pytest
+
+from generator.results import read_batch
+
+
+def test_every_problem_is_reported_at_once(site):
+    site.add_benchmark("ab")
+    site.write("content/site.yaml", "titel: x")
+    site.write("content/prices.yaml", {"prices": [{"model": "m", "input": -1}]})
+    site.add_run("scores", {"agent": "a"}, {"a": 2, "b": "pass"})
+    site.add_run("trace", {"agent": "a"}, {"a": {"score": 1, "trace": "gone.json"}, "c": 1})
+    site.add_run("lost", {"agent": "a"}, {"a": 1}, benchmark="other")
+    for name in ("copy-1", "copy-2"):
+        site.add_run(name, {"agent": "a"}, {"a": 1}, source={"format": "harbor", "job": "j"})
+    site.write("results/demo/cut/run.json", "{")
+    site.write("results/demo/hollow/notes.txt", "")
+    site.write("results/demo/loose.json", "{}")
+    (site.root / "results/demo/link").symlink_to(site.root / "results/demo/trace")
+
+    problems = json.loads(site.run("validate", "--json", code=1).stdout)
+    assert sorted((p["file"], p["place"], p["severity"]) for p in problems) == [
+        ("content/prices.yaml", "prices[0].input", "error"),
+        ("content/prices.yaml", "prices[0].output", "error"),
+        ("content/site.yaml", "", "error"),
+        ("results/demo/copy-2", "", "error"),
+        ("results/demo/cut/run.json", "line 1 column 1", "error"),
+        ("results/demo/hollow", "", "error"),
+        ("results/demo/link", "", "error"),
+        ("results/demo/loose.json", "", "error"),
+        ("results/demo/scores/run.json", "episodes[0].score", "error"),
+        ("results/demo/scores/run.json", "episodes[1].score", "error"),
+        ("results/demo/trace/run.json", "episodes", "warning"),
+        ("results/demo/trace/run.json", "episodes[0]", "error"),
+        ("results/other", "", "error"),
+    ]
+    assert all(problem["cause"] and problem["remedy"] for problem in problems)
+    assert site.run("validate", code=1).stdout.endswith("\n12 errors, 1 warning.\n")
+
+
+def test_warnings_alone_pass_and_cannot_steer_the_terminal(site):
+    site.add_benchmark("a")
+    site.add_run("r", {"agent": "a"}, {"b\x1b[2J": 1})
+    output = site.run("validate").stdout
+    assert r"(b\x1b[2J)" in output
+    assert output.endswith("1 run checked: 0 errors, 1 warning.\n")
+
+
+@pytest.mark.parametrize(
+    ("settings", "episode", "causes"),
+    [
+        ({"api_key": "abc"}, {}, ["looks like a key"]),
+        ({"endpoint": "https://llm.test/v1"}, {}, ["is an address"]),
+        ({"endpoint": "acme.test"}, {}, ["is an address"]),
+        ({"endpoint": "gpu-box:8000"}, {}, ["is an address"]),
+        ({"base_url": "https://llm.test/v1"}, {}, ["is an address"]),
+        ({"endpoint": "vllm-0.17"}, {}, []),
+        ({"endpoint": "sha256:123456789012"}, {}, []),
+        ({"prompt": "/home/bob/p.txt"}, {}, ["holds a home path"]),
+        ({}, {"error_message": "http://10.0.0.7/ is down"}, ["holds a private host"]),
+        ({}, {"retries": [{"error_message": "bad sk-ant-" + "a1" * 12}]}, ["holds a key"]),
+    ],
+)
+def test_private_values_in_a_hand_written_record(site, tmp_path, settings, episode, causes):
+    path = site.add_run("r", {"agent": "a", **settings}, {"a": {"score": 1, **episode}})
+    assert [problem.cause for problem in read_batch([(0, path)], {}, tmp_path).problems] == causes
