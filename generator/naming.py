@@ -1,7 +1,7 @@
 """Display names: the maintainer's first, then a label that submitters agree on, then the setting itself."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from generator.curation import CuratedRun, Curation
 from generator.wording import setting_title
@@ -36,7 +36,7 @@ class Names:
         labels = own or self._labels.get((name, text), set())
         return next(iter(labels)) if len(labels) == 1 else text
 
-    def details(self, settings: Mapping[str, Value], namesakes: list[Mapping[str, Value]]) -> list[str]:
+    def details(self, settings: Mapping[str, Value], namesakes: Sequence[Mapping[str, Value]]) -> list[str]:
         """What to print after model and agent: enough to tell an entry from `namesakes`, which share both."""
         shown = [
             form.format(self.value(name, settings[name]))

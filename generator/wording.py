@@ -82,3 +82,20 @@ def setting_title(name: str) -> str:
 
 def outcome(name: str) -> str:
     return name.replace("_", " ")
+
+
+FILTERS = (
+    "points",
+    "percent",
+    "dollars",
+    "tokens",
+    "duration",
+    "incomplete",
+    "cost",
+    "rank",
+    "interval",
+    "moment",
+    "setting_title",
+    "outcome",
+)
+"""The functions above that templates use as filters."""

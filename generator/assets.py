@@ -1,0 +1,68 @@
+"""Gathers `templates/static/` into what pages load: one style sheet, and one script for each page.
+
+Browsers do not run modules in a page that is opened from disk, so each module in `js/pages/` is
+joined with those it imports into a classic script. That takes only the two forms our modules use:
+`import { a, b as c } from "./x.js"`, and `export` before a declaration.
+"""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from runner.records.files import read_text
+from runner.records.problems import refuse
+
+_IMPORT = re.compile(r'^import\s*\{([^}]*)\}\s*from\s*"([^"]+)";?', re.MULTILINE)
+_EXPORT = re.compile(r"^export (?=(?:async function|function|const|class) (\w+))", re.MULTILINE)
+_OTHER_FORM = re.compile(r"^(import|export)\b.*", re.MULTILINE)
+_DOC_COMMENT = re.compile(r"^ */\*\*(?:(?!\*/).)*\*/\n", re.MULTILINE | re.DOTALL)
+_FIRST_STYLES = ("css/theme.css", "css/base.css")
+
+
+def collect(search_path: Sequence[Path]) -> dict[str, bytes]:
+    """The files of public/static/. Earlier folders in `search_path` override later ones."""
+    files = {
+        path.relative_to(folder / "static").as_posix(): path
+        for folder in reversed(search_path)
+        for path in sorted((folder / "static").rglob("[!.]*"))
+        if path.is_file()
+    }
+    ours = search_path[-1].resolve()
+    # A site's additional styles come last, so that they win.
+    styles = sorted(
+        (not (ours / "static" / name).exists(), name) for name in files if name.startswith("css/")
+    )
+    order = dict.fromkeys((*_FIRST_STYLES, *(name for _, name in styles)))
+    assets = {"static/site.css": "\n".join(read_text(files[name]) for name in order).encode()}
+    for name, path in files.items():
+        if name.startswith("js/pages/"):
+            assets[f"static/{path.name}"] = bundle(name, files).encode()
+        elif not name.startswith(("css/", "js/")):
+            assets[f"static/{name}"] = path.read_bytes()
+    return assets
+
+
+def bundle(entry: str, files: dict[str, Path]) -> str:
+    done: dict[str, str] = {}
+
+    def add(name: str, importers: tuple[str, ...]) -> None:
+        def link(match: re.Match[str]) -> str:
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(name), match[2]))
+            if target not in files or target in (*importers, name):
+                cause = "in a circle" if target in files else "which does not exist"
+                raise refuse(files[name], f"imports {match[2]}, {cause}", "Correct the import.")
+            if target not in done:
+                add(target, (*importers, name))
+            return f'const {{{match[1].replace(" as ", ": ")}}} = modules["{target}"];'
+
+        source = _IMPORT.sub(link, _DOC_COMMENT.sub("", read_text(files[name]).replace("\r\n", "\n")))
+        exported = ", ".join(_EXPORT.findall(source))
+        source = _EXPORT.sub("", source)
+        if other := _OTHER_FORM.search(source):
+            remedy = 'Use `import { a } from "./x.js"`, and `export` before a function, const or class.'
+            raise refuse(files[name], f"has {other[0]!r}, which cannot be bundled", remedy)
+        done[name] = f'modules["{name}"] = (() => {{\n{source}\nreturn {{{exported}}};\n}})();\n'
+
+    add(entry, ())
+    return f'"use strict";\n(() => {{\nconst modules = {{}};\n{"".join(done.values())}}})();\n'

@@ -1,0 +1,78 @@
+"""Writes pages and data into the folder that will become public/."""
+
+import hashlib
+import json
+import traceback
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from generator import assets, prose, wording
+from generator.boards import METRICS, Board
+from generator.shipped import TEMPLATES
+from generator.site import Site
+from runner.records.problems import Problem, count, refuse
+from runner.records.settings import as_text
+
+
+class Output:
+    def __init__(self, folder: Path, site: Site, boards: list[Board]) -> None:
+        self.folder = folder
+        self.pages = 0
+        self.warnings: list[Problem] = []
+        self.documents = prose.render_all(site.content.pages)
+        self._addresses: dict[str, str] = {}
+        self._folders: set[Path] = set()
+        search_path = [site.root / "templates", TEMPLATES]  # A site's own override ours, file by file.
+        self._jinja = jinja2.Environment(
+            loader=jinja2.FileSystemLoader(search_path, encoding="utf-8-sig"),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._jinja.filters |= {name: getattr(wording, name) for name in wording.FILTERS}
+        self._jinja.filters |= {"count": count, "text": as_text}
+        self._jinja.globals |= {
+            "config": site.content.config,
+            "boards": boards,
+            "documents": self.documents,
+            "METRICS": METRICS,
+            "versioned": self._addresses.__getitem__,
+        }
+        for path, data in assets.collect(search_path).items():
+            self.versioned_file(path, data)
+
+    def file(self, path: str, data: bytes) -> None:
+        target = self.folder / path
+        if target.parent not in self._folders:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            self._folders.add(target.parent)
+        target.write_bytes(data)
+
+    def versioned_file(self, path: str, data: bytes) -> str:
+        """Returns an address that changes with the contents, so that no browser keeps a stale copy."""
+        self.file(path, data)
+        self._addresses[path] = f"{path}?v={hashlib.sha256(data).hexdigest()[:8]}"
+        return self._addresses[path]
+
+    def data(self, path: str, key: str, value: Any) -> str:
+        """Data for `static/js/lib/data.js`. It is a script because pages opened from disk cannot fetch."""
+        text = json.dumps(value, separators=(",", ":"), allow_nan=False)
+        quoted = text.replace("\\", "\\\\").replace("'", "\\'")
+        script = f"(self.proofboard??={{}})[{json.dumps(key)}]=JSON.parse('{quoted}');\n"
+        return self.versioned_file(path, script.encode())
+
+    def page(self, path: str, template: str, **context: Any) -> None:
+        """Every link in a page starts with `root`, which leads from it to the top of the site."""
+        try:
+            html = self._jinja.get_template(template).render(context, path=path, root="../" * path.count("/"))
+        except jinja2.TemplateError as error:
+            frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.endswith(".html")]
+            file, place = (frames[-1].filename, f"line {frames[-1].lineno}") if frames else (template, "")
+            remedy = "Correct the template, or delete it to use Proofboard's own."
+            raise refuse(file, f"cannot be rendered ({error.message})", remedy, place) from None
+        self.file(path, html.encode())
+        self.pages += 1

@@ -1,0 +1,18 @@
+"""The maintainer's own pages, from `content/pages/`, and the images beside them."""
+
+from generator.boards import Board
+from generator.output import Output
+from generator.site import Site
+from runner.records.files import MB, file_inside, read_bytes
+
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+
+
+def write(site: Site, boards: list[Board], output: Output) -> None:
+    for name, document in output.documents.items():
+        output.page(f"pages/{name}.html", "document.html", document=document)
+    folder = site.root / "content" / "pages"
+    for path in sorted(folder.rglob("*")):
+        name = path.relative_to(folder).as_posix()
+        if path.suffix.lower() in _IMAGES and file_inside(folder, name):
+            output.file(f"pages/{name}", read_bytes(path, 10 * MB))

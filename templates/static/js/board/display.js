@@ -1,0 +1,112 @@
+// The controls above the chart: which metrics, in which unit and order, and each view's own options.
+
+import { dropList, segments } from "../lib/controls.js";
+import { METRICS } from "../lib/data.js";
+import { el } from "../lib/dom.js";
+import { capitalised } from "../lib/format.js";
+import { agentsOf } from "./filters.js";
+import { resorted, sortOf, SORTS } from "./select.js";
+import { toggled } from "./state.js";
+
+/** @import { Control } from "../lib/controls.js" */
+/** @import { Page } from "./context.js" */
+/** @import { State } from "./state.js" */
+
+/** A first click picks that metric alone; further ones add and remove. @param {Page} page @returns {Control<State>} */
+function metricsControl(page) {
+  const chips = METRICS.map((metric) => {
+    const onclick = (/** @type {MouseEvent} */ event) => {
+      const { metrics } = page.current(), modified = event.shiftKey || event.ctrlKey || event.metaKey;
+      const chosen = metrics.length === METRICS.length && !modified ? [metric] : toggled(metrics, metric);
+      page.update({ metrics: METRICS.filter((other) => chosen.includes(other)) });
+    };
+    return el(
+      "button",
+      { type: "button", class: "chip", onclick },
+      el("i", { class: `swatch ${metric}` }),
+      capitalised(metric),
+    );
+  });
+  const all = el("button", { type: "button", class: "link" }, "All");
+  all.addEventListener("click", () => {
+    page.update({ metrics: METRICS });
+    chips[0].focus();
+  });
+  return {
+    element: el("div", { class: "chips metric-chips", role: "group", "aria-label": "Metrics" }, chips, all),
+    show({ metrics }) {
+      chips.forEach((chip, i) => chip.setAttribute("aria-pressed", String(metrics.includes(METRICS[i]))));
+      all.hidden = metrics.length === METRICS.length;
+    },
+  };
+}
+
+/** @param {Page} page @returns {Control<State>} */
+export function displayControl(page) {
+  const { update, board } = page;
+  /**
+   * @template T
+   * @param {State["view"][]} views Where it applies. @param {Control<T>} control @param {(state: State) => T} value
+   * @returns {Control<State>}
+   */
+  const inViews = (views, { element, show }, value) => ({
+    element,
+    show(state) {
+      element.hidden = !views.includes(state.view);
+      show(value(state));
+    },
+  });
+  /** @type {[string, string][]} */
+  const sorts = Object.entries(SORTS).map((
+    [key, { title }],
+  ) => [key, title.replace(/(?<=[\^@])k/, String(board.k))]);
+  /** @type {[string, string][]} */
+  const leads = [["", "Best bar"]];
+  for (const { value, name } of agentsOf(board)) if (value) leads.push([value, name]);
+
+  const metrics = inViews(["rows", "columns", "table", "scatter"], metricsControl(page), (state) => state);
+  const options = [
+    inViews(
+      ["columns"],
+      dropList("Group", { model: "Model", agent: "Agent" }, (group) => update({ group, lead: "" })),
+      (s) => s.group,
+    ),
+    inViews(
+      ["columns"],
+      dropList("Lead", leads, (lead) => update({ lead, group: "model", moves: [] })),
+      (s) => s.lead,
+    ),
+    inViews(
+      ["columns"],
+      dropList("Depth", { none: "None", tokens: "Tokens", time: "Time" }, (depth) => update({ depth })),
+      (s) => s.depth,
+    ),
+    inViews(
+      ["columns"],
+      dropList("Shadow", { none: "None", cost: "Cost" }, (shadow) => update({ shadow })),
+      (s) => s.shadow,
+    ),
+    inViews(
+      ["scatter"],
+      dropList("Against", { cost: "Cost", tokens: "Tokens", time: "Time" }, (x) => update({ x })),
+      (s) => s.x,
+    ),
+    inViews(
+      ["rows", "columns"],
+      dropList("Sort", sorts, (key) => update(resorted(page.current(), key))),
+      (s) => sortOf(s).key,
+    ),
+    inViews(
+      ["rows", "columns", "table", "scatter"],
+      segments("Unit", { percent: "%", tasks: "Tasks" }, (unit) => update({ unit })),
+      (s) => s.unit,
+    ),
+  ];
+  const element = el(
+    "div",
+    { class: "display" },
+    metrics.element,
+    el("div", { class: "toolbar push" }, options.map((o) => o.element)),
+  );
+  return { element, show: (state) => [metrics, ...options].forEach((control) => control.show(state)) };
+}

@@ -1,0 +1,201 @@
+// The controls that narrow a board: search, settings, cost, and a chip for each choice in force.
+
+import { dropdown, searchBox } from "../lib/controls.js";
+import { valueName } from "../lib/data.js";
+import { el } from "../lib/dom.js";
+import { count } from "../lib/format.js";
+import { toggled, withFilter } from "./state.js";
+
+/** @import { Control } from "../lib/controls.js" */
+/** @import { Board, Setting } from "../lib/data.js" */
+/** @import { Page } from "./context.js" */
+/** @import { State } from "./state.js" */
+
+const MOST_AGENT_CHIPS = 8;
+const LONG_LIST = 12;
+
+/** @param {Page} page @returns {Control<State>} */
+export function searchControl(page) {
+  const box = searchBox("Search entries", (q) => page.update({ q }, "search"));
+  box.element.id = "search";
+  return { element: box.element, show: (state) => box.show(state.q) };
+}
+
+/**
+ * A panel whose contents are made when it first opens.
+ * @param {string} label @param {Page} page @param {(body: HTMLElement) => (state: State) => void} fill
+ * @returns {Control<State>}
+ */
+export function lazyPanel(label, page, fill) {
+  const body = el("div", { class: "panel" }), element = dropdown(label, body);
+  /** @type {((state: State) => void) | undefined} */
+  let show;
+  element.firstElementChild?.addEventListener("click", () => (show ??= fill(body))(page.current()));
+  return { element, show: (state) => element.open && show?.(state) };
+}
+
+/** @param {Page} page */
+export function filtersControl(page) {
+  return lazyPanel("Filters", page, (body) => {
+    const limit = el("input", {
+      type: "number",
+      min: 0,
+      step: "any",
+      inputmode: "decimal",
+      placeholder: "No limit",
+    });
+    limit.addEventListener(
+      "input",
+      () => page.update({ maxCost: limit.value === "" ? null : limit.valueAsNumber }, "cost"),
+    );
+    const groups = page.board.settings.flatMap((setting) => settingGroup(page, setting));
+    body.append(
+      el("div", { class: "toolbar" }, el("label", {}, "Cost a run, at most ($)", limit)),
+      el("div", { class: "choices" }, groups.map((group) => group.element)),
+    );
+    return (state) => {
+      if (document.activeElement !== limit) limit.value = String(state.maxCost ?? "");
+      groups.forEach((group) => group.show(state));
+    };
+  });
+}
+
+/** Nothing for a setting that all entries share. @param {Page} page @param {Setting} setting @returns {Control<State>[]} */
+function settingGroup(page, { name, title, values }) {
+  /** @param {string} value */
+  const entries = (value) =>
+    page.board.entries.filter((entry) => (entry.settings[name] ?? "") === value).length;
+  const choices = [...values.toSorted((a, b) => a.name.localeCompare(b.name, "en", { numeric: true })), {
+    value: "",
+    name: "not set",
+  }]
+    .filter(({ value }) => entries(value));
+  if (choices.length < 2) return [];
+  const boxes = choices.map(({ value }) => {
+    const onchange = () =>
+      page.update(withFilter(page.current(), name, toggled(page.current().filters.get(name) ?? [], value)));
+    return el("input", { type: "checkbox", name, value, onchange });
+  });
+  const labels = choices.map((choice, i) => {
+    const ambiguous = choices.some((other) => other !== choice && other.name === choice.name);
+    const text = ambiguous ? choice.value : choice.name;
+    return el(
+      "label",
+      { title: choice.value },
+      boxes[i],
+      el("span", {}, text),
+      el("small", {}, entries(choice.value)),
+    );
+  });
+  return [{
+    element: el("fieldset", { class: choices.length > LONG_LIST && "long" }, el("legend", {}, title), labels),
+    show: (state) =>
+      boxes.forEach((box) => box.checked = state.filters.get(name)?.includes(box.value) ?? false),
+  }];
+}
+
+/** The agents, which are also the key to the colours. @param {Board} board */
+export function agentsOf(board) {
+  const colours = new Map(board.entries.map((entry) => [entry.settings.agent ?? "", entry.colour]));
+  return [...colours].map(([value, colour]) => ({ value, colour, name: valueName(board, "agent", value) }))
+    .sort((a, b) => a.colour - b.colour);
+}
+
+/** Every choice that narrows or rearranges the board, in words, with what undoes it. @param {Board} board @param {State} state */
+export function choicesInForce(board, state) {
+  /** @type {{text: string, undo: Partial<State>, setting?: string, value?: string}[]} */
+  const choices = [];
+  for (const [setting, values] of state.filters) {
+    const title = board.settings.find(({ name }) => name === setting)?.title ?? setting;
+    for (const value of values) {
+      const undo = withFilter(state, setting, toggled(values, value));
+      choices.push({ text: `${title}: ${valueName(board, setting, value)}`, undo, setting, value });
+    }
+  }
+  /** @param {unknown} applies @param {string} text @param {Partial<State>} undo */
+  const add = (applies, text, undo) => applies && choices.push({ text, undo });
+  add(state.q, `Search: ${state.q}`, { q: "" });
+  add(state.maxCost !== null, `At most $${state.maxCost} a run`, { maxCost: null });
+  state.categories.forEach((name) =>
+    add(true, `Category: ${name}`, { categories: toggled(state.categories, name) })
+  );
+  add(
+    state.tasks.length,
+    state.tasks.length === 1 ? `Task: ${state.tasks[0]}` : count(state.tasks.length, "chosen task"),
+    { tasks: [] },
+  );
+  add(state.highlight.length, `${state.highlight.length} highlighted`, { highlight: [] });
+  add(state.hide.length, `${state.hide.length} hidden`, { hide: [] });
+  add(state.moves.length, "Reordered by hand", { moves: [] });
+  return choices;
+}
+
+/** @type {Partial<State>} */
+export const NO_CHOICES = {
+  filters: new Map(),
+  q: "",
+  maxCost: null,
+  categories: [],
+  tasks: [],
+  highlight: [],
+  hide: [],
+  moves: [],
+};
+
+/** @param {Page} page @returns {Control<State>} */
+export function chipsControl(page) {
+  const agents = agentsOf(page.board);
+  const chips = (agents.length > 1 && agents.length <= MOST_AGENT_CHIPS ? agents : []).map(
+    ({ value, colour, name }) => {
+      const onclick = () =>
+        page.update(
+          withFilter(page.current(), "agent", toggled(page.current().filters.get("agent") ?? [], value)),
+        );
+      return el(
+        "button",
+        { type: "button", class: `chip c${colour}`, value, onclick },
+        el("i", { class: "dot" }),
+        el("span", {}, name),
+      );
+    },
+  );
+  const element = el("div", {
+    id: "quick",
+    class: "chips",
+    role: "group",
+    "aria-label": "Agents and choices",
+  }, chips);
+  /** @type {HTMLElement[]} */
+  let extras = [];
+  /** The pressed chip vanishes, so the keyboard needs another place. @param {Partial<State>} change */
+  const undoing = (change) => (/** @type {MouseEvent} */ event) => {
+    page.update(change);
+    if (event.detail === 0) (element.querySelector("button") ?? document.getElementById("search"))?.focus();
+  };
+  return {
+    element,
+    show(state) {
+      for (const chip of chips) {
+        chip.setAttribute("aria-pressed", String(state.filters.get("agent")?.includes(chip.value) ?? false));
+      }
+      const choices = choicesInForce(page.board, state);
+      extras.forEach((extra) => extra.remove());
+      extras = choices.filter(({ setting, value }) =>
+        setting !== "agent" || !chips.some((chip) => chip.value === value)
+      )
+        .map(({ text, undo }) =>
+          el("button", {
+            type: "button",
+            class: "chip removable",
+            "aria-label": `Remove ${text}`,
+            onclick: undoing(undo),
+          }, el("span", {}, text))
+        );
+      if (choices.length) {
+        extras.push(el("button", { type: "button", class: "link", onclick: undoing(NO_CHOICES) }, "Reset"));
+      }
+      element.append(...extras);
+      element.hidden = !element.children.length;
+    },
+  };
+}

@@ -1,0 +1,32 @@
+// Tells the reader what a view leaves out, and what its link names that no longer exists.
+
+import { byId, el } from "../lib/dom.js";
+import { count, incomplete } from "../lib/format.js";
+import { unknownIds } from "./select.js";
+
+/** @import { Context } from "./context.js" */
+
+/** @param {Context} context */
+export function showNotices({ board, state, selection }) {
+  const unknown = unknownIds(board, state), notes = [];
+  if (selection.bars.length < board.entries.length) {
+    notes.push(`Showing ${selection.bars.length} of ${count(board.entries.length, "entry", "entries")}.`);
+  }
+  if (selection.unpriced) notes.push(`Left out for unknown cost: ${selection.unpriced}.`);
+  const partial = selection.bars.filter(({ metrics }) => incomplete(metrics.cost_coverage)).length;
+  if (state.maxCost !== null && partial) {
+    notes.push(`Marked + because the true cost may be higher: ${partial}.`);
+  }
+  if (selection.tasks.length < board.tasks.length) {
+    notes.push(`Scores are for ${selection.tasks.length} of ${count(board.tasks.length, "task")}.`);
+    notes.push("Ranks are only tested on all of them; cost, tokens and time are for whole runs.");
+  }
+  byId("notices").replaceChildren(
+    ...unknown.length
+      ? [
+        el("p", { class: "notice warn" }, `This link names what is not on the board: ${unknown.join(", ")}.`),
+      ]
+      : [],
+    ...notes.length ? [el("p", { class: "shown" }, notes.join(" "))] : [],
+  );
+}

@@ -1,0 +1,123 @@
+// Turns an address into the state of a board's view, and back. docs/urls.md is the reference.
+// Ids that mean nothing today are kept, so that the reader can be told of them.
+
+import { entriesCalled, METRICS } from "../lib/data.js";
+import { toQuery } from "../lib/url.js";
+
+/** @import { Board, Metric } from "../lib/data.js" */
+
+/** Parameters that take one of a few words. The first is the default. */
+const WORDS = /** @type {const} */ ({
+  view: ["rows", "columns", "table", "scatter", "runs"],
+  unit: ["percent", "tasks"],
+  dir: ["", "asc", "desc"],
+  group: ["model", "agent"],
+  depth: ["none", "tokens", "time"],
+  shadow: ["none", "cost"],
+  x: ["cost", "tokens", "time"],
+});
+const PREFIX = "set.";
+
+/**
+ * @typedef {object} Choices
+ * @property {string} q
+ * @property {Map<string, string[]>} filters Wanted values by setting; "" stands for unset.
+ * @property {number | null} maxCost
+ * @property {string[]} tasks
+ * @property {string[]} categories
+ * @property {Metric[]} metrics
+ * @property {string} sort Empty for the default.
+ * @property {string} lead The agent whose scores order the groups of columns; empty for the best bar.
+ * @property {string[]} highlight
+ * @property {string[]} hide
+ * @property {[string, string][]} moves Each puts one entry before another, or last where that is "".
+ */
+/** @typedef {Choices & {[K in keyof typeof WORDS]: (typeof WORDS)[K][number]}} State */
+
+/** @param {Board} board @param {string} query @returns {State} */
+export function readState(board, query) {
+  const given = new URLSearchParams(query);
+  /** @param {string} key */
+  const list = (key) => given.getAll(key).flatMap((text) => text.split(",")).filter(Boolean);
+  /** @param {string} id */
+  const current = (id) => {
+    const found = entriesCalled(board, id).map((entry) => entry.id);
+    return found.length ? found : [id];
+  };
+
+  /** @type {Map<string, string[]>} */
+  const filters = new Map();
+  for (const [key, value] of given) {
+    const name = key.startsWith(PREFIX) ? key.slice(PREFIX.length) : board.named.includes(key) ? key : "";
+    if (name) filters.set(name, distinct([...filters.get(name) ?? [], aliasOf(board, name, value)]));
+  }
+  const words = Object.entries(WORDS)
+    .map(([key, known]) => [key, known.find((word) => word === given.get(key)) ?? known[0]]);
+  const metrics = METRICS.filter((metric) => list("metrics").includes(metric));
+  const maxCost = Number(given.get("max_cost") || NaN);
+  return {
+    ...Object.fromEntries(words),
+    q: given.get("q") ?? "",
+    filters,
+    maxCost: Number.isFinite(maxCost) && maxCost >= 0 ? maxCost : null,
+    tasks: distinct(given.getAll("task")),
+    categories: distinct(given.getAll("category")),
+    metrics: metrics.length ? metrics : METRICS,
+    sort: given.get("sort") ?? "",
+    lead: aliasOf(board, "agent", given.get("lead") ?? ""),
+    highlight: distinct(list("highlight").flatMap(current)),
+    hide: distinct(list("hide").flatMap(current)),
+    moves: list("move").map((move) => move.split("~")).map((
+      [id, before = ""],
+    ) => [current(id)[0], current(before)[0]]),
+  };
+}
+
+/** Only what differs from the default is written. @param {Board} board @param {State} state */
+export function writeState(board, state) {
+  /** @type {[string, string][]} */
+  const pairs = [];
+  /** @param {string} key @param {string} value */
+  const add = (key, value) => value && pairs.push([key, value]);
+
+  for (const [key, known] of Object.entries(WORDS)) {
+    const word = state[/** @type {keyof typeof WORDS} */ (key)];
+    if (key !== "dir" && word !== known[0]) add(key, word);
+  }
+  for (const [name, values] of state.filters) {
+    for (const value of values) pairs.push([board.named.includes(name) ? name : PREFIX + name, value]);
+  }
+  add("q", state.q);
+  add("max_cost", String(state.maxCost ?? ""));
+  state.categories.forEach((category) => add("category", category));
+  state.tasks.forEach((task) => add("task", task));
+  if (state.metrics.length < METRICS.length) add("metrics", state.metrics.join(","));
+  add("sort", state.sort);
+  add("dir", state.dir);
+  add("lead", state.lead);
+  add("highlight", state.highlight.join(","));
+  add("hide", state.hide.join(","));
+  add("move", state.moves.map((move) => move.join("~")).join(","));
+  return toQuery(pairs);
+}
+
+/** `list` with `item` taken out if it is there, and added if not. @template T @param {T[]} list @param {T} item */
+export function toggled(list, item) {
+  return list.includes(item) ? list.filter((other) => other !== item) : [...list, item];
+}
+
+/** @param {State} state @param {string} setting @param {string[]} values @returns {Partial<State>} */
+export function withFilter(state, setting, values) {
+  return { filters: new Map([...state.filters, [setting, values]]) };
+}
+
+/** @param {string[]} items */
+function distinct(items) {
+  return [...new Set(items)];
+}
+
+/** @param {Board} board @param {string} setting @param {string} value */
+function aliasOf(board, setting, value) {
+  const aliases = Object.hasOwn(board.aliases, setting) ? board.aliases[setting] : {};
+  return Object.hasOwn(aliases, value) ? aliases[value] : value;
+}

@@ -1,0 +1,115 @@
+// The data that a build writes for the browser (see generator/pages/board.py), and links into it.
+
+/**
+ * @typedef {object} Usage Sums over a run, or their means over an entry's counted runs.
+ * @property {number | null} input_tokens
+ * @property {number | null} cached_tokens
+ * @property {number | null} output_tokens
+ * @property {number} token_coverage
+ * @property {number | null} cost_usd
+ * @property {boolean} cost_estimated
+ * @property {number} cost_coverage
+ * @property {number | null} seconds
+ * @property {number} time_coverage
+ * @property {number} episodes Like `timeouts` and `unscored`, a total even for an entry.
+ * @property {number} timeouts
+ * @property {number} unscored
+ */
+
+/** @typedef {"solid" | "worst" | "average" | "best" | "ceiling"} Metric */
+/** @typedef {Record<Metric, number> & Record<"ci_low" | "ci_high" | "pass_at_k" | "pass_hat_k", number | null>} Scores */
+/** @typedef {Scores & Usage & {runs: number, rank_low: number | null, rank_high: number | null}} Metrics */
+
+/**
+ * @typedef {object} RunFacts
+ * @property {string} id
+ * @property {string | null} started
+ * @property {boolean} counted
+ * @property {number | null} score
+ * @property {number} solved
+ * @property {string | number[]} scores By task; one digit each where all are 0 or 1. Unscored is 0.
+ * @property {string} traced By task, "1" where there is a trace; empty where there is none at all.
+ */
+/** @typedef {RunFacts & Usage} Run */
+
+/**
+ * @typedef {object} Entry
+ * @property {string} id
+ * @property {string[]} former Ids that it had before its settings were corrected.
+ * @property {string} title
+ * @property {string} subtitle
+ * @property {number} colour
+ * @property {Record<string, string>} settings
+ * @property {Metrics} metrics
+ * @property {Run[]} runs In order of start, whether or not they count.
+ */
+
+/** @typedef {{name: string, slug: string, weight: number, category: string | null}} Task */
+/** @typedef {{name: string, title: string, values: {value: string, name: string}[]}} Setting */
+
+/**
+ * @typedef {object} Board
+ * @property {string} id
+ * @property {string} title
+ * @property {string} site
+ * @property {string | null} url Where the site is published.
+ * @property {number} k
+ * @property {Task[]} tasks
+ * @property {Setting[]} settings
+ * @property {string[]} named The settings that an address can name without a prefix.
+ * @property {Record<string, Record<string, string>>} aliases
+ * @property {Entry[]} entries Best first, within each budget.
+ * @property {string[]} unranked Ids of entries with no counted run.
+ */
+
+/** @type {Metric[]} */
+export const METRICS = ["solid", "worst", "average", "best", "ceiling"];
+
+/** What a data script that has already run left under `key`. @param {string} key @returns {any} */
+export function loaded(key) {
+  return /** @type {any} */ (self).proofboard?.[key];
+}
+
+/** @type {WeakMap<Entry, number[][]>} */
+const unpacked = new WeakMap();
+
+/** The scores of an entry's counted runs, by run and then by task. @param {Entry} entry */
+export function scoresOf(entry) {
+  const scores = unpacked.get(entry) ??
+    entry.runs.filter((run) => run.counted)
+      .map(({ scores }) => typeof scores === "string" ? Array.from(scores, Number) : scores);
+  unpacked.set(entry, scores);
+  return scores;
+}
+
+/** The entries that an id in a link means: usually one, none if it is gone. @param {Board} board @param {string} id */
+export function entriesCalled(board, id) {
+  return board.entries.filter((entry) => entry.id === id || entry.former.includes(id));
+}
+
+/** @param {Entry} entry */
+export function nameOf(entry) {
+  return entry.subtitle ? `${entry.title} · ${entry.subtitle}` : entry.title;
+}
+
+/** The display name of a setting's value. @param {Board} board @param {string} setting @param {string} value */
+export function valueName(board, setting, value) {
+  if (value === "") return "not set";
+  return board.settings.find((s) => s.name === setting)?.values.find((v) => v.value === value)?.name ?? value;
+}
+
+/** From the board's folder. @param {Entry} entry */
+export function entryHref(entry) {
+  return `entries/${entry.id}.html`;
+}
+
+/**
+ * An episode's trace, or else its row on the run's page; from the board's folder.
+ * @param {Board} board @param {Run} run @param {number} task Its position among the board's.
+ */
+export function episodeHref(board, run, task) {
+  const { name, slug } = board.tasks[task];
+  return run.traced[task] === "1"
+    ? `trace.html?run=${run.id}&task=${encodeURIComponent(name)}`
+    : `runs/${run.id}.html#task-${slug}`;
+}

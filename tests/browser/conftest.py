@@ -1,0 +1,60 @@
+"""Real Chromium, on sites served under a sub-path, with every other origin blocked."""
+
+import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.browser.reader import PREFIX, Reader
+from tests.demo import build_demo
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    def translate_path(self, path):
+        return super().translate_path(path.removeprefix(PREFIX) if path.startswith(PREFIX) else "/absent")
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if path is None:
+        pytest.skip("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visit(chromium):
+    """`visit(site, **context_options)` gives a Reader. Any error or blocked request fails the test."""
+    servers, readers = [], []
+
+    def start(site, **options):
+        server = ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, directory=site.public))
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        servers.append(server)
+        context = chromium.new_context(**{"viewport": {"width": 1440, "height": 900}} | options)
+        readers.append(Reader(context, f"http://127.0.0.1:{server.server_port}{PREFIX}/"))
+        return readers[-1]
+
+    yield start
+    for reader in readers:
+        reader.context.close()
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+    assert [complaint for reader in readers for complaint in reader.complaints] == []
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    return build_demo(tmp_path_factory.mktemp("demo"))
