@@ -4,9 +4,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from urllib.parse import quote
 
 from generator.curation import CuratedRun, EntryNotes
 from generator.database import Row
+from generator.marks import Mark, read_marks
 from generator.naming import Names
 from generator.site import Site
 from runner.records.benchmark import Benchmark
@@ -24,6 +26,8 @@ class Task:
     slug: str
     weight: float
     category: str | None
+    query: str
+    """Its name, escaped for an address."""
 
 
 @dataclass(eq=False)
@@ -35,6 +39,8 @@ class Run:
     curated: CuratedRun
     metrics: Row
     """Its row of the `runs` view."""
+    marks: list[Mark]
+    """In the order of the board's tasks."""
 
 
 @dataclass(eq=False)
@@ -105,10 +111,21 @@ def read_boards(site: Site) -> list[Board]:
 
 
 def _board(site: Site, benchmark_id: str, rows: dict[str, list[Row]]) -> Board:
+    numbers, task_names = [row["run"] for row in rows["runs"]], [row["task"] for row in rows["tasks"]]
+    marks = read_marks(site.database, benchmark_id, numbers, task_names)
     by_entry: dict[str, list[Run]] = defaultdict(list)
     for row in sorted(rows["runs"], key=lambda row: (row["started_at"] or datetime.max, row["run_id"])):
         siblings = by_entry[row["entry_id"]]
-        siblings.append(Run(row["run_id"], row["entry_id"], len(siblings) + 1, site.runs[row["run"]], row))
+        siblings.append(
+            Run(
+                row["run_id"],
+                row["entry_id"],
+                len(siblings) + 1,
+                site.runs[row["run"]],
+                row,
+                marks[row["run"]],
+            )
+        )
     runs = [run for siblings in by_entry.values() for run in siblings]
     names = Names(site.content.curation, (run.curated for run in runs))
     metrics = {row["entry_id"]: row for row in rows["entries"]}
@@ -127,7 +144,7 @@ def _board(site: Site, benchmark_id: str, rows: dict[str, list[Row]]) -> Board:
         entry.former_ids = [id for id in entry.former_ids if id not in entries]
 
     tasks = [
-        Task(t["task"], safe_name(t["task"]), t["weight"], t["category"] or t["family"])
+        Task(t["task"], safe_name(t["task"]), t["weight"], t["category"] or t["family"], quote(t["task"]))
         for t in rows["tasks"]
     ]
     ranked = [entries[id] for id in metrics]

@@ -1,12 +1,18 @@
 """Builds a site: opens it, and lets each kind of page write itself."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from generator.boards import read_boards
 from generator.folders import replacing_public, require_site
-from generator.site import open_site
+from generator.site import Site, open_site
+from generator.workers import progress
 from runner.records.problems import Problem
+
+if TYPE_CHECKING:
+    from generator.output import Output
 
 
 @dataclass(frozen=True)
@@ -19,14 +25,27 @@ class Built:
 def build_site(root: Path) -> Built:
     require_site(root)
     with replacing_public(root) as folder, open_site(root) as site:
-        from generator.output import Output
+        with ThreadPoolExecutor(1) as thread:  # DuckDB leaves Python free while it computes.
+            preparing = thread.submit(_prepare, folder, site)
+            boards = read_boards(site)
         from generator.pages import BOARD_PAGES, SITE_PAGES
 
-        boards = read_boards(site)
-        output = Output(folder, site, boards)
-        for write_site_page in SITE_PAGES:
-            write_site_page(site, boards, output)
-        for board in boards:
-            for write_board_page in BOARD_PAGES:
-                write_board_page(site, board, output)
+        output = preparing.result()
+        steps = len(BOARD_PAGES) * len(boards)
+        with progress("Writing pages", steps, shown=site.is_large) as advance:
+            for board in boards:
+                for write_board_page in BOARD_PAGES:
+                    write_board_page(site, board, output)
+                    advance(1)
+            for write_site_page in SITE_PAGES:
+                write_site_page(site, boards, output)
         return Built(output.pages, len(site.runs), [*site.warnings, *output.warnings])
+
+
+def _prepare(folder: Path, site: Site) -> "Output":
+    from generator.output import Output
+
+    output = Output(folder, site)
+    if site.is_large:
+        output.compile_templates()
+    return output

@@ -3,41 +3,48 @@
 import hashlib
 import json
 import traceback
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
 from generator import assets, prose, wording
-from generator.boards import METRICS, Board
+from generator.boards import METRICS
 from generator.shipped import TEMPLATES
 from generator.site import Site
 from runner.records.problems import Problem, count, refuse
 from runner.records.settings import as_text
 
 
+class _Jinja(jinja2.Environment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """`row.column` is by far the commonest look-up, and Jinja would raise and catch an error for each."""
+        return obj[attribute] if type(obj) is dict and attribute in obj else super().getattr(obj, attribute)
+
+
 class Output:
-    def __init__(self, folder: Path, site: Site, boards: list[Board]) -> None:
+    def __init__(self, folder: Path, site: Site) -> None:
         self.folder = folder
         self.pages = 0
         self.warnings: list[Problem] = []
         self.documents = prose.render_all(site.content.pages)
         self._addresses: dict[str, str] = {}
-        self._folders: set[Path] = set()
+        self._folders: set[str] = set()
         search_path = [site.root / "templates", TEMPLATES]  # A site's own override ours, file by file.
-        self._jinja = jinja2.Environment(
+        self._jinja = _Jinja(
             loader=jinja2.FileSystemLoader(search_path, encoding="utf-8-sig"),
             autoescape=True,
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            optimized=False,  # Folding constants takes longer than it saves.
         )
         self._jinja.filters |= {name: getattr(wording, name) for name in wording.FILTERS}
         self._jinja.filters |= {"count": count, "text": as_text}
         self._jinja.globals |= {
             "config": site.content.config,
-            "boards": boards,
             "documents": self.documents,
             "METRICS": METRICS,
             "versioned": self._addresses.__getitem__,
@@ -45,12 +52,18 @@ class Output:
         for path, data in assets.collect(search_path).items():
             self.versioned_file(path, data)
 
+    def compile_templates(self) -> None:
+        """Ahead of need. A mistake in one is reported when it is used."""
+        for name in self._jinja.list_templates(["html"]):
+            with suppress(jinja2.TemplateError, UnicodeError):
+                self._jinja.get_template(name)
+
     def file(self, path: str, data: bytes) -> None:
-        target = self.folder / path
-        if target.parent not in self._folders:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            self._folders.add(target.parent)
-        target.write_bytes(data)
+        if (folder := path.rpartition("/")[0]) not in self._folders:
+            (self.folder / folder).mkdir(parents=True, exist_ok=True)
+            self._folders.add(folder)
+        with open(f"{self.folder}/{path}", "wb") as file:
+            file.write(data)
 
     def versioned_file(self, path: str, data: bytes) -> str:
         """Returns an address that changes with the contents, so that no browser keeps a stale copy."""
@@ -69,10 +82,12 @@ class Output:
         """Every link in a page starts with `root`, which leads from it to the top of the site."""
         try:
             html = self._jinja.get_template(template).render(context, path=path, root="../" * path.count("/"))
-        except jinja2.TemplateError as error:
+        except (jinja2.TemplateError, UnicodeError) as error:
             frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.endswith(".html")]
             file, place = (frames[-1].filename, f"line {frames[-1].lineno}") if frames else (template, "")
             remedy = "Correct the template, or delete it to use Proofboard's own."
-            raise refuse(file, f"cannot be rendered ({error.message})", remedy, place) from None
+            raise refuse(
+                file, f"cannot be rendered ({getattr(error, 'message', error)})", remedy, place
+            ) from None
         self.file(path, html.encode())
         self.pages += 1

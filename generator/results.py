@@ -11,10 +11,9 @@ from runner.records.privacy import is_secret_name, private_part
 from runner.records.problems import InputError, Problem, count, some, warning
 from runner.records.schema import Run
 from runner.records.settings import as_text
-from runner.records.store import RUN_FILE, read_run
+from runner.records.store import RUN_FILE, episode_fields, read_run
 
 RUNS_A_BATCH = 16
-_NOT_IN_DATABASE = {"source_id", "error_message", "answer", "experiment"}
 _ENDPOINT_NAMES = ("endpoint", "base_url", "api_base")
 _ADDRESS = re.compile(r"://|\..*\.|\.[a-z]{2,}(/|$)|:\d{2,5}(/|$)", re.IGNORECASE)
 
@@ -85,12 +84,8 @@ def read_batch(paths: list[tuple[int, Path]], tasks: Mapping[str, TaskDigests], 
             ]
             batch.problems += (*_check_privacy(run, path), *_check_files(run, path))
             batch.problems += _check_tasks(run, path, known, changed) if known else ()
-            prefix = b'{"run":%d,' % number
             rows.writelines(
-                prefix
-                + e.__pydantic_serializer__.to_json(e, exclude_none=True, exclude=_NOT_IN_DATABASE)[1:]
-                + b"\n"
-                for e in run.episodes
+                [b'{"run":%d,%s}\n' % (number, e) for e in episode_fields(run, with_defaults=True)]
             )
             has_tokens = any(episode.input_tokens for episode in run.episodes)
             head = run.model_copy(update={"episodes": [], "tasks": [], "task_digests": {}})

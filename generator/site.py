@@ -3,7 +3,7 @@
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -32,7 +32,10 @@ class Site:
     """A run's position here is its `run` number in the database."""
     database: "Database"
     warnings: list[Problem]
-    workers: Workers
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.runs) >= RUNS_WORTH_A_POOL
 
 
 @contextmanager
@@ -41,28 +44,34 @@ def open_site(root: Path) -> Iterator[Site]:
     problems: list[Problem] = []
     content = read_content(root, problems)
     paths = results.find_runs(root, problems)
-    with Workers(len(paths) >= RUNS_WORTH_A_POOL) as workers, tempfile.TemporaryDirectory() as scratch:
-        tasks = {name: {task.name: task.digest for task in b.tasks} for name, b in content.benchmarks.items()}
-        read = partial(results.read_batch, tasks=tasks, scratch=Path(scratch))
-        batches = workers.map(read, results.in_batches(paths), "Reading runs")
-        stored = [run for batch in batches for run in batch.runs]
-        runs = [content.curation.apply(run.record) for run in stored]
-        problems += (problem for batch in batches for problem in batch.problems)
-        problems += _check_across_runs(content, runs, paths)
-        problems = [problem.inside(root) for problem in problems]
-        if errors_in(problems):
-            raise InputError(*problems)
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        with Workers(len(paths) >= RUNS_WORTH_A_POOL) as workers:
+            tasks = {
+                name: {task.name: task.digest for task in b.tasks} for name, b in content.benchmarks.items()
+            }
+            read = partial(results.read_batch, tasks=tasks, scratch=scratch)
+            batches = workers.map(read, results.in_batches(paths), "Reading runs")
+            stored = [run for batch in batches for run in batch.runs]
+            runs = [content.curation.apply(run.record) for run in stored]
+            problems += (problem for batch in batches for problem in batch.problems)
+            problems += _check_across_runs(content, runs, paths)
+            problems = [problem.inside(root) for problem in problems]
+            if errors_in(problems):
+                raise InputError(*problems)
 
-        purchases = {s.number: _purchase(run) for s, run in zip(stored, runs, strict=True) if s.has_tokens}
-        rates = workers.start(partial(content.prices.look_up, set(filter(None, purchases.values()))))
-        from generator.database import Database  # Slow to import: prices are looked up meanwhile.
+            purchases = {
+                s.number: _purchase(run) for s, run in zip(stored, runs, strict=True) if s.has_tokens
+            }
+            rates = workers.start(partial(content.prices.look_up, set(filter(None, purchases.values()))))
+            from generator.database import Database  # Slow to import: prices are looked up meanwhile.
 
-        with Database(Path(scratch)) as database:
+            database = stack.enter_context(Database(scratch))
             database.load_records(content.benchmarks, stored, runs)
             found = rates()
-            database.load_prices({number: r for number, p in purchases.items() if p and (r := found[p])})
-            database.seal()
-            yield Site(root, content, runs, database, problems, workers)
+        database.load_prices({number: r for number, p in purchases.items() if p and (r := found[p])})
+        database.seal()
+        yield Site(root, content, runs, database, problems)
 
 
 def _purchase(run: CuratedRun) -> Purchase | None:

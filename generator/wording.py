@@ -1,6 +1,5 @@
 """How numbers and names are written, in pages and in the terminal. `static/js/format.js` matches it."""
 
-import math
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
@@ -13,11 +12,15 @@ NEARLY_ALL = 0.95
 
 Metrics = Mapping[str, Any]
 
+_FORMATS = [f",.{digits}f" for digits in range(7)]
+_NUDGES = [1e-9 / 10**digits for digits in range(7)]
+
 
 def fixed(value: float, digits: int) -> str:
     """Halves round up, as a reader expects and as the browser's code does."""
-    scaled = math.floor(abs(value) * 10**digits + 0.5 + 1e-9) / 10**digits
-    return f"{'−' if value < 0 and scaled else ''}{scaled:,.{digits}f}"
+    if value >= 0:
+        return format(value + _NUDGES[digits], _FORMATS[digits])
+    return f"−{text}" if (text := fixed(-value, digits)).strip("0.") else text
 
 
 def points(fraction: float | None) -> str:
@@ -38,18 +41,20 @@ def dollars(amount: float | None) -> str:
 def tokens(number: float | None) -> str:
     if number is None:
         return UNKNOWN
-    for size, unit in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
-        if number >= size * 0.9995:
-            return fixed(number / size, 0 if number >= size * 99.95 else 1) + unit
-    return fixed(number, 0)
+    if number < 999.5:
+        return str(int(number + 0.5))
+    scaled, unit = (number / 1e3, "k") if number < 999_500 else (number / 1e6, "M")
+    if scaled >= 999.5:
+        scaled, unit = number / 1e9, "B"
+    return f"{scaled + 1e-10:.1f}{unit}" if scaled < 99.95 else f"{int(scaled + 0.5)}{unit}"
 
 
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return UNKNOWN
     if seconds < 60:
-        return f"{fixed(seconds, 1 if seconds < 10 else 0)} s"
-    return f"{fixed(seconds / 60, 1)} min" if seconds < 3600 else f"{fixed(seconds / 3600, 1)} h"
+        return f"{seconds + 1e-10:.1f} s" if seconds < 10 else f"{int(seconds + 0.5)} s"
+    return f"{seconds / 60 + 1e-10:.1f} min" if seconds < 3600 else f"{fixed(seconds / 3600, 1)} h"
 
 
 def incomplete(coverage: float) -> str:

@@ -41,13 +41,13 @@ def _start_worker() -> None:
 
 
 class Workers:
-    """A pool of processes. Make it before any thread starts (DuckDB's, a server's): on Linux it forks."""
+    """A pool of processes. On Linux it forks, so no other thread may be at work when it is first used."""
 
-    def __init__(self, worthwhile: bool) -> None:
+    def __init__(self, worthwhile: bool, most: int = MOST_WORKERS) -> None:
         self._pool = None
         if worthwhile and cores() > 1:
             context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-            self._pool = ProcessPoolExecutor(cores(), context, _start_worker)
+            self._pool = ProcessPoolExecutor(min(most, cores()), context, _start_worker)
 
     def __enter__(self) -> Self:
         return self

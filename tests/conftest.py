@@ -7,6 +7,8 @@ from hypothesis import settings
 
 from tests.sites import SiteFolder
 
+pytest_plugins = ["tests.browser.fixtures"]
+
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -11,6 +11,11 @@ common AS (
     JOIN stored.benchmarks USING (benchmark)
     GROUP BY benchmark, k
 ),
+chances AS (
+    SELECT benchmark, n, k, i, chance_highest(i, n, k) AS is_highest, chance_highest(n + 1 - i, n, k) AS is_lowest
+    FROM (SELECT DISTINCT benchmark, n FROM run_counts)
+    JOIN common USING (benchmark), range(1, n + 1) AS places (i)
+),
 ordered AS (
     SELECT *, row_number() OVER (PARTITION BY benchmark, entry_id, task ORDER BY score) AS i FROM scores
 )
@@ -20,10 +25,10 @@ SELECT
     avg(score) AS mean,
     max(score) AS highest,
     var_samp(score) AS variance,
-    sum(score * chance_highest(i, n, k)) AS pass_at_k,
-    sum(score * chance_highest(n + 1 - i, n, k)) AS pass_hat_k
+    sum(score * is_highest) AS pass_at_k,
+    sum(score * is_lowest) AS pass_hat_k
 FROM ordered
 JOIN run_counts USING (benchmark, entry_id)
-JOIN common USING (benchmark)
+JOIN chances USING (benchmark, n, i)
 GROUP BY ALL
 ORDER BY benchmark, entry_id, task

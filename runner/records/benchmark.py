@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from runner.records.files import write_atomically
-from runner.records.model import Model, plain_word
+from runner.records.model import Model
 from runner.records.problems import some
 from runner.records.schema import Name, WebLink
 from runner.records.yaml_files import dump_yaml, read_yaml
@@ -52,7 +52,7 @@ class Benchmark(Model):
     version: Name | None = None
     description: str = ""
     url: WebLink | None = None
-    weights: Annotated[Literal["equal", "family"], BeforeValidator(plain_word)] = "equal"
+    weights: Literal["equal", "family"] = "equal"
     counting: Annotated[Counting, BeforeValidator(_counting)] = Field(default_factory=Counting)
     k: int | None = Field(None, ge=1, le=1_000)
     tasks: list[Annotated[Task, BeforeValidator(_task)]] = Field(min_length=1)

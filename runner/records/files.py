@@ -14,12 +14,13 @@ from runner.records.problems import refuse
 MB = 1_000_000
 MAX_JSON_BYTES = 100 * MB
 MAX_CONTENT_BYTES = 5 * MB
+# Non-blocking, so that a named pipe is refused instead of waited for.
+_READING = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
 def read_bytes(path: Path | str, limit: int) -> bytes:
     try:
-        # Non-blocking, so that a named pipe is refused instead of waited for.
-        handle = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
+        handle = os.open(path, _READING)
         try:
             info = os.fstat(handle)
             if not stat.S_ISREG(info.st_mode):

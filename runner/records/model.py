@@ -2,84 +2,99 @@
 
 import difflib
 import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from types import UnionType
+from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from runner.records.problems import InputError, Problem
 
 MOST_PROBLEMS_A_FILE = 50
 
+Location = tuple[int | str, ...]
 
+
+@lru_cache(4096)
 def plain_key(key: str) -> str:
     """`Top-P`, `top p` and `topP` are all `top_p`."""
     return re.sub(r"[\s-]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key.strip())).lower()
 
 
-def plain_word(value: Any) -> Any:
-    """For choices from a fixed list: `Agent Error` is `agent_error`."""
-    return plain_key(value) if isinstance(value, str) else value
-
-
 class Model(BaseModel):
-    """Refuses unknown keys, but reads known ones in any letter case. A null is the same as no key."""
+    """Refuses unknown keys, but `parse` reads known ones in any letter case, and a null as no key."""
 
     model_config = ConfigDict(
-        extra="forbid",
-        allow_inf_nan=False,
-        str_strip_whitespace=True,
-        defer_build=True,
+        extra="forbid", allow_inf_nan=False, str_strip_whitespace=True, defer_build=True
     )
-    _keys: ClassVar[frozenset[str]]
-    _optional_keys: ClassVar[frozenset[str]]
-
-    @classmethod
-    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
-        cls._keys = frozenset(cls.model_fields)
-        cls._optional_keys = frozenset(k for k, field in cls.model_fields.items() if not field.is_required())
-
-    @model_validator(mode="before")
-    @classmethod
-    def _tidy_keys(cls, data: Any) -> Any:
-        if not isinstance(data, dict) or (data.keys() <= cls._keys and None not in data.values()):
-            return data
-        tidy: dict[str, Any] = {}
-        for written, value in data.items():
-            if written == "$schema":
-                continue
-            key = plain_key(written)
-            if key not in cls._keys:
-                close = difflib.get_close_matches(key, cls._keys, 1)
-                remedy = f"Did you mean {close[0]!r}?" if close else f"Use: {', '.join(cls.model_fields)}."
-                raise ValueError(f"has the unknown key {written!r}", remedy)
-            if key in tidy:
-                raise ValueError(f"gives {key!r} twice, spelled in two ways", "Keep one of the two.")
-            if value is not None or key not in cls._optional_keys:
-                tidy[key] = value
-        return tidy
 
     @classmethod
     def parse(cls, data: Any, file: Path | str) -> Self:
         """Validates `data`, which was read from `file`."""
+        with suppress(ValidationError):
+            return cls.model_validate(data)  # Most files are clean, and tidying is the slower part.
+        problems: list[Problem] = []
+
+        def complain(at: Location, cause: str, remedy: str) -> None:
+            problems.append(Problem(str(file), cause, remedy, _place(at)))
+
+        tidy = _tidy(data, cls, (), complain)
         try:
-            return cls.model_validate(data)
+            parsed = cls.model_validate(tidy)
+            if not problems:
+                return parsed
         except ValidationError as error:
-            details = error.errors()[:MOST_PROBLEMS_A_FILE]
-            raise InputError(*(_problem(detail, str(file)) for detail in details)) from None
+            problems += (_problem(detail, str(file)) for detail in error.errors()[:MOST_PROBLEMS_A_FILE])
+        raise InputError(*problems[:MOST_PROBLEMS_A_FILE])
+
+
+def _tidy(value: Any, shape: Any, at: Location, complain: Callable[[Location, str, str], None]) -> Any:
+    """`value` with its keys and its choices from fixed lists spelled as the type `shape` spells them."""
+    origin, arguments = get_origin(shape), get_args(shape)
+    if origin in (Annotated, Union, UnionType):
+        return _tidy(value, arguments[0], at, complain)
+    if origin is Literal and isinstance(value, str):
+        return plain_key(value) if plain_key(value) in arguments else value
+    if origin is list and isinstance(value, list):
+        return [_tidy(item, arguments[0], (*at, n), complain) for n, item in enumerate(value)]
+    if origin is dict and isinstance(value, dict):
+        return {key: _tidy(item, arguments[1], (*at, key), complain) for key, item in value.items()}
+    if origin or not (isinstance(value, dict) and isinstance(shape, type) and issubclass(shape, Model)):
+        return value
+    fields, tidy = shape.model_fields, {}
+    for written, item in value.items():
+        key = written if written in fields else plain_key(written)
+        if key in tidy:
+            complain(at, f"gives {key!r} twice, spelled in two ways", "Keep one of the two.")
+        elif key in fields:
+            if item is not None or fields[key].is_required():
+                tidy[key] = _tidy(item, fields[key].annotation, (*at, key), complain)
+        elif key != "$schema":
+            close = difflib.get_close_matches(key, fields, 1)
+            remedy = f"Did you mean {close[0]!r}?" if close else f"Use: {', '.join(fields)}."
+            complain(at, f"has the unknown key {written!r}", remedy)
+    return tidy
+
+
+def _place(at: Location) -> str:
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in at).lstrip(".")
 
 
 def _problem(detail: ErrorDetails, file: str) -> Problem:
     """Our validators raise ValueError(cause, remedy); pydantic's own messages are reworded alike."""
-    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in detail["loc"])
     if detail["type"] == "value_error":
         cause, remedy = (*map(str, detail["ctx"]["error"].args), "Correct it.")[:2]
     elif detail["type"] == "missing":
         cause, remedy = "is missing", "Add it."
+    elif detail["type"].startswith("datetime"):
+        cause, remedy = f"is {str(detail['input'])[:60]!r}", "Write a time as 2026-03-01T14:30:00Z."
     else:
         value = "empty" if detail["input"] is None else repr(detail["input"])
         cause = f"is {value if len(value) <= 60 else value[:57] + '...'}"
         wanted = "should be keys with values" if detail["type"] in ("model_type", "dict_type") else ""
         remedy = f"It {wanted or re.sub(r'^(Input|String|Value|List) ', '', detail['msg'])}."
-    return Problem(file, cause, remedy, place.lstrip("."))
+    return Problem(file, cause, remedy, _place(detail["loc"]))

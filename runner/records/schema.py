@@ -4,10 +4,10 @@ from collections import Counter
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from runner.records.ids import Id
-from runner.records.model import Model, plain_word
+from runner.records.model import Model
 from runner.records.problems import some
 from runner.records.settings import Settings
 
@@ -27,21 +27,11 @@ OUTCOMES: tuple[OutcomeName, ...] = get_args(OutcomeName)
 
 
 def _in_utc(moment: datetime) -> datetime:
-    try:
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except OverflowError:
-        raise ValueError(f"is in the year {moment.year}", "Leave out a time that is unknown.") from None
-
-
-def _iso_only(value: Any, validate: Any) -> Any:
-    """pydantic would read 20260301 as seconds since 1970."""
-    if isinstance(value, datetime) or (isinstance(value, str) and value[4:5] == "-"):
-        return validate(value)
-    raise ValueError(f"is {value!r}", "Write a time as 2026-03-01T14:30:00Z.")
-
-
-def _outcome(value: Any) -> Any:
-    return value if value in OUTCOMES else plain_word(value)
+    # pydantic reads a bare number such as 20260301 as seconds since 1970.
+    if not 1990 <= moment.year < 9999:
+        remedy = "Write a time as 2026-03-01T14:30:00Z, or leave out one that is unknown."
+        raise ValueError(f"is in the year {moment.year}", remedy)
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def _inside_the_run(path: str) -> str:
@@ -51,8 +41,7 @@ def _inside_the_run(path: str) -> str:
     return path
 
 
-Outcome = Annotated[OutcomeName, BeforeValidator(_outcome)]
-Moment = Annotated[datetime, WrapValidator(_iso_only), AfterValidator(_in_utc)]
+Moment = Annotated[datetime, AfterValidator(_in_utc)]
 Name = Annotated[str, Field(min_length=1, max_length=500)]
 Score = Annotated[float, Field(ge=0, le=1)]
 Tokens = Annotated[int, Field(ge=0, le=10**15)]
@@ -65,7 +54,7 @@ WebLink = Annotated[str, Field(pattern=r"^https?://[^\s]+$", max_length=2_000)]
 class Attempt(Model):
     """How a try at a task ended and what it used. Unknown is null, never 0."""
 
-    outcome: Outcome = Field("finished", description="Apart from the score: a timeout can have passed.")
+    outcome: OutcomeName = Field("finished", description="Apart from the score: a timeout can have passed.")
     error: Name | None = Field(None, description="The kind of error, such as an exception's type.")
     error_message: str | None = Field(None, max_length=10_000)
     input_tokens: Tokens | None = Field(None, description="Includes cache reads and writes.")

@@ -12,11 +12,6 @@ from tests.demo import BOARD, IDS, MARKUP, SETTINGS, build_demo, write_demo
 from tests.sites import SiteFolder, contents
 
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    return build_demo(tmp_path_factory.mktemp("demo"))
-
-
 @pytest.fixture
 def small(site):
     site.add_benchmark(["a", "b"])

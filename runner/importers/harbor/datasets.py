@@ -12,7 +12,7 @@ _NO_DATASET = "adhoc"
 
 
 def _last(path: Any) -> str:
-    return re.split(r"[/\\]", str(path or "").rstrip("/\\"))[-1]
+    return str(path or "").replace("\\", "/").rstrip("/").rpartition("/")[2]
 
 
 def _config_of(job: HarborJob, source: str | None) -> dict[str, Any]:
@@ -40,6 +40,8 @@ def planned_tasks(job: HarborJob, source: str | None) -> list[str]:
     if not job.lock and not config.get("n_tasks") and not config.get("exclude_task_names"):
         chosen = config.get("task_names")
         names |= {n for n in chosen if isinstance(n, str) and not set(n) & set("*?[")} if chosen else set()
+    if names <= seen:
+        return sorted(seen)
     # A plan may name a task by its folder where the trial gives "organisation/name".
     short = {_last(name) for name in seen}
     prefixes = {name.removesuffix(_last(name)) for name in seen}

@@ -14,8 +14,8 @@ _INPUT_INCLUDES_CACHE = ("terminus-2", "claude-code", "cursor-cli")
 
 
 def rewards_of(phase: Phase) -> dict[str, float]:
-    rewards = phase.verifier_result.rewards if phase.verifier_result else None
-    return {key: value for key, value in rewards.items() if value is not None} if rewards else {}
+    rewards: dict[str, Any] = (phase.verifier_result.rewards if phase.verifier_result else None) or {}
+    return {k: v for k, v in rewards.items() if v is not None} if None in rewards.values() else rewards
 
 
 def score_of(rewards: dict[str, float], key: str | None) -> float | None:
@@ -111,7 +111,7 @@ def _stage(trial: Trial, step: Phase, reward_key: str | None, copier: TraceCopie
 def _files(trial: Trial, step: str, copier: TraceCopier) -> dict[str, str]:
     inside = f"steps/{step}/" if step else ""
     trace, output = f"{inside}agent/trajectory.json", f"{inside}verifier/test-stdout.txt"
-    if not any(os.access(f"{trial.folder}/{name}", os.F_OK) for name in (trace, output)):
+    if not (os.access(f"{trial.folder}/{trace}", os.F_OK) or os.access(f"{trial.folder}/{output}", os.F_OK)):
         return {}
     folder = Path(trial.folder)
     into = f"traces/{safe_name(trial.task_name)}" + (f"/{safe_name(step)}" if step else "")

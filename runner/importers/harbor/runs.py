@@ -83,14 +83,16 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
 
 def _group(job: HarborJob, report: list[Problem]) -> list[_Group]:
     groups: dict[tuple[str | None, str], _Group] = {}
-    by_bytes: dict[tuple[object, ...], _Group] = {}  # Most trials repeat one configuration exactly.
+    seen: list[object] = []  # Most trials repeat one of a few configurations, byte for byte.
+    their_groups: list[_Group] = []
     for trial in job.trials:
-        info = trial.agent_info or AgentInfo()
-        config = {key: bytes(raw) for key, raw in trial.config.items() if key not in _PER_TRIAL}
-        key = (trial.source, info.name, repr(info.model_info), *config.items())
-        if key not in by_bytes:
+        info, config = trial.agent_info or AgentInfo(), trial.config.copy()
+        for name in _PER_TRIAL:
+            config.pop(name, None)
+        key = (trial.source, info.name, info.model_info, config)
+        if key not in seen:
             try:
-                recorded = settings_of({name: json.loads(raw) for name, raw in config.items()}, info)
+                recorded = settings_of({name: json.loads(bytes(raw)) for name, raw in config.items()}, info)
             except (ValueError, RecursionError) as error:
                 cause = "is nested too deeply" if isinstance(error, RecursionError) else str(error.args[0])
                 report.append(
@@ -98,9 +100,11 @@ def _group(job: HarborJob, report: list[Problem]) -> list[_Group]:
                 )
                 continue
             identity = (trial.source, digest([recorded.settings, recorded.version], 32))
-            by_bytes[key] = groups.setdefault(identity, _Group(recorded, trial.source))
-            by_bytes[key].recorded.private |= recorded.private
-        by_bytes[key].trials.append(trial)
+            group = groups.setdefault(identity, _Group(recorded, trial.source))
+            group.recorded.private |= recorded.private
+            seen.append(key)
+            their_groups.append(group)
+        their_groups[seen.index(key)].trials.append(trial)
     return list(groups.values())
 
 

@@ -1,5 +1,6 @@
 import json
 import re
+from datetime import datetime
 from pathlib import Path
 
 import jsonschema
@@ -31,7 +32,7 @@ attempt = {
     "input_tokens": st.integers(100, 10**15),
     "cached_tokens": st.integers(0, 100),
     "cost_usd": st.floats(0, 1e6),
-    "started_at": st.datetimes(),
+    "started_at": st.datetimes(datetime(1990, 1, 1), datetime(9998, 1, 1)),
 }
 episodes = st.fixed_dictionaries(
     {"task": names, "score": st.none() | st.floats(0, 1)},

@@ -1,0 +1,10 @@
+names:
+  agent: {alpha: Alpha}
+aliases:
+  provider: {gemini: google}
+corrections:
+  - match: {source: "jobs/*"}
+    set: {variant: int4}
+    reason: Quantised.
+exclusions: []
+entries: {}
