@@ -1,0 +1,85 @@
+// The card above a trace: whose episode it is, how it went, and its files.
+
+import { dropdown } from "../lib/controls.js";
+import { download, el } from "../lib/dom.js";
+import { capitalised, count, dollars, duration, fixed, tokens } from "../lib/format.js";
+import { plain } from "./atif.js";
+import { read } from "./store.js";
+import { clipped } from "./text.js";
+
+/** @import { Episode, Place, Run, Task } from "./store.js" */
+/** @import { Child } from "../lib/dom.js" */
+
+/** @param {Episode} episode @param {Run} run */
+function downloads(episode, run) {
+  const menu = el("div", { class: "menu" });
+  /** @param {string} name @param {Place} at */
+  async function save(name, at) {
+    try {
+      download(
+        `${run.id}-${name.replace(/^traces\//, "").replaceAll("/", "-")}`,
+        await (await read(at)).blob(),
+      );
+    } catch {
+      menu.append(el("span", { role: "alert" }, "The file did not load. Try again."));
+    }
+  }
+  const files = Object.entries(episode.files).filter(([, file]) => file.at);
+  const folder = files[0]?.[0].replace(/[^/]*$/, "") ?? "";
+  const shared = files.every(([name]) => name.startsWith(folder)) ? folder.length : 0;
+  for (const [name, { at, bytes = 0 }] of files) {
+    const size = bytes < 1e6 ? `${fixed(bytes / 1e3, 1)} kB` : `${fixed(bytes / 1e6, 1)} MB`;
+    const onclick = () => at && save(name, at);
+    menu.append(el("button", { type: "button", onclick }, name.slice(shared), " ", el("small", {}, size)));
+  }
+  return files.length > 0 && dropdown("Download", menu);
+}
+
+/** @param {Episode} episode */
+function stats(episode) {
+  /** @param {string} name @param {Child | Child[]} value @param {Child} more */
+  const stat = (name, value, more = null) =>
+    el("div", {}, el("dt", {}, name), el("dd", {}, el("b", {}, value), more && el("small", {}, more)));
+  const part = (/** @type {number | null} */ number, /** @type {string} */ what) =>
+    number ? `${tokens(number)} ${what}` : null;
+  const words = (/** @type {string} */ outcome) => outcome.replaceAll("_", " ");
+  const retries = episode.retries ?? [], causes = new Set(retries.map((r) => r.error ?? words(r.outcome)));
+  const estimated = episode.cost_estimated;
+  return el(
+    "dl",
+    { class: "stats" },
+    stat("Score", [el("i", { class: `cell ${episode.look}` }), capitalised(episode.words)]),
+    stat("Outcome", capitalised(words(episode.outcome)), episode.error),
+    stat("Input tokens", tokens(episode.input_tokens), part(episode.cached_tokens, "cached")),
+    stat("Output tokens", tokens(episode.output_tokens), part(episode.reasoning_tokens, "reasoning")),
+    stat("Cost", (estimated ? "~" : "") + dollars(episode.cost_usd), estimated && "estimated"),
+    stat("Time", duration(episode.seconds)),
+    retries.length > 0 &&
+      stat("Before this", count(retries.length, "retry", "retries"), [...causes].join(", ")),
+  );
+}
+
+/** @param {Run} run @param {Task} task @param {Episode | undefined} episode */
+export function facts(run, task, episode) {
+  const { entry } = run, outside = episode?.trace_url ?? run.url;
+  const row = `runs/${run.id}.html#task-${task.slug}`;
+  return el(
+    "div",
+    { class: "card trace-facts" },
+    el(
+      "div",
+      { class: "trace-who" },
+      el("h2", {}, el("i", { class: "dot" }), el("a", { href: `entries/${entry.id}.html` }, entry.title)),
+      el("p", {}, entry.subtitle && `${entry.subtitle} · `, el("a", { href: row }, `Run ${run.position}`)),
+    ),
+    el(
+      "div",
+      { class: "actions" },
+      outside && el("a", { class: "button", href: outside, rel: "noopener" }, "Outside viewer"),
+      episode && downloads(episode, run),
+    ),
+    episode && stats(episode),
+    episode?.error_message &&
+      el("div", { class: "notice warn" }, clipped(plain(episode.error_message), null)),
+  );
+}

@@ -1,0 +1,127 @@
+// Loads what generator/trace_packing.py wrote, a chunk at a time.
+
+import { loaded } from "../lib/data.js";
+import { el } from "../lib/dom.js";
+
+/** @typedef {[offset: number, length: number]} Place */
+/** @typedef {{id: string, title: string, subtitle: string, colour: number, runs: [string, string | null][]}} Entry */
+/** @typedef {{id: string, url: string | null, position: number, entry: Entry}} Run */
+/** @typedef {{name: string, slug: string, ranked: boolean, index?: Place}} Task */
+/** @typedef {{at: Place, words: string, traced: boolean}} Listing */
+
+/**
+ * @typedef {object} StoredFile
+ * @property {"trace" | "media" | "text"} kind
+ * @property {Place} [at] Absent where there is a problem.
+ * @property {number} [bytes]
+ * @property {string} [problem]
+ * @property {[string, string][]} [links] Each reference in a trace, and the name of the file it means.
+ */
+
+/**
+ * @typedef {object} Part What an episode and each of its stages have in common.
+ * @property {number | null} score
+ * @property {Record<string, number> | null} rewards
+ * @property {string | null} error
+ * @property {string | null} trace
+ * @property {string | null} verifier_output
+ */
+
+/**
+ * @typedef {Part
+ *   & Record<"input_tokens" | "cached_tokens" | "output_tokens" | "reasoning_tokens" | "cost_usd" | "seconds", number | null>
+ *   & Record<"error_message" | "answer" | "trace_url", string | null>
+ *   & {outcome: string, look: string, words: string, cost_estimated: boolean, files: Record<string, StoredFile>,
+ *      stages: (Part & {name: string})[] | null, retries: {outcome: string, error: string | null}[] | null}} Episode
+ */
+
+/**
+ * @type {{entries: Entry[], tasks: [string, string][], indexes: [string, string, Place][],
+ *   chunks: Record<string, {size: number, addresses: string[]}>}}
+ */
+const catalogue = loaded("traces");
+
+/** @type {Map<string, Run>} Those of the best entry first. */
+export const runs = new Map();
+for (const entry of catalogue.entries) {
+  entry.runs.forEach(([id, url], n) => runs.set(id, { id, url, position: n + 1, entry }));
+}
+
+/** @type {Map<string, Task>} */
+export const tasks = new Map(catalogue.tasks.map(([name, slug]) => [name, { name, slug, ranked: true }]));
+for (const [name, slug, index] of catalogue.indexes) {
+  tasks.set(name, { name, slug, ranked: tasks.has(name), index });
+}
+
+/** @type {Map<string, Promise<string>>} */
+const chunks = new Map();
+
+/** @param {string} stream @param {number} number @returns {Promise<string>} Base64. */
+function chunk(stream, number) {
+  const key = `${stream}-${number}`, src = `traces/${catalogue.chunks[stream].addresses[number]}`;
+  const loading = chunks.get(key) ?? new Promise((resolve, reject) => {
+    const fail = () => {
+      chunks.delete(key);
+      reject(new Error(`${src.split("?")[0]} did not load`));
+    };
+    const onload = () => loaded(key) ? resolve(loaded(key)) : fail();
+    document.head.append(el("script", { src, onload, onerror: fail }));
+  });
+  chunks.set(key, loading);
+  return loading;
+}
+
+/** Bytes `from` to `to` of base64 text, without decoding the rest. @param {string} text @param {number} from @param {number} to */
+function decoded(text, from, to) {
+  const binary = atob(text.slice(Math.floor(from / 3) * 4, Math.ceil(to / 3) * 4));
+  const bytes = new Uint8Array(to - from), skip = from % 3;
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(skip + i);
+  return bytes;
+}
+
+/** @param {Place} place @param {string} stream */
+export async function read([offset, length], stream = "steps") {
+  const { size } = catalogue.chunks[stream], end = offset + length, pieces = [];
+  for (let n = Math.floor(offset / size); n * size < end; n++) {
+    const from = Math.max(0, offset - n * size), to = Math.min(size, end - n * size);
+    pieces.push(chunk(stream, n).then((text) => decoded(text, from, to)));
+  }
+  const packed = new Blob(await Promise.all(pieces));
+  return new Response(packed.stream().pipeThrough(new DecompressionStream("deflate")));
+}
+
+/** @type {Map<Task, Map<string, Listing>>} */
+const indexes = new Map();
+
+/** By run, the episodes of a task that have a trace here or elsewhere. @param {Task} task */
+export async function listingsOf(task) {
+  let listings = indexes.get(task);
+  if (!listings) {
+    /** @type {[string, Place, string, boolean][]} */
+    const rows = task.index ? await (await read(task.index, "index")).json() : [];
+    listings = new Map(rows.map(([run, at, words, traced]) => [run, { at, words, traced }]));
+    indexes.set(task, listings);
+  }
+  return listings;
+}
+
+/** An episode's facts, and its traces and verifier output by file name. @param {Listing} listing */
+export async function loadEpisode(listing) {
+  /** @type {Episode} */
+  const episode = await (await read(listing.at)).json();
+  /** @type {Map<string, any>} */
+  const contents = new Map();
+  await Promise.all(
+    Object.entries(episode.files).map(async ([name, { kind, at }]) => {
+      if (!at || kind === "media") return;
+      const response = await read(at);
+      contents.set(name, await (kind === "trace" ? response.json() : response.text()));
+    }),
+  );
+  return { episode, contents };
+}
+
+/** The name of the file that `reference`, written in the file `from`, means. @param {Episode} episode @param {string} from @param {unknown} reference */
+export function linked(episode, from, reference) {
+  return episode.files[from]?.links?.find(([written]) => written === reference)?.[1];
+}
