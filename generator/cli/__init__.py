@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from generator.cli.build import build
+from generator.cli.compare import compare
 from generator.cli.import_ import import_
 from generator.cli.init import init
 from generator.cli.output import report
@@ -40,7 +41,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[init, import_, validate, build, serve, show, query],
+    commands=[init, import_, validate, build, serve, show, compare, query],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.option(

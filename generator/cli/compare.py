@@ -1,0 +1,155 @@
+from difflib import get_close_matches
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from generator.cli.output import json_option, print_json, print_table
+from runner.records.problems import printable, refuse, some
+
+if TYPE_CHECKING:
+    from generator.boards import Board, Entry
+    from generator.comparison import Comparison
+
+
+@click.command()
+@click.argument("a")
+@click.argument("b")
+@click.option("--benchmark", metavar="ID", help="The benchmark, where both entries are on several.")
+@json_option
+@click.pass_obj
+def compare(site: Path, a: str, b: str, benchmark: str | None, as_json: bool) -> None:
+    """Compare two entries task by task.
+
+    A and B are entry ids, as `proofboard show` lists them, or the start of one.
+
+    \b
+    Example:
+      proofboard compare openclaw-claude-opus-4-7 terminus-2-claude-opus-4-7
+    """
+    from generator import comparison
+    from generator.boards import read_boards
+    from generator.site import open_site
+
+    with open_site(site) as opened:
+        board = _board(site, read_boards(opened), benchmark, (a, b))
+        first, second = _entry(site, board, a), _entry(site, board, b)
+        if first is second:
+            raise refuse(site, f"{a!r} and {b!r} are the same entry", "Name two different entries.")
+        found = comparison.compare(opened.database, board, first, second)
+    if as_json:
+        print_json([_as_json(board, found)])
+    else:
+        _print(board, found)
+
+
+def _called(board: "Board", name: str) -> list["Entry"]:
+    """A whole id, present or former, comes before the start of one."""
+    ids = {entry: (entry.id, *entry.former_ids) for entry in board.entries.values()}
+    whole = [entry for entry in ids if name in ids[entry]]
+    return whole or [entry for entry in ids if name and any(id.startswith(name) for id in ids[entry])]
+
+
+def _board(site: Path, boards: list["Board"], benchmark: str | None, names: tuple[str, str]) -> "Board":
+    if benchmark is not None and benchmark not in (ids := [board.id for board in boards]):
+        raise refuse(site, f"has no benchmark {benchmark!r}", f"It has: {', '.join(ids) or 'none yet'}.")
+    boards = [board for board in boards if benchmark in (None, board.id)]
+    for name in names:
+        if not any(_called(board, name) for board in boards):
+            near = get_close_matches(name, {id for board in boards for id in board.entries})
+            hint = f"Did you mean {' or '.join(near)}? " if near else ""
+            where = f" on {benchmark}" if benchmark else ""
+            raise refuse(site, f"has no entry {name!r}{where}", f"{hint}`proofboard show` lists the ids.")
+    shared = [board for board in boards if all(_called(board, name) for name in names)]
+    both = f"{names[0]!r} and {names[1]!r}"
+    if not shared:
+        raise refuse(site, f"{both} are on different benchmarks", "Name two entries of one benchmark.")
+    if len(shared) > 1:
+        remedy = f"Choose with --benchmark: {', '.join(board.id for board in shared)}."
+        raise refuse(site, f"{both} are on {len(shared)} benchmarks", remedy)
+    return shared[0]
+
+
+def _entry(site: Path, board: "Board", name: str) -> "Entry":
+    entry, *others = found = _called(board, name)
+    if others:
+        choices = some((f"{e.id} ({e.name})" for e in found), 6)
+        raise refuse(site, f"{name!r} could mean {len(found)} entries", f"Name one of {choices}.")
+    if not entry.metrics:
+        raise refuse(site, f"no run of {entry.id} counts", entry.runs[0].metrics["reason"])
+    return entry
+
+
+def _as_json(board: "Board", c: "Comparison") -> dict[str, Any]:
+    from generator import verdict
+    from generator.paired import FEW_TASKS
+
+    low, high = c.interval or (None, None)
+    return {
+        "benchmark": board.id,
+        "a": c.a.id,
+        "b": c.b.id,
+        **c.gap._asdict(),
+        "ci_low": low,
+        "ci_high": high,
+        "p": c.p,
+        "distinguishable": c.distinguishable,
+        "verdict": verdict.headline(c),
+        "approximate": c.gap.tasks < FEW_TASKS,
+        "same_budget": c.same_budget,
+        "advice": c.advice.kind,
+        "runs_needed": c.advice.runs,
+        "tasks_needed": c.advice.tasks,
+        "entries": [{"name": e.name, **e.metrics, "settings": e.settings} for e in (c.a, c.b)],
+        "differing_settings": [
+            {"setting": name, "a": c.a.settings.get(name), "b": c.b.settings.get(name)} for name in c.settings
+        ],
+        "differing_tasks": [
+            {"task": row.task.name, "a": row.a, "b": row.b, "difference": row.difference} for row in c.tasks
+        ],
+    }
+
+
+def _print(board: "Board", c: "Comparison") -> None:
+    from generator import verdict, wording
+    from generator.boards import METRICS
+    from runner.records.settings import as_text
+
+    click.secho(printable(board.title), bold=True)
+    rows = (
+        (
+            side,
+            e.name,
+            len(e.counted),
+            *(wording.points(e.metrics[m]) for m in METRICS),
+            wording.cost(e.metrics),
+        )
+        for side, e in (("A", c.a), ("B", c.b))
+    )
+    print_table(
+        ("", "Entry", "Runs", *map(str.title, METRICS), "Cost a run"), rows, ["left"] * 2 + ["right"] * 7
+    )
+    interval = f", 95% interval {' to '.join(map(verdict.signed, c.interval))}" if c.interval else ""
+    click.secho(
+        f"\n{verdict.headline(c)}: A − B is {verdict.signed(c.gap.difference)} points{interval}", bold=True
+    )
+    for line in (verdict.explanation(c), *verdict.cautions(c), verdict.small_print(c)):
+        click.echo(line)
+    click.echo(f"\n{'. '.join(verdict.advice(c))}\n")
+    print_table(
+        ("Setting", "A", "B"),
+        (
+            (wording.setting_title(name), *(as_text(e.settings.get(name, "not set")) for e in (c.a, c.b)))
+            for name in c.settings
+        ),
+    )
+    click.echo(f"\nThey differ on {len(c.tasks):,} of {c.gap.tasks:,} tasks.")
+    if c.tasks:
+        print_table(
+            ("Task", "A", "B", "A − B"),
+            (
+                (r.task.name, wording.points(r.a), wording.points(r.b), verdict.signed(r.difference))
+                for r in c.tasks
+            ),
+            ("left", "right", "right", "right"),
+        )

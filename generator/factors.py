@@ -1,0 +1,91 @@
+"""Finds the entries that differ in one setting, or in two, by hashing what they have in common."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+
+from runner.records.settings import Value, as_text, listing_order
+
+Items = frozenset[tuple[str, str]]
+"""Settings, as their names and texts."""
+
+MOST_ALIKE = 24
+"""Among more entries than this with one background, each is paired with just one: pairs grow too fast."""
+IDENTITY = ("agent", "model")
+_MOVES_WITH = {
+    "agent": ("agent_version",),
+    "model": ("model_revision", "provider", "endpoint"),
+    "provider": ("endpoint",),
+}
+_INCIDENTAL = ("agent_version", "model_revision", "provider", "endpoint", "sandbox")
+
+
+def items_of(settings: Mapping[str, Value]) -> Items:
+    return frozenset((name, as_text(value)) for name, value in settings.items())
+
+
+def carries(leader: str, name: str) -> bool:
+    """Whether a change of `leader` may bring a change of `name` along, and still be one change."""
+    return name in _MOVES_WITH.get(leader, ()) or name.startswith(f"{leader}.")
+
+
+def precedence(name: str) -> tuple[bool, tuple[int, str]]:
+    """Of two settings that changed together, the first is the change and the other its confound."""
+    return name in _INCIDENTAL, listing_order(name)
+
+
+class Factors:
+    """The settings of a board's entries, which are known by their positions."""
+
+    def __init__(self, settings: Sequence[Mapping[str, Value]]) -> None:
+        whole = [items_of(each) for each in settings]
+        self.constant: Items = frozenset.intersection(*whole) if whole else frozenset()
+        self.entries = [items - self.constant for items in whole]
+        known = frozenset().union(*self.entries)
+        self.covered: dict[str, Items] = {
+            name: frozenset(item for item in known if item[0] == name or carries(name, item[0]))
+            for name in sorted({name for name, _ in known}, key=precedence)
+        }
+        """For each setting that varies: its values, and those of the settings that may move with it."""
+        self.backgrounds: dict[str, dict[Items, list[int]]] = {name: {} for name in self.covered}
+        """For each setting, the entries by all their other settings."""
+        for name, covered in self.covered.items():
+            for position, items in enumerate(self.entries):
+                self.backgrounds[name].setdefault(items - covered, []).append(position)
+        self.thinned = False
+        """Whether `pairs` left any out for `MOST_ALIKE`."""
+        self._changes: dict[frozenset[str], tuple[str, ...]] = {}
+
+    def changes(self, a: Items, b: Items) -> tuple[str, ...]:
+        """The settings that differ, less those that another carries."""
+        names = frozenset([name for name, _ in a ^ b])
+        if names not in self._changes:
+            leaders = (name for name in names if not any(carries(other, name) for other in names))
+            self._changes[names] = tuple(sorted(leaders, key=precedence))
+        return self._changes[names]
+
+    def pairs(self) -> Iterator[tuple[int, int, tuple[str, ...]]]:
+        """Each pair with its one or two changes. Another agent with another model is not a change."""
+        for names, alike in self._groups():
+            self.thinned |= (crowded := len(alike) > MOST_ALIKE)
+            for a, b in ((alike[0], other) for other in alike[1:]) if crowded else combinations(alike, 2):
+                if self.changes(self.entries[a], self.entries[b]) == names:
+                    yield a, b, names
+
+    def _groups(self) -> Iterator[tuple[tuple[str, ...], list[int]]]:
+        holders = {}
+        for name, backgrounds in self.backgrounds.items():
+            yield from (((name,), alike) for alike in backgrounds.values() if len(alike) > 1)
+            holders[name] = {n for n, items in enumerate(self.entries) if items & self.covered[name]}
+        positions = {items: position for position, items in enumerate(self.entries)}
+        for first, second in combinations(self.covered, 2):
+            if (first, second) == IDENTITY or carries(first, second) or carries(second, first):
+                continue
+            covered, groups = self.covered[first] | self.covered[second], defaultdict(list)
+            for position in holders[first] | holders[second]:
+                groups[self.entries[position] - covered].append(position)
+            for background, alike in groups.items():
+                if background in positions:  # An entry that sets neither.
+                    alike.append(positions[background])
+                if len(alike) > 1:
+                    yield (first, second), sorted(alike)

@@ -1,0 +1,38 @@
+// Turns the ids in an address into two entries, and says what became of any that it could not use.
+
+/** @import { Board, Entry } from "../lib/data.js" */
+import { entriesCalled } from "../lib/data.js";
+
+/**
+ * @param {Board} board
+ * @param {{a: string, b: string}} ids Empty where the address names none.
+ * @returns {{pair: Entry[] | null, notices: string[]}}
+ */
+export function choose(board, ids) {
+  /** @type {string[]} */
+  const notices = [];
+  const enough = board.entries.length > 1, instead = enough ? " Another is shown in its place." : "";
+  let [a, b] = [ids.a, ids.b].map((id) => {
+    const found = id ? entriesCalled(board, id) : [];
+    if (found.length > 1) notices.push(`“${id}” has become ${found.length} entries. The first is shown.`);
+    if (id && !found.length) {
+      const fate = board.unranked.includes(id) ? "has no run that counts" : "is not on this board";
+      notices.push(`The entry “${id}” ${fate}.${instead}`);
+    }
+    return found.at(0);
+  });
+  if (!enough) return { pair: null, notices };
+  if (a && a === b) {
+    notices.push("This link names one entry twice, so it is compared with its neighbour.");
+    b = undefined;
+  }
+  a ??= b ? neighbour(board, b) : board.entries[0];
+  return { pair: [a, b ?? neighbour(board, a)], notices };
+}
+
+/** The next on the board, or else the one before; with the same budget if possible. @param {Board} board @param {Entry} entry */
+function neighbour({ entries }, entry) {
+  const at = entries.indexOf(entry), near = [entries[at + 1], entries[at - 1]].filter(Boolean);
+  const sameBudget = near.find((other) => other.settings.budget === entry.settings.budget);
+  return sameBudget ?? near[0];
+}

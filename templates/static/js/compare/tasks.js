@@ -1,0 +1,84 @@
+// The tasks on which two entries differ, with a square for each episode.
+
+/** @import { Board, Entry } from "../lib/data.js" */
+/** @import { Comparison } from "./comparison.js" */
+import { episodeHref, scoresOf } from "../lib/data.js";
+import { el } from "../lib/dom.js";
+import { count, points } from "../lib/format.js";
+import { signed } from "./verdict.js";
+
+const KEY = { pass: "passed", "part part2": "part score", fail: "failed or unscored" };
+
+/** @param {Board} board @param {Comparison} c */
+export function differingTasks(board, c) {
+  const key = Object.entries(KEY).map(([look, words]) =>
+    el("li", {}, el("i", { class: `cell ${look}` }), words)
+  );
+  return [
+    el(
+      "div",
+      { class: "heading-row" },
+      el("h2", {}, `They differ on ${c.tasks.length} of ${count(board.tasks.length, "task")}`),
+      el("ul", { class: "key" }, key, el("li", {}, "Each square opens its episode.")),
+    ),
+    el("div", { class: "versus-pair" }, wins(board, c, 1), wins(board, c, -1)),
+  ];
+}
+
+/** @param {Board} board @param {Comparison} c @param {number} sign 1 for the tasks of A, -1 for those of B. */
+function wins(board, c, sign) {
+  const rows = c.tasks.filter((row) => row.difference * sign > 0).map(({ position, difference }) => {
+    const { name, slug } = board.tasks[position];
+    const a = telling(c.a, position, sign), b = telling(c.b, position, -sign);
+    const href = a && b && `${episodeHref(board, a, position)}&vs=${b.id}`;
+    return el(
+      "tr",
+      {},
+      el(
+        "th",
+        { scope: "row" },
+        el("a", { href: `tasks/${slug}.html` }, name),
+        href && el("a", { class: "versus-traces", href }, "Traces side by side"),
+      ),
+      squares(board, "A", c.a, position),
+      squares(board, "B", c.b, position),
+      el("td", { class: "n" }, signed(difference)),
+    );
+  });
+  const head = el(
+    "tr",
+    {},
+    ["Task", "A", "B"].map((text) => el("th", {}, text)),
+    el("th", { class: "n" }, "A − B"),
+  );
+  return el(
+    "section",
+    { class: "card versus-tasks" },
+    el("h3", {}, `${sign > 0 ? "A" : "B"} did better on ${count(rows.length, "task")}`),
+    rows.length > 0 && el("table", {}, el("thead", {}, head), el("tbody", {}, rows)),
+  );
+}
+
+/** @param {Entry} entry @param {number} task */
+function episodes(entry, task) {
+  const scores = scoresOf(entry);
+  return entry.runs.filter((run) => run.counted).map((run, n) => ({ run, score: scores[n][task] }));
+}
+
+/** The best traced run, or with `sign` -1 the worst. @param {Entry} entry @param {number} task @param {number} sign */
+function telling(entry, task, sign) {
+  const traced = episodes(entry, task).filter(({ run }) => run.traced[task] === "1");
+  return traced.sort((x, y) => sign * (y.score - x.score)).at(0)?.run;
+}
+
+/** @param {Board} board @param {string} side @param {Entry} entry @param {number} task */
+function squares(board, side, entry, task) {
+  const cells = episodes(entry, task).map(({ run, score }) =>
+    el("a", {
+      class: `cell ${score === 1 ? "pass" : score === 0 ? "fail" : `part part${Math.floor(score * 4)}`}`,
+      href: episodeHref(board, run, task),
+      title: `${side}, run ${entry.runs.indexOf(run) + 1}: ${points(score)}%`,
+    })
+  );
+  return el("td", {}, el("span", { class: "cells" }, cells));
+}

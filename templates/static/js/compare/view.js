@@ -1,0 +1,144 @@
+// Draws a comparison, as templates/compare.html does for the first two entries.
+
+/** @import { Board, Entry, Metrics } from "../lib/data.js" */
+/** @import { Comparison } from "./comparison.js" */
+import { entryHref, METRICS } from "../lib/data.js";
+import { el, svg } from "../lib/dom.js";
+import { capitalised, cost, count, points, rank } from "../lib/format.js";
+import { settingOf } from "./comparison.js";
+import { differingTasks } from "./tasks.js";
+import { advice, cautions, explanation, headline, signed, smallPrint } from "./verdict.js";
+
+/** @param {Board} board @param {Comparison} c */
+export function drawComparison(board, c) {
+  const [answer, reason] = advice(c);
+  return [
+    el(
+      "section",
+      { class: `card versus-verdict${c.distinguishable ? " clear" : ""}` },
+      el(
+        "div",
+        {},
+        el("h2", {}, headline(c)),
+        el("p", {}, explanation(c)),
+        cautions(c).map((caution) => el("p", { class: "notice warn" }, caution)),
+        el("small", {}, smallPrint(c)),
+      ),
+      figure(c),
+    ),
+    el("div", { class: "versus-pair" }, entryCard("A", c.a), entryCard("B", c.b)),
+    el(
+      "div",
+      { class: "halves" },
+      el(
+        "section",
+        {},
+        el("h2", {}, "What would settle it"),
+        el(
+          "div",
+          { class: "card padded versus-advice" },
+          el("h3", {}, answer),
+          el("p", { class: "muted" }, reason),
+        ),
+      ),
+      el("section", {}, el("h2", {}, "Settings that differ"), settings(c)),
+    ),
+    ...differingTasks(board, c),
+  ];
+}
+
+/** @param {Comparison} c */
+function figure({ gap: { difference }, interval }) {
+  const [low, high] = interval ?? [difference, difference];
+  const scale = 40 / Math.max(0.05, -low, high);
+  const [x1, cx, x2] = [low, difference, high].map((value) => `${(50 + value * scale).toFixed(2)}%`);
+  return el(
+    "figure",
+    {},
+    el(
+      "figcaption",
+      {},
+      el("b", {}, signed(difference)),
+      " points, A − B",
+      el("small", {}, interval ? `95% interval ${signed(low)} to ${signed(high)}` : "no interval"),
+    ),
+    svg(
+      "svg",
+      { "aria-hidden": true },
+      svg("line", { class: "axis", x2: "100%", y1: 26, y2: 26 }),
+      svg("line", { class: "zero", x1: "50%", x2: "50%", y1: 2, y2: 50 }),
+      svg("line", { class: "range", x1, x2, y1: 26, y2: 26 }),
+      svg("circle", { cx, cy: 26, r: 7 }),
+    ),
+    el("p", {}, ["← B higher", "no gap", "A higher →"].map((text) => el("span", {}, text))),
+  );
+}
+
+/** @param {string} side @param {Entry} entry */
+function entryCard(side, entry) {
+  const m = entry.metrics;
+  const facts = [
+    `Rank ${rank(m)}`,
+    count(m.runs, "run"),
+    m.cost_usd === null ? "cost unknown" : `${cost(m)} a run`,
+    `${count(m.timeouts, "timeout")} in ${count(m.episodes, "episode")}`,
+  ];
+  const metrics = METRICS.map((metric) =>
+    el(
+      "div",
+      {},
+      el("dt", {}, el("i", { class: `swatch ${metric}` }), capitalised(metric)),
+      el("dd", {}, points(m[metric])),
+    )
+  );
+  return el(
+    "section",
+    { class: `card versus-entry c${entry.colour}` },
+    el(
+      "header",
+      {},
+      el("span", { class: "versus-side" }, side),
+      el(
+        "a",
+        { class: "who", href: entryHref(entry) },
+        el("b", {}, entry.title),
+        el("small", {}, entry.subtitle),
+      ),
+    ),
+    el("div", { class: "track" }, bar(m)),
+    el("dl", {}, metrics),
+    el("p", { class: "muted" }, facts.join(" · ")),
+  );
+}
+
+/** The shapes of templates/_bar.html. @param {Metrics} m */
+function bar(m) {
+  const [mean, x1, x2] = [m.average, m.ci_low, m.ci_high].map((value) => `${points(value)}%`);
+  return svg(
+    "svg",
+    { class: "bar", "aria-hidden": true },
+    METRICS.map((metric) =>
+      svg("rect", { class: metric, width: `${points(m[metric])}%`, y: 3, height: 16, rx: 2 })
+    ).reverse(),
+    svg("line", { class: "mean", x1: mean, x2: mean, y1: 1, y2: 26 }),
+    m.ci_low !== null && svg("line", { class: "ci", x1, x2, y1: 24, y2: 24 }),
+  );
+}
+
+/** @param {Comparison} c */
+function settings(c) {
+  const rows = c.settings.map(({ name, title }) =>
+    el(
+      "tr",
+      {},
+      el("th", { scope: "row" }, title),
+      [c.a, c.b].map((entry) => el("td", {}, settingOf(entry, name) ?? "not set")),
+    )
+  );
+  return el(
+    "table",
+    { class: "card versus-settings" },
+    el("thead", {}, el("tr", {}, ["Setting", "A", "B"].map((text) => el("th", {}, text)))),
+    el("tbody", {}, rows),
+  );
+}
