@@ -48,6 +48,12 @@ export class Pane {
     const absence = this.episode?.trace
       ? "This trace has no steps."
       : `This episode has no trace here.${outside}`;
+    const owner = el(
+      "b",
+      { class: "trace-owner" },
+      el("i", { class: `cell ${this.episode?.look}` }),
+      `${run.entry.title}, run ${run.position}`,
+    );
     this.element = el(
       "section",
       { class: `trace-pane c${run.entry.colour}`, "aria-label": name },
@@ -61,7 +67,7 @@ export class Pane {
           "div",
           { class: "trace-top" },
           this.overview,
-          el("div", { class: "trace-bar" }, this.status, this.bar),
+          el("div", { class: "trace-bar" }, owner, this.status, this.bar),
         ),
         el("nav", { class: "card trace-outline", "aria-label": `${name} outline` }, this.outline),
         el("div", { class: "trace-main" }, this.list, this.foot),
@@ -122,6 +128,7 @@ export class Pane {
       this.outline.replaceChildren(...shown.map((item) => drawLine(item, context)));
       if (!shown.length) this.list.append(el("li", { class: "card empty" }, "No step matches."));
       this.list.scrollTop = 0;
+      if (this.drawn && !current && this.list.getBoundingClientRect().top < 0) scrollTo(0, 0);
       this.drawn = drawing;
     }
     for (const list of [this.list, this.outline]) {

@@ -33,7 +33,10 @@ function drawBlock(block, item, { episode, pattern }) {
     "div",
     { class: `trace-block is-${block.kind}` },
     label && el("span", { class: "trace-label" }, label),
-    clipped(block.text, pattern, item.kind === "verifier"),
+    clipped(block.text, pattern, {
+      fromEnd: item.kind === "verifier", // Its verdict comes last.
+      isProse: block.kind === "message" || block.kind === "reasoning",
+    }),
   );
 }
 

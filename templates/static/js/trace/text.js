@@ -18,6 +18,15 @@ export function marked(text, pattern) {
   return [...parts, text.slice(done)];
 }
 
+/** Code between backticks is set as code. All other Markdown stays as it was written. @param {string} text @param {RegExp | null} pattern */
+function prose(text, pattern) {
+  return text.split(/(```[^]*?```|`[^`\n]+`)/).flatMap((part, n) =>
+    n % 2
+      ? el("code", {}, marked(part.startsWith("```") ? part : part.slice(1, -1), pattern))
+      : marked(part, pattern)
+  );
+}
+
 /** The start and end of what to show at first: the top, or else around the first match. @param {string} text @param {RegExp | null} pattern */
 function excerpt(text, pattern) {
   const endFrom = (/** @type {number} */ start) => {
@@ -31,8 +40,8 @@ function excerpt(text, pattern) {
   return [start, Math.max(matchEnd, endFrom(start))];
 }
 
-/** @param {string} text @param {RegExp | null} pattern @param {boolean} fromEnd A verifier's verdict comes last. */
-export function clipped(text, pattern, fromEnd = false) {
+/** @param {string} text @param {RegExp | null} pattern @param {{fromEnd?: boolean, isProse?: boolean}} options */
+export function clipped(text, pattern, { fromEnd, isProse } = {}) {
   const tail = () =>
     text.length - text.slice(-2 * CHARACTERS).split("\n").slice(-2 * LINES).join("\n").length;
   const [start, end] = fromEnd && !pattern?.test(text) ? [tail(), text.length] : excerpt(text, pattern);
@@ -40,7 +49,7 @@ export function clipped(text, pattern, fromEnd = false) {
   const draw = (/** @type {number} */ from, /** @type {number} */ to) =>
     body.replaceChildren(
       from ? "… " : "",
-      ...marked(text.slice(from, to), pattern),
+      ...(isProse && to - from < AT_ONCE ? prose : marked)(text.slice(from, to), pattern),
       to < text.length ? " …" : "",
     );
   draw(start, end);
