@@ -134,7 +134,7 @@ def _level(name: str, value: Value | None) -> tuple[float, ...] | None:
 
 
 def _read_measures(database: Database, board: Board) -> dict[str, _Measures]:
-    sql = f"""SELECT entry_id, list((task, mean, coalesce(timeouts, 0) / runs, cost))
+    sql = f"""SELECT entry_id, list(task), list(mean), list(coalesce(timeouts, 0) / runs), list(cost)
         FROM task_scores LEFT JOIN (
             SELECT entry_id, task, count_if(outcome = 'timeout') AS timeouts, avg(cost_usd) AS cost
             FROM episodes
@@ -143,8 +143,9 @@ def _read_measures(database: Database, board: Board) -> dict[str, _Measures]:
         ) USING (entry_id, task)
         WHERE benchmark = {literal(board.id)} GROUP BY entry_id"""
     weights, measures = [task.weight for task in board.tasks], {}
-    for entry_id, rows in database.stream(sql):
-        _, scores, timeouts, costs = zip(*sorted(rows), strict=True)  # By name, as the board's tasks are.
+    for entry_id, *columns in database.stream(sql):
+        by_task = sorted(zip(*columns, strict=True))  # By name, as the board's tasks are.
+        _, scores, timeouts, costs = zip(*by_task, strict=True)
         priced = board.entries[entry_id].metrics["cost_coverage"] >= NEARLY_ALL
         measures[entry_id] = _Measures(
             paired.sample(scores, weights),

@@ -40,7 +40,7 @@ def suggest(factors: Factors, tried: Iterable[Items]) -> NextRun | None:
 
 
 def _best(factors: Factors, options: list[Items]) -> Items | None:
-    """Most pairs, then most settings. A quick upper bound spares counting the pairs of nearly all."""
+    """Most pairs, then pairs for the most settings. A quick upper bound spares counting for nearly all."""
     sizes: Counter[Items] = Counter()
     for backgrounds in factors.backgrounds.values():
         sizes.update({background: len(alike) for background, alike in backgrounds.items()})
@@ -49,7 +49,7 @@ def _best(factors: Factors, options: list[Items]) -> Items | None:
         others = {items - covered for covered in factors.covered.values() if not covered.isdisjoint(items)}
         bounds[items] = sum([sizes.get(background, 0) for background in (items, *others)])
     best, record = None, (1, 0)
-    for items in sorted(options, key=lambda items: (-bounds[items], sorted(items))):
+    for items in sorted(options, key=lambda items: (-bounds[items], len(items), sorted(items))):
         if bounds[items] < record[0]:
             break
         partners = _partners(factors, items)
