@@ -1,0 +1,67 @@
+"""What worked: its filters live in the address, and each pair leads to its comparison."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.reader import PHONE, axe_violations, scrolls_sideways
+from tests.demo import BOARD, MARKUP
+from tests.generator.test_what_worked import TASKS, write_study
+from tests.sites import SiteFolder
+
+PAGE = BOARD + "what-worked.html"
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    site = SiteFolder(tmp_path_factory.mktemp("study"))
+    write_study(site)
+    for n in range(3):
+        scores = {task: int(position < 10 * n) for position, task in enumerate(TASKS)}
+        site.add_run(f"markup-{n}", {"agent": "a", "model": f"{n}{MARKUP}"}, scores)
+    site.run("build")
+    return site
+
+
+def rows(page):
+    return page.locator(".pairs tbody tr:visible").all_inner_texts()
+
+
+def test_every_choice_is_in_the_address(study, visit):
+    reader = visit(study)
+    page = reader.open(PAGE)
+    folded = rows(page)
+    page.locator("#clean").get_by_role("button", name="Show all 10 pairs").press("Enter")
+    assert len(rows(page)) == len(folded) + 4
+    page.get_by_label("Setting").select_option("model")
+    page.get_by_label("Effect on score").select_option("clear")
+    page.get_by_label("Search pairs").fill("M2")
+    assert page.url.endswith("?q=M2&setting=model&effect=clear&open=clean:model")
+    assert rows(page) == rows(reader.open(page.url)) != []
+    assert all("m2" in row and "not clear" not in row for row in rows(page))
+    for _ in range(4):
+        page.go_back()
+    assert rows(page) == folded
+    expect(reader.open(PAGE + "?setting=gone").get_by_role("status")).to_have_text(
+        "No pair differs in “gone”"
+    )
+
+
+def test_without_scripts_every_pair_shows(study, visit):
+    page = visit(study, java_script_enabled=False).open(PAGE)
+    assert len(rows(page)) == page.locator(".pairs tbody tr").count() > 10
+
+
+def test_a_finding_leads_to_the_same_gap(study, visit):
+    page = visit(study).open(PAGE)
+    size = page.locator(".finding-size b").first.inner_text()
+    page.locator(".finding").first.click()
+    expect(page.locator("figcaption b")).to_have_text(size)
+
+
+@pytest.mark.parametrize("options", [{"color_scheme": "light"}, PHONE | {"color_scheme": "dark"}])
+def test_it_is_accessible_and_markup_stays_text(study, visit, options):
+    page = visit(study, **options).open(PAGE)
+    expect(page.locator("#clean")).to_contain_text(MARKUP)
+    assert page.locator("main img").count() == 0
+    assert not scrolls_sideways(page)
+    assert axe_violations(page) == []

@@ -1,0 +1,186 @@
+"""`proofboard compare`, against scipy and the formulas of the methods page."""
+
+import json
+import random
+from collections import Counter
+from itertools import combinations
+from math import ceil
+from statistics import fmean, variance
+
+import pytest
+from pytest import approx
+from scipy import stats
+
+from generator.boards import read_boards
+from generator.comparison import compare
+from generator.site import open_site
+from runner.records.ids import entry_id
+from tests import reference_statistics as reference
+from tests.sites import SiteFolder
+
+
+def add_entries(site, entries, benchmark="demo", **more):
+    """`entries` maps an agent to its runs, each a list of scores."""
+    tasks = [f"t{n:02}" for n in range(len(next(iter(entries.values()))[0]))]
+    site.add_benchmark(tasks, benchmark)
+    for agent, runs in entries.items():
+        for n, run in enumerate(runs):
+            episodes = dict(zip(tasks, run, strict=True))
+            site.add_run(f"{agent}-{n}", {"agent": agent, **more.get(agent, {})}, episodes, benchmark)
+
+
+def noisy_entries(tasks=40):
+    chance = random.Random(3)
+    skills = {"one": (0.8, 3), "two": (0.7, 4), "three": (0.62, 2), "four": (0.3, 3), "five": (0.68, 1)}
+    return {
+        agent: [
+            [chance.choice([1, 1, 1, 0.5]) * (chance.random() < skill) for _ in range(tasks)]
+            for _ in range(runs)
+        ]
+        for agent, (skill, runs) in skills.items()
+    }
+
+
+def weigh_by_family(site, tasks=40):
+    listed = [{"name": f"t{n:02}", "family": "few" if n < 15 else "many"} for n in range(tasks)]
+    site.add_benchmark(listed, weights="family")
+    return [0.5 / (15 if n < 15 else tasks - 15) for n in range(tasks)]
+
+
+def asked(site, *arguments):
+    [found] = json.loads(site.run("compare", *arguments, "--json").stdout)
+    return found
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_numbers_equal_the_reference_and_the_pairs_view(site, weighted):
+    add_entries(site, entries := noisy_entries())
+    weights = weigh_by_family(site) if weighted else [1 / 40] * 40
+    with open_site(site.root) as opened:
+        [board] = read_boards(opened)
+        found = [compare(opened.database, board, a, b) for a, b in combinations(board.ranked, 2)]
+        view = {(row["a"], row["b"]): row for row in opened.database.rows("FROM pairs")}
+    for c in found:
+        a, b = entries[c.a.settings["agent"]], entries[c.b.settings["agent"]]
+        gap, p = reference.paired(a, b, weights)
+        gaps = [x - y for x, y in zip(reference.task_means(a), reference.task_means(b), strict=True)]
+        error = reference.standard_error(gaps, weights)
+        assert (c.gap.difference, c.p) == approx((gap, p), abs=1e-9)
+        assert c.interval == approx(stats.t.interval(0.95, 39, gap, error), abs=1e-9)
+        assert c.p == approx(view[c.a.id, c.b.id]["p"], abs=1e-9)
+        assert len(c.tasks) == sum(abs(gap) > 1e-9 for gap in gaps)
+        if c.advice.kind in ("more_runs", "more_tasks") and not weighted:
+            within = [fmean(map(variance, zip(*runs, strict=True))) for runs in (a, b)]
+            between = max(0, variance(gaps) - within[0] / len(a) - within[1] / len(b))
+            room = 40 * (gap / 2.8) ** 2 - between
+            assert c.advice.runs == (ceil(sum(within) / room) if room > 0 else None)
+    assert {"settled", "more_runs", "second_run"} <= {c.advice.kind for c in found}
+
+
+EDGES = {
+    "one task": ([[1], [1]], [[0], [0]], "more_tasks", "One task allows no test"),
+    "the same scores": ([[1, 0, 1]], [[1, 0, 1]], "no_gap", "They differ on no task"),
+    "the same average": ([[1, 0, 1]], [[0, 1, 1]], "no_gap", "have the same Average"),
+    "no spread, few tasks": ([[1] * 5], [[0] * 5], "more_tasks", "about 6 tasks in place of 5"),
+    "no spread": ([[1] * 6], [[0] * 6], "settled", "a sign test decides"),
+    "one run": ([[1, 1, 0, 1]], [[0, 1, 1, 0]] * 2, "second_run", "at least twice"),
+    "no noise": ([[1, 1, 0, 1]] * 2, [[0, 1, 1, 0]] * 2, "more_tasks", "Only more tasks"),
+}
+
+
+@pytest.mark.parametrize("case", EDGES)
+def test_edges_are_told_honestly(site, case):
+    a, b, advice, words = EDGES[case]
+    add_entries(site, {"one": a, "two": b})
+    found, text = asked(site, "one", "two"), site.run("compare", "one", "two").stdout
+    assert (found["advice"], found["distinguishable"], found["approximate"]) == (
+        advice,
+        advice == "settled",
+        True,
+    )
+    assert words in text
+    assert "equal" not in text
+
+
+def test_settings_tasks_and_budgets(site):
+    add_entries(
+        site, {"one": [[1, 0, 1]], "two": [[0, 0.5, 1]]}, one={"budget": 8}, two={"budget": 4, "x": True}
+    )
+    found = asked(site, "two", "one")
+    assert [list(row.values()) for row in found["differing_settings"]] == [
+        ["agent", "two", "one"],
+        ["budget", 4, 8],
+        ["x", True, None],
+    ]
+    assert [(row["task"], row["difference"]) for row in found["differing_tasks"]] == [
+        ("t00", -1),
+        ("t01", 0.5),
+    ]
+    assert not found["same_budget"]
+    assert "not ranked together" in site.run("compare", "two", "one").stdout
+
+
+def test_names_and_their_mistakes(site):
+    entries = {"alpha": [[1, 0]], "alpine": [[0, 0]], "beta": [[1, 1]]}
+    add_entries(site, entries | {"lost": [[None, None]]})
+    add_entries(site, {"alpha": [[1]], "beta": [[0]], "gamma": [[0]]}, "other")
+    correction = {"match": {"run": "alpine-0"}, "set": {"variant": "new"}, "reason": "Found out."}
+    site.write("content/curation.yaml", {"corrections": [correction]})
+    assert asked(site, entry_id({"agent": "alpine"}), "b")["a"] == entry_id(
+        {"agent": "alpine", "variant": "new"}
+    )
+    assert asked(site, "alpha", "beta", "--benchmark", "other")["tasks"] == 1
+    for arguments, message in [
+        (("alpha", "beta"), "Choose with --benchmark: demo, other"),
+        (("alp", "beta", "--benchmark", "demo"), "could mean 2 entries"),
+        (("alpine", "gamma"), "different benchmarks"),
+        (("alpine", "alpi"), "the same entry"),
+        (("lost", "beta"), "counts. It has no score"),
+        (("x" + entry_id({"agent": "beta"}), "alpha"), "Did you mean beta-"),
+        (("alpha", "beta", "--benchmark", "nope"), "It has: demo, other"),
+    ]:
+        assert message in site.run("compare", *arguments, code=1).stderr
+
+
+def sign_flip_p(a, b):
+    """For pass or fail: the share of all sign patterns of the tasks' gaps whose sum is as far from 0."""
+    gaps = [
+        round(sum(x) * len(b) - sum(y) * len(a))
+        for x, y in zip(zip(*a, strict=True), zip(*b, strict=True), strict=True)
+    ]
+    sums = Counter({0: 1})
+    for gap in gaps:
+        sums = Counter({s + gap: n for s, n in sums.items()}) + Counter({s - gap: n for s, n in sums.items()})
+    return sum(n for s, n in sums.items() if abs(s) >= abs(sum(gaps))) / 2 ** len(gaps)
+
+
+def test_no_real_neighbours_are_distinguishable(wolfbench, wolfbench_expected, tmp_path):
+    """Some WolfBench groups mix our entries, so each is also rebuilt whole. Their p is a sign-flip test's."""
+    adjacent = wolfbench_expected["statistics"]["adjacent"]
+    assert len(adjacent) == 62
+    with open_site(wolfbench.root) as opened:
+        [board] = read_boards(opened)
+        runs = {run.metrics["source"].removeprefix("wolfbench-runs/"): run for run in board.runs}
+        ours = {frozenset(entry.counted): entry for entry in board.ranked}
+        same = {
+            g["runs"][0]: ours.get(frozenset(map(runs.get, g["runs"]))) for g in wolfbench_expected["groups"]
+        }
+        shared = [pair for pair in adjacent if same[pair["a"]] and same[pair["b"]]]
+        assert len(shared) > 45
+        for pair in shared:
+            c = compare(opened.database, board, same[pair["a"]], same[pair["b"]])
+            assert (c.gap.difference, c.distinguishable) == (approx(pair["diff"], abs=1e-9), False)
+
+    scores = {}
+    for n, group in enumerate(wolfbench_expected["groups"]):
+        scores[f"g{n}"] = [[mark.score for mark in runs[source].marks] for source in group["runs"]]
+    agents = {group["runs"][0]: f"g{n}" for n, group in enumerate(wolfbench_expected["groups"])}
+    add_entries(regrouped := SiteFolder(tmp_path), scores)
+    with open_site(regrouped.root) as opened:
+        [board] = read_boards(opened)
+        for pair in adjacent:
+            names = [agents[pair[side]] for side in "ab"]
+            c = compare(opened.database, board, *(board.entries[entry_id({"agent": name})] for name in names))
+            assert c.gap[:2] == approx((pair["diff"], pair["se"]), abs=1e-9)
+            assert not c.distinguishable
+            assert sign_flip_p(*(scores[name] for name in names)) == approx(pair["p"], abs=0.01)
