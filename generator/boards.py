@@ -91,6 +91,13 @@ class Board:
         return " ".join(filter(None, (self.benchmark.title or self.id, self.benchmark.version)))
 
     @cached_property
+    def leaders(self) -> list[Entry]:
+        """The entries that stand for the board where there is room for one ranking: the largest budget's."""
+        return [
+            entry for entry in self.ranked if entry.metrics["budget"] == self.ranked[-1].metrics["budget"]
+        ]
+
+    @cached_property
     def uncounted(self) -> list[Run]:
         return [run for run in self.runs if not run.metrics["counted"]]
 

@@ -2,7 +2,6 @@
 
 import json
 import posixpath
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -17,24 +16,12 @@ File = dict[str, Any]
 """A `StoredFile` of `static/js/trace/store.js`."""
 
 
-_COLOUR_CODE = re.compile(r"(\x1b\[[0-9;]*[A-Za-z])")
-
-
-class _TerminalRedactor(Redactor):
-    """A colour code ends in a letter, which makes a key that follows it look like the middle of a word."""
-
-    def text(self, text: str) -> str:
-        redact = super().text
-        text = redact(text)
-        return "".join(map(redact, _COLOUR_CODE.split(text))) if "\x1b" in text else text
-
-
 class RunFiles:
     """Reads nothing outside `folder`, and packs a file once however many episodes name it."""
 
     def __init__(self, folder: Path, stream: ChunkStream, report: list[Problem]) -> None:
         self._folder, self._stream, self._report = folder, stream, report
-        self._redactor = _TerminalRedactor()
+        self._redactor = Redactor()
         self._packed: dict[tuple[str, str], File] = {}
 
     def collect(self, traces: Iterable[str], outputs: Iterable[str]) -> dict[str, File]:

@@ -14,9 +14,14 @@ def build(site: Path) -> None:
     The same content and results always give the same bytes. If the build fails, the previous
     public/ stays as it was.
     """
-    from generator.build import build_site
+    from generator import figures
+    from generator.workers import Workers
 
-    built = build_site(site)
+    with Workers(any(site.glob("results/*/*")), most=1) as studio:
+        studio.start(figures.load)
+        from generator.build import build_site
+
+        built = build_site(site, studio)
     report(built.warnings)
     home = site / "public" / "index.html"
     click.echo(f"Built {count(built.pages, 'page')} from {count(built.runs, 'run')}: {home}")

@@ -16,20 +16,46 @@ _SECRET_NAME = re.compile(
     r"(.*[_.])?(api_?keys?|secrets?|passwords?|passwd|credentials?|authorization|auth|cookie|token"
     r"|(secret|access|private|subscription|license)_key(_id)?)|(.*\.)?env\..*_key"
 )
-_KEYS = re.compile(
-    r"(?<![A-Za-z0-9])(?:"
-    r"sk[-_](?:ant-|or-|proj-|live_)[\w-]{16,}|sk-(?=[\w-]*\d)(?=[\w-]*[A-Za-z0-9]{16})[\w-]{20,}"
-    r"|(?:hf|gsk|csk|gh[pousr]|r8|fw|dtn|tgp_v1|wandb_v1)_(?=\w*[A-Z\d])\w{20,}|github_pat_\w{22,}"
-    r"|(?:xai|pplx|nvapi|csk|glpat|xox[abprs])-(?=[\w-]*[A-Z\d])[\w-]{20,}"
-    r"|AIza[\w-]{30,}|(?:AKIA|ASIA)[A-Z0-9]{16}|eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}"
-    r"|(?<=Bearer )(?=[\w.~+/=-]*\d)[\w.~+/=-]{20,})"
-    r"|-----BEGIN [A-Z ]*PRIVATE KEY-----[A-Za-z0-9+/=\s\\]*(?:-----END [A-Z ]*PRIVATE KEY-----)?"
-    r"|(?<=://)[^\s/:@\"']{1,100}:[^\s/@\"']{1,200}(?=@)"
-)
-_HOME = re.compile(r"((?<![\w.-])/home/|(?<![\w.-])/Users/|\b[A-Za-z]:\\+Users\\+)[\w.-]+")
-_PRIVATE_HOST = re.compile(
-    r"(?<=://)(?:(?:10\.\d+|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d+\.\d+"
-    r"|[\w.-]{1,200}\.(?:internal|local|lan|corp|ts\.net))(?![\w-]|\.\w)"
+# How keys begin, and what follows.
+_KEY_SHAPES = {
+    "sk-ant- sk-or- sk-proj- sk_live_": r"[\w-]{16,}",
+    "sk-": r"(?=[\w-]*\d)(?=[\w-]*[A-Za-z0-9]{16})[\w-]{20,}",
+    "hf_ gsk_ csk_ ghp_ gho_ ghu_ ghs_ ghr_ r8_ fw_ dtn_ tgp_v1_ wandb_v1_": r"(?=\w*[A-Z\d])\w{20,}",
+    "github_pat_": r"\w{22,}",
+    "xai- pplx- nvapi- csk- glpat- xoxa- xoxb- xoxp- xoxr- xoxs-": r"(?=[\w-]*[A-Z\d])[\w-]{20,}",
+    "AIza": r"[\w-]{30,}",
+    "AKIA ASIA": r"[A-Z0-9]{16}",
+    "eyJ": r"[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}",
+}
+# A key starts a word. In logs a word also starts after a colour code, a spelled-out \n or a %20.
+_WORD_START = r"(?:(?<![A-Za-z0-9]{0})|(?<=[\d\[][mK]{0})|(?<=\\[nrt]{0})|(?<=%\w\w{0}))"
+_KEY, _HOME, _HOST = "a key", "a home path", "a private host"
+# Each rule is a fixed start, a pattern for the rest, its replacement, and what it finds. Looking for
+# fixed text first is many times faster than one pattern for all, which matters for large traces.
+_RULES = (
+    *(
+        (start, _WORD_START.format(start) + rest, REDACTED, _KEY)
+        for starts, rest in _KEY_SHAPES.items()
+        for start in starts.split()
+    ),
+    ("Bearer ", r"(?=[\w.~+/=-]*\d)[\w.~+/=-]{20,}", f"Bearer {REDACTED}", _KEY),
+    (
+        "-----BEGIN ",
+        r"[A-Z ]*PRIVATE KEY-----[A-Za-z0-9+/=\s\\]*(?:-----END [A-Z ]*KEY-----)?",
+        REDACTED,
+        _KEY,
+    ),
+    ("://", r"[^\s/:@\"']{1,100}:[^\s/@\"']{1,200}(?=@)", f"://{REDACTED}", _KEY),
+    ("/home/", _WORD_START.format("/home/") + r"[\w.-]+", "/home/[user]", _HOME),
+    ("/Users/", _WORD_START.format("/Users/") + r"[\w.-]+", "/Users/[user]", _HOME),
+    (":\\", r"(\\*Users\\+)[\w.-]+", r":\\\1[user]", _HOME),
+    (
+        "://",
+        r"(?:(?:10\.\d+|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d+\.\d+"
+        r"|[\w.-]{1,200}\.(?:internal|local|lan|corp|ts\.net))(?![\w-]|\.\w)",
+        f"://{REDACTED}",
+        _HOST,
+    ),
 )
 
 
@@ -40,8 +66,10 @@ def is_secret_name(name: str) -> bool:
 
 def private_part(text: str) -> str | None:
     """What kind of private thing `text` holds, if any."""
-    kinds = (("a key", _KEYS), ("a home path", _HOME), ("a private host", _PRIVATE_HOST))
-    return next((kind for kind, pattern in kinds if pattern.search(text)), None)
+    found = (
+        kind for start, rest, _, kind in _RULES if start in text and re.search(re.escape(start) + rest, text)
+    )
+    return next(found, None)
 
 
 def hidden(value: Any) -> str:
@@ -81,7 +109,10 @@ class Redactor:
     def text(self, text: str) -> str:
         for value in self._private:
             text = text.replace(value, REDACTED)
-        return _PRIVATE_HOST.sub(REDACTED, _HOME.sub(r"\1[user]", _KEYS.sub(REDACTED, text)))
+        for start, rest, replacement, _ in _RULES:
+            if start in text:
+                text = re.sub(re.escape(start) + rest, replacement, text)
+        return text
 
     def json(self, value: Any) -> Any:
         if isinstance(value, str):

@@ -2,11 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.board import shown
 from tests.demo import BOARD, IDS
-
-
-def shown(page):
-    return page.locator("#rows [data-entry]:visible").evaluate_all("rows => rows.map(r => r.dataset.entry)")
 
 
 def test_a_real_bar_leads_to_its_runs_and_episodes(wolfbench, wolfbench_expected, visit):
@@ -35,7 +32,7 @@ def test_the_board_works_opened_from_disk(demo, visit):
     page = reader.open((demo.public / BOARD / "index.html").as_uri())
     page.locator("#quick").get_by_role("button", name="beta").click()
     assert page.url.endswith("index.html?agent=beta")
-    assert shown(page) == shown(reader.open(page.url)) == [IDS["beta"], IDS["once"]]
+    assert shown(page) == shown(reader.open(page.url)) == ["beta", "once"]
 
 
 def test_a_square_leads_to_its_episode(demo, visit):

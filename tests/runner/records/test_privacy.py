@@ -33,3 +33,8 @@ def test_an_endpoint_is_its_host_port_and_path():
     assert endpoint_digest("http://127.0.0.1:8001/v1") == endpoint_digest("http://localhost:9002/v1/")
     assert endpoint_digest("https://u:p@LLM.test:443/v1?key=1") == endpoint_digest("llm.test/v1")
     assert len(set(map(endpoint_digest, ["a.test/v1", "b.test/v1", "a.test:81/v1", "a.test/v2"]))) == 4
+
+
+@pytest.mark.parametrize("before", ["\x1b[31m", "\x1b[m", "line\\n", "key%3D", "KEY="])
+def test_a_key_is_found_wherever_a_word_can_start(before):
+    assert Redactor().text(before + "sk-ant-" + "a1" * 20) == before + "[redacted]"

@@ -22,7 +22,12 @@ function metricsControl(page) {
     };
     return el(
       "button",
-      { type: "button", class: "chip", onclick },
+      {
+        type: "button",
+        class: "chip",
+        title: document.querySelector(`.head .${metric}`)?.getAttribute("title"),
+        onclick,
+      },
       el("i", { class: `swatch ${metric}` }),
       capitalised(metric),
     );
@@ -65,6 +70,12 @@ export function displayControl(page) {
   for (const { value, name } of agentsOf(board)) if (value) leads.push([value, name]);
 
   const metrics = inViews(["rows", "columns", "table", "scatter"], metricsControl(page), (state) => state);
+  const interval = el("span", { class: "interval-key" }, el("i", { class: "swatch ci" }), "95% interval");
+  const key = inViews(
+    ["rows", "columns"],
+    { element: interval, show: (drawn) => interval.hidden ||= !drawn },
+    (s) => s.metrics.includes("average"),
+  );
   const options = [
     inViews(
       ["columns"],
@@ -106,7 +117,8 @@ export function displayControl(page) {
     "div",
     { class: "display" },
     metrics.element,
+    key.element,
     el("div", { class: "toolbar push" }, options.map((o) => o.element)),
   );
-  return { element, show: (state) => [metrics, ...options].forEach((control) => control.show(state)) };
+  return { element, show: (state) => [metrics, key, ...options].forEach((control) => control.show(state)) };
 }

@@ -12,7 +12,8 @@ import { toggled, withFilter } from "./state.js";
 /** @import { State } from "./state.js" */
 
 const MOST_AGENT_CHIPS = 8;
-const LONG_LIST = 12;
+/** The settings that readers choose by most often come first. */
+const FIRST = ["agent", "reasoning_effort", "provider", "model"];
 
 /** @param {Page} page @returns {Control<State>} */
 export function searchControl(page) {
@@ -48,7 +49,11 @@ export function filtersControl(page) {
       "input",
       () => page.update({ maxCost: limit.value === "" ? null : limit.valueAsNumber }, "cost"),
     );
-    const groups = page.board.settings.flatMap((setting) => settingGroup(page, setting));
+    /** @param {Setting} setting */
+    const place = ({ name }) => FIRST.includes(name) ? FIRST.indexOf(name) : FIRST.length;
+    const groups = page.board.settings.toSorted((a, b) => place(a) - place(b)).flatMap((setting) =>
+      settingGroup(page, setting)
+    );
     body.append(
       el("div", { class: "toolbar" }, el("label", {}, "Cost a run, at most ($)", limit)),
       el("div", { class: "choices" }, groups.map((group) => group.element)),
@@ -88,7 +93,7 @@ function settingGroup(page, { name, title, values }) {
     );
   });
   return [{
-    element: el("fieldset", { class: choices.length > LONG_LIST && "long" }, el("legend", {}, title), labels),
+    element: el("fieldset", {}, el("legend", {}, title), labels),
     show: (state) =>
       boxes.forEach((box) => box.checked = state.filters.get(name)?.includes(box.value) ?? false),
   }];

@@ -1,30 +1,84 @@
 // A benchmark's board: joins the address, the controls and the views.
 
+import { enableArranging } from "../board/arrange.js";
+import { tipFor } from "../board/details.js";
 import { displayControl } from "../board/display.js";
+import { exportMenu } from "../board/export/menu.js";
 import { chipsControl, filtersControl, searchControl } from "../board/filters.js";
 import { showNotices } from "../board/notices.js";
 import { select } from "../board/select.js";
+import { showView } from "../board/stage.js";
 import { readState, writeState } from "../board/state.js";
-import { drawRows } from "../board/views/rows.js";
+import { subsetControl } from "../board/subset.js";
+import { VIEWS } from "../board/views/index.js";
+import { segments } from "../lib/controls.js";
 import { loaded } from "../lib/data.js";
 import { byId, el } from "../lib/dom.js";
+import { forgetColours } from "../lib/drawing.js";
+import { addTooltips } from "../lib/tooltip.js";
 import { followAddress } from "../lib/url.js";
 
-const board = loaded("board");
+/** @import { Context, Page } from "../board/context.js" */
+/** @import { State } from "../board/state.js" */
+
+const board = loaded("board"), chart = byId("chart");
+let width = chart.clientWidth;
+/** @type {Context} */
+let context;
+
 const address = followAddress({
   read: (query) => readState(board, query),
   write: (state) => writeState(board, state),
+  /** @param {State} state */
   draw(state) {
-    const context = { ...page, state, selection: select(board, state) };
-    for (const control of [...toolbar, chips, display]) control.show(state);
+    context = { ...page, state, selection: select(board, state) };
+    for (const control of [...narrowing, chips, display]) control.show(state);
+    views.show(state.view);
+    byId("chart-bar").hidden = state.view === "runs";
     showNotices(context);
-    drawRows(context);
+    showView(context, width);
   },
 });
+/** @type {Page} */
 const page = { board, current: address.current, update: address.update };
-const toolbar = [searchControl(page), filtersControl(page)],
-  chips = chipsControl(page),
-  display = displayControl(page);
-byId("controls").append(el("div", { class: "toolbar" }, toolbar.map((c) => c.element)), chips.element);
+
+const narrowing = [searchControl(page), filtersControl(page), subsetControl(page)];
+const chips = chipsControl(page), display = displayControl(page);
+const titles = Object.fromEntries(Object.entries(VIEWS).map(([name, { title }]) => [name, title]));
+const views = segments("View", titles, (view) => page.update({ view: /** @type {State["view"]} */ (view) }));
+views.element.id = "views";
+views.element.classList.add("push");
+byId("controls").append(
+  el(
+    "div",
+    { class: "toolbar" },
+    narrowing.map(({ element }) => element),
+    views.element,
+    exportMenu(() => context),
+  ),
+  chips.element,
+);
 byId("chart-bar").append(display.element);
+
+enableArranging(chart, page);
+addTooltips(chart, (target) => {
+  const id = target.closest(".track, .mark")?.closest("[data-entry]")?.getAttribute("data-entry");
+  const bar = context.selection.bars.find(({ entry }) => entry.id === id);
+  return bar && tipFor(context, bar);
+});
+
+function repaint() {
+  forgetColours();
+  address.start();
+}
+document.addEventListener("themechange", repaint);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", repaint);
+new ResizeObserver(() => {
+  const changed = width !== chart.clientWidth;
+  width = chart.clientWidth;
+  if (changed && address.current().view === "scatter") requestAnimationFrame(address.start);
+}).observe(chart);
+
 address.start();
+// A link that points at an entry should show it.
+chart.querySelector(".highlighted")?.scrollIntoView({ block: "nearest", inline: "nearest" });

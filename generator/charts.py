@@ -1,0 +1,27 @@
+"""What a board's figures show."""
+
+from generator import wording
+from generator.boards import METRICS, Board, Entry
+from generator.content import SiteConfig
+from generator.figures import Bar, Chart
+from runner.records.problems import count
+
+
+def chart_of(board: Board, config: SiteConfig) -> Chart:
+    budget = board.leaders[0].metrics["budget"]
+    runs = sum(entry.metrics["runs"] for entry in board.leaders)
+    sizes = (
+        count(len(board.leaders), "entry", "entries"),
+        count(runs, "run"),
+        count(len(board.tasks), "task"),
+    )
+    summary = ", ".join((*sizes, *([f"budget {budget}"] if budget else [])))
+    credit = config.url.partition("://")[2].rstrip("/") if config.url else config.title
+    return Chart(board.title, summary, credit, [_bar(entry) for entry in board.leaders])
+
+
+def _bar(entry: Entry) -> Bar:
+    m = entry.metrics
+    interval = None if m["ci_low"] is None else (m["ci_low"], m["ci_high"])
+    scores, average = tuple(m[metric] for metric in METRICS), f"{wording.points(m['average'])}%"
+    return Bar(entry.title, entry.subtitle, entry.colour, scores, interval, average, count(m["runs"], "run"))

@@ -1,0 +1,90 @@
+"""The heat map of entries by tasks, and a page for each task: who solves it always, erratically or never."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from markupsafe import Markup, escape
+
+from generator.boards import Board, Entry, Run, Task
+from generator.marks import Mark
+from generator.output import Output
+from generator.site import Site
+
+MOST_HEAT_CELLS = 250_000
+_LEVELS = 4
+"""Shades between never and always."""
+
+
+@dataclass(frozen=True)
+class TaskSummary:
+    task: Task
+    position: int
+    means: list[float]
+    """By ranked entry."""
+    always: list[int]
+    erratic: list[int]
+    never: list[int]
+    """Positions among the ranked entries."""
+    timeouts: float
+
+    @property
+    def mean(self) -> float:
+        return sum(self.means) / max(1, len(self.means))
+
+
+def write(site: Site, board: Board, output: Output) -> None:
+    by_task = [list(zip(*(run.marks for run in entry.counted), strict=True)) for entry in board.ranked]
+    names = [(entry.id, entry.colour, escape(entry.title), escape(entry.subtitle)) for entry in board.ranked]
+    summaries = []
+    for position, task in enumerate(board.tasks):
+        marks = [of_entry[position] for of_entry in by_task]
+        summaries.append(summary := _summarise(task, position, marks))
+        _write_task(board, summary, names, marks, output)
+    summaries.sort(key=lambda summary: -round(summary.mean, 9))
+    mapped = board.ranked[: max(1, MOST_HEAT_CELLS // max(1, len(summaries)))]
+    heat = [
+        (entry, _shapes([summary.means[row] for summary in summaries])) for row, entry in enumerate(mapped)
+    ]
+    output.page(f"boards/{board.id}/tasks.html", "tasks.html", board=board, summaries=summaries, heat=heat)
+
+
+def _summarise(task: Task, position: int, marks: list[tuple[Mark, ...]]) -> TaskSummary:
+    scores = [[mark.score for mark in of_entry] for of_entry in marks]
+    always: list[int] = []
+    erratic: list[int] = []
+    never: list[int] = []
+    for row, own in enumerate(scores):
+        (always if min(own) == 1 else erratic if max(own) == 1 else never).append(row)
+    timeouts = sum([mark.timed_out for of_entry in marks for mark in of_entry]) / max(1, sum(map(len, marks)))
+    return TaskSummary(
+        task, position, [sum(own) / len(own) for own in scores], always, erratic, never, timeouts
+    )
+
+
+def _write_task(
+    board: Board,
+    summary: TaskSummary,
+    names: list[tuple[str, int, Markup, Markup]],
+    marks: list[tuple[Mark, ...]],
+    output: Output,
+) -> None:
+    def rows(positions: list[int]) -> list[tuple[tuple[str, int, Markup, Markup], list[tuple[Run, Mark]]]]:
+        entries: list[Entry] = board.ranked
+        return [(names[row], list(zip(entries[row].counted, marks[row], strict=True))) for row in positions]
+
+    groups = {
+        "Always solve it": rows(summary.always),
+        "Solve it erratically": rows(sorted(summary.erratic, key=lambda row: -summary.means[row])),
+        "Never solve it": rows(summary.never),
+    }
+    path = f"boards/{board.id}/tasks/{summary.task.slug}.html"
+    output.page(path, "task.html", board=board, summary=summary, task=summary.task, groups=groups)
+
+
+def _shapes(means: list[float]) -> list[tuple[int, str]]:
+    """One SVG path for each shade in a row of the map, a unit square for each of its tasks."""
+    paths = defaultdict(list)
+    for column, mean in enumerate(means):
+        if mean > 0:
+            paths[_LEVELS + 1 if mean == 1 else 1 + int(mean * _LEVELS - 1e-9)].append(f"M{column} 0h1v1h-1z")
+    return [(level, "".join(squares)) for level, squares in sorted(paths.items())]

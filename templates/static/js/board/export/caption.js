@@ -1,0 +1,24 @@
+// What an export says of itself, so that it can be understood and checked away from the site.
+
+import { count } from "../../lib/format.js";
+import { choicesInForce } from "../filters.js";
+
+/** @import { Context } from "../context.js" */
+
+/** @param {Context} context */
+export function captionOf({ board, state, selection }) {
+  const unit = state.unit === "tasks" && state.view !== "runs" ? "scores in tasks" : "scores in percent";
+  const sizes = `${selection.bars.length} of ${count(board.entries.length, "entry", "entries")}, ${
+    count(selection.tasks.length, "task")
+  }, ${unit}`;
+  // A page opened from disk has an address that means nothing to others, and that names the reader's folders.
+  const base = location.protocol !== "file:"
+    ? location.origin + location.pathname
+    : `${board.url?.replace(/\/?$/, "/") ?? ""}boards/${board.id}/index.html`;
+  return {
+    title: `${board.title} · ${board.site}`,
+    summary: [sizes, ...choicesInForce(board, state).map(({ text }) => text)].join(" · "),
+    marks: "~ estimated cost; + some episodes lack it; – unknown.",
+    link: base + location.search,
+  };
+}

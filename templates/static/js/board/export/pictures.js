@@ -1,0 +1,100 @@
+// The views that the page draws as HTML, drawn as SVG for an exported image.
+
+import { svg } from "../../lib/dom.js";
+import { canvas, colour, fitted, label, line, shade, symbol, widthOf } from "../../lib/drawing.js";
+import { capitalised, cost, rank } from "../../lib/format.js";
+import { scoreText, tickText } from "../context.js";
+
+/** @import { Context } from "../context.js" */
+/** @import { Sheet } from "../sheets.js" */
+
+const HEAD = 26;
+
+/** @param {Context} context */
+export function rowsPicture(context) {
+  const { state, selection: { bars } } = context, width = 1160, step = 38;
+  const titles = [...state.metrics.map(capitalised), "Runs", "Cost"];
+  const left = 390, right = width - titles.length * 60 - 24, bottom = HEAD + bars.length * step;
+  const muted = { fill: colour("muted") }, end = { "text-anchor": "end" };
+  /** @param {number} score */
+  const across = (score) => left + score * (right - left);
+  /** @param {number} i */
+  const column = (i) => width - 6 - (titles.length - 1 - i) * 60;
+  const rows = bars.map(({ entry, metrics, highlighted }, n) => {
+    const y = HEAD + n * step, hasAverage = state.metrics.includes("average");
+    const numbers = [
+      ...state.metrics.map((metric) => scoreText(context, metrics[metric])),
+      String(metrics.runs),
+      cost(metrics),
+    ];
+    return svg("g", {}, [
+      highlighted && svg("rect", { x: 0, y, width, height: step, fill: colour("mark") }),
+      line(0, y, width, y),
+      label(48, y + 23, rank(metrics), { ...muted, ...end }),
+      label(60, y + 16, fitted(entry.title, left - 72, 13, 600), { "font-size": 13, "font-weight": 600 }),
+      label(60, y + 31, fitted(entry.subtitle, left - 72, 11.5), { ...muted, "font-size": 11.5 }),
+      ...state.metrics.toReversed().map((metric) =>
+        svg("rect", {
+          x: left,
+          y: y + 8,
+          width: across(metrics[metric]) - left,
+          height: 16,
+          rx: 2,
+          fill: shade(`series-${entry.colour}`, metric, state.metrics),
+        })
+      ),
+      hasAverage && line(across(metrics.average), y + 6, across(metrics.average), y + 31, "ink", 2),
+      hasAverage && metrics.ci_low !== null &&
+      line(across(metrics.ci_low), y + 29, across(metrics.ci_high ?? 1), y + 29, "ink", 1.5),
+      ...numbers.map((text, i) =>
+        label(column(i), y + 23, text, {
+          ...end,
+          ...state.metrics[i] === context.selection.metric ? { "font-weight": 650 } : muted,
+        })
+      ),
+    ]);
+  });
+  return canvas(width, bottom, {}, [
+    label(48, 16, "Rank", { ...muted, ...end }),
+    ...titles.map((title, i) => label(column(i), 16, title, { ...muted, ...end })),
+    ...[0, 0.25, 0.5, 0.75, 1].flatMap((score) => [
+      label(across(score), 16, tickText(context, score), { ...muted, "text-anchor": "middle" }),
+      line(across(score), HEAD, across(score), bottom),
+    ]),
+    ...rows,
+  ]);
+}
+
+/** @param {Sheet} sheet */
+export function sheetPicture({ columns, lines }) {
+  const step = 24,
+    widths = columns.map(({ title }, i) =>
+      Math.min(
+        460,
+        lines.reduce((most, { cells }) => Math.max(most, widthOf(cells[i], 12)), widthOf(title, 12, 600)),
+      ) + 20
+    );
+  let width = 20;
+  const edges = widths.map((own) => width += own);
+  /** @param {string[]} cells @param {number} y @param {Record<string, string | number>} more */
+  const texts = (cells, y, more) =>
+    cells.map((text, i) =>
+      columns[i].left
+        ? label(edges[i] - widths[i] + 4, y, fitted(text, widths[i] - 12, 12), more)
+        : label(edges[i] - 4, y, text, { ...more, "text-anchor": "end" })
+    );
+  const rows = lines.map(({ bar, cells }, n) => {
+    const y = HEAD + n * step;
+    const backdrop = bar.highlighted && svg("rect", { x: 0, y, width, height: step, fill: colour("mark") });
+    return svg(
+      "g",
+      {},
+      backdrop,
+      line(0, y, width, y),
+      symbol(bar.entry.colour, 9, y + 12),
+      texts(cells, y + 16, {}),
+    );
+  });
+  const head = texts(columns.map(({ title }) => title), 16, { fill: colour("muted"), "font-weight": 600 });
+  return canvas(Math.ceil(width), HEAD + lines.length * step, {}, [...head, ...rows]);
+}

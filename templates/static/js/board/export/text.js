@@ -1,0 +1,52 @@
+// The present view as CSV or Markdown. Names stay text in a spreadsheet and in a rendered page.
+
+import { VIEWS } from "../views/index.js";
+import { captionOf } from "./caption.js";
+
+/** @import { Context } from "../context.js" */
+
+/** @param {string | number | boolean | null} value */
+function csvField(value) {
+  if (typeof value !== "string") {
+    return typeof value === "number" ? String(Number(value.toPrecision(12))) : String(value ?? "");
+  }
+  const isFormula = /^\s*[=+\-@]|^[\t\r]/.test(value) && !/^-\d+(\.\d+)?$/.test(value);
+  const text = isFormula ? `'${value}` : value;
+  return /[",;\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+/** Scores are fractions, as in the SQL views. The byte order mark is for Excel. @param {Context} context */
+export function csvFile(context) {
+  const rows = VIEWS[context.state.view].sheet(context).lines.map((line) => line.facts());
+  const lines = [Object.keys(rows[0] ?? { entry_id: "" }), ...rows.map(Object.values)];
+  return new Blob(["\ufeff", ...lines.map((fields) => fields.map(csvField).join(",") + "\r\n")], {
+    type: "text/csv",
+  });
+}
+
+/** @param {string} text */
+function escaped(text) {
+  return text.replace(/[\\`*_[\]|~$]/g, "\\$&").replaceAll("&", "&amp;").replaceAll("<", "&lt;").replace(
+    /\s+/g,
+    " ",
+  );
+}
+
+/** @param {Context} context */
+export function markdownFile(context) {
+  const { columns, lines } = VIEWS[context.state.view].sheet(context), caption = captionOf(context);
+  /** @param {string[]} cells */
+  const row = (cells) => `| ${cells.join(" | ")} |`;
+  const table = [
+    row(columns.map(({ title }) => title)),
+    row(columns.map(({ left }) => left ? "---" : "--:")),
+    ...lines.map(({ cells }) => row(cells.map(escaped))),
+  ];
+  const parts = [
+    `### ${escaped(caption.title)}`,
+    escaped(caption.summary),
+    table.join("\n"),
+    `${escaped(caption.marks)} [Source](<${caption.link}>)`,
+  ];
+  return new Blob([parts.join("\n\n") + "\n"], { type: "text/markdown" });
+}

@@ -1,0 +1,25 @@
+// The Pareto frontier: the entries that no other beats on both score and amount.
+
+import { incomplete } from "../lib/format.js";
+
+/** @import { Metric } from "../lib/data.js" */
+/** @import { Bar } from "./select.js" */
+/** @import { Amount } from "./usage.js" */
+
+/**
+ * Cheapest first. A sum that lacks episodes is too low, so it cannot earn a place.
+ * @param {Bar[]} bars @param {Amount} amount @param {Metric} metric
+ */
+export function frontier(bars, amount, metric) {
+  const points = bars.filter(({ metrics }) =>
+    amount.of(metrics) !== null && !incomplete(amount.coverage(metrics))
+  )
+    .map((bar) => ({ bar, x: amount.of(bar.metrics) ?? 0, y: bar.metrics[metric] }))
+    .sort((a, b) => a.x - b.x || b.y - a.y);
+  let best = { x: NaN, y: -1 };
+  return points.filter((point) => {
+    const unbeaten = point.y > best.y || (point.y === best.y && point.x === best.x);
+    if (unbeaten) best = point;
+    return unbeaten;
+  }).map(({ bar }) => bar);
+}

@@ -1,0 +1,47 @@
+// Every run of the entries that are shown, under their totals.
+
+import { scoresOf } from "../../lib/data.js";
+import { el } from "../../lib/dom.js";
+import { count, fixed, incomplete, percent, UNKNOWN } from "../../lib/format.js";
+import { sum } from "../../lib/statistics.js";
+import { runsSheet } from "../sheets.js";
+import { AMOUNTS } from "../usage.js";
+import { drawTable } from "./table.js";
+
+/** @import { Context } from "../context.js" */
+
+/** @param {Context} context */
+export function drawRuns(context) {
+  const { bars, tasks } = context.selection;
+  const runs = bars.flatMap(({ entry }) => entry.runs), scores = bars.flatMap(({ entry }) => scoresOf(entry));
+  const solved = tasks.map((task) => scores.filter((run) => run[task] === 1).length);
+  const episodes = sum(runs.map((run) => run.episodes));
+  /** @param {string} title @param {string} value @param {string} note */
+  const figure = (title, value, note) =>
+    el("div", {}, el("dt", {}, title), el("dd", {}, el("b", {}, value), el("small", {}, note)));
+  /** @param {string} title @param {(times: number) => boolean} test */
+  const tally = (title, test) =>
+    figure(title, fixed(solved.filter(test).length, 0), `of ${count(tasks.length, "task")}`);
+  const totals = Object.values(AMOUNTS).map((amount) => {
+    const known = sum(runs.map((run) => amount.coverage(run) * run.episodes)) / episodes || 0;
+    const estimate = amount === AMOUNTS.cost && runs.some((run) => run.cost_estimated) ? "~" : "";
+    const total = estimate + amount.plain(sum(runs.map((run) => amount.of(run) ?? 0))) + incomplete(known);
+    return figure(
+      amount.title.replace("a run", "in all"),
+      known ? total : UNKNOWN,
+      `known for ${percent(Math.round(known * 1e6) / 1e6)} of episodes`,
+    );
+  });
+  const figures = [
+    figure("Runs", fixed(runs.length, 0), `${fixed(scores.length, 0)} counted`),
+    tally("Always solved", (times) => times === scores.length),
+    tally("Solved at least once", (times) => times > 0),
+    tally("Never solved", (times) => times === 0),
+  ];
+  return el(
+    "div",
+    {},
+    el("dl", { class: "stats padded totals" }, figures, totals),
+    drawTable(context, runsSheet(context), "Runs"),
+  );
+}

@@ -1,0 +1,75 @@
+// The heat map of entries by tasks: the board's filters narrow it, and each square leads to its episodes.
+
+import { chipsControl, filtersControl, searchControl } from "../board/filters.js";
+import { showNotices } from "../board/notices.js";
+import { select } from "../board/select.js";
+import { readState, writeState } from "../board/state.js";
+import { loaded, nameOf, scoresOf } from "../lib/data.js";
+import { byId, el } from "../lib/dom.js";
+import { points } from "../lib/format.js";
+import { sum } from "../lib/statistics.js";
+import { addTooltips } from "../lib/tooltip.js";
+import { followAddress } from "../lib/url.js";
+
+/** @import { Page } from "../board/context.js" */
+/** @import { State } from "../board/state.js" */
+/** @import { Board } from "../lib/data.js" */
+
+/** @type {Board} */
+const board = loaded("board");
+const rows = new Map([...byId("heat-rows").children].map((row) => [row.getAttribute("data-entry"), row]));
+const columns = [...byId("heat-tasks").children].map((heading) => Number(heading.getAttribute("data-task")));
+
+const address = followAddress({
+  /** @returns {State} */
+  read: (query) => ({ ...readState(board, query), tasks: [], categories: [] }),
+  write: (state) => writeState(board, state),
+  /** @param {State} state */
+  draw(state) {
+    const selection = select(board, state);
+    for (const control of [...narrowing, chips]) control.show(state);
+    showNotices({ ...page, state, selection });
+    for (const { entry, highlighted } of selection.bars) {
+      rows.get(entry.id)?.classList.toggle("highlighted", highlighted);
+    }
+    byId("heat-rows").replaceChildren(...selection.bars.flatMap(({ entry }) => rows.get(entry.id) ?? []));
+  },
+});
+/** @type {Page} */
+const page = { board, current: address.current, update: address.update };
+const narrowing = [searchControl(page), filtersControl(page)], chips = chipsControl(page);
+byId("controls").append(
+  el("div", { class: "toolbar" }, narrowing.map(({ element }) => element)),
+  chips.element,
+);
+
+/** @param {Element} target @param {number} x */
+function squareAt(target, x) {
+  const strip = target.closest("#heat-rows svg"), id = strip?.parentElement?.dataset.entry;
+  const entry = board.entries.find((other) => other.id === id);
+  if (!strip || !entry) return;
+  const { left, width } = strip.getBoundingClientRect();
+  return {
+    entry,
+    task: columns[Math.max(0, Math.min(columns.length - 1, Math.floor((x - left) / width * columns.length)))],
+  };
+}
+
+addTooltips(byId("chart"), (target, x) => {
+  const square = squareAt(target, x);
+  if (!square) return;
+  const scores = scoresOf(square.entry).map((run) => run[square.task]);
+  return {
+    title: board.tasks[square.task].name,
+    subtitle: nameOf(square.entry),
+    facts: [
+      ["Mean score", `${points(sum(scores) / scores.length)}%`],
+      ["Solved in", `${scores.filter((score) => score === 1).length} of ${scores.length}`],
+    ],
+  };
+});
+byId("heat-rows").addEventListener("click", ({ target, clientX }) => {
+  const square = target instanceof Element && squareAt(target, clientX);
+  if (square) location.assign(`tasks/${board.tasks[square.task].slug}.html#${square.entry.id}`);
+});
+address.start();

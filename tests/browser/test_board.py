@@ -1,0 +1,192 @@
+"""Every control of the board, and the address that it makes."""
+
+import pytest
+from playwright.sync_api import expect
+
+from runner.records.ids import entry_id
+from tests.browser.board import INDEX, open_panel, press, shown, snapshot
+from tests.demo import IDS, MARKUP, SETTINGS, write_demo
+
+DEFAULT = ["thinking", "big", "beta", "once", "markup", "small"]
+BY_MODEL = ["thinking", "big", "beta", "once", "small", "markup"]
+
+
+def tick(panel, label):
+    def act(page):
+        open_panel(page, panel)
+        page.locator("details[open]").get_by_title(label, exact=True).first.click()
+
+    return act
+
+
+def limit_cost(page):
+    open_panel(page, "Filters")
+    page.get_by_label("Cost a run").fill("25")
+
+
+def choose(label, value):
+    return lambda page: page.get_by_role("combobox", name=label).select_option(value)
+
+
+def button(name, within="#main"):
+    return lambda page: press(page, name, within)
+
+
+CONTROLS = [
+    ("", button("beta"), "?agent=beta", ["beta", "once"]),
+    ("?agent=beta", button("alpha"), "?agent=beta&agent=alpha", [n for n in DEFAULT if n != "markup"]),
+    ("", lambda page: page.get_by_label("Search entries").fill("BIG high"), "?q=BIG+high", ["thinking"]),
+    ("", tick("Filters", "small"), "?model=small", ["once", "small"]),
+    ("", tick("Filters", "xml"), "?set.parser=xml", ["small"]),
+    ("", limit_cost, "?max_cost=25", ["big", "markup", "small"]),
+    ("", tick("Tasks", "network"), "?category=network", None),
+    ("", tick("Tasks", "org/Odd task, #11?"), "?task=org/Odd+task,+%2311%3F", None),
+    ("", button("Ceiling", "#chart-bar"), "?metrics=ceiling", None),
+    ("?metrics=ceiling", button("Solid", "#chart-bar"), "?metrics=solid,ceiling", None),
+    ("", button("Tasks", "#chart-bar"), "?unit=tasks", DEFAULT),
+    ("", choose("Sort", "cost"), "?sort=cost", ["small", "markup", "big", "beta", "thinking", "once"]),
+    (
+        "?sort=cost",
+        button("Cost"),
+        "?sort=cost&dir=desc",
+        ["thinking", "beta", "big", "markup", "small", "once"],
+    ),
+    ("", button("Columns"), "?view=columns", BY_MODEL),
+    (
+        "?view=columns",
+        choose("Group", "agent"),
+        "?view=columns&group=agent",
+        ["thinking", "big", "small", "beta", "once", "markup"],
+    ),
+    (
+        "?view=columns",
+        choose("Lead", "beta"),
+        "?view=columns&lead=beta",
+        ["beta", "thinking", "big", "once", "small", "markup"],
+    ),
+    ("?view=columns", choose("Depth", "time"), "?view=columns&depth=time", BY_MODEL),
+    ("?view=columns", choose("Shadow", "cost"), "?view=columns&shadow=cost", BY_MODEL),
+    ("", button("Scatter"), "?view=scatter", [name for name in DEFAULT if name != "once"]),
+    ("?view=scatter", choose("Against", "tokens"), "?view=scatter&x=tokens", DEFAULT),
+    ("", button("Table"), "?view=table", DEFAULT),
+    ("?view=table", button("Time"), "?view=table&sort=time", [*DEFAULT[:3], "markup", "small", "once"]),
+    ("?model=small", button("Runs", "#views"), "?view=runs&model=small", None),
+    ("?view=runs", button("Score"), "?view=runs&sort=score", None),
+    ("?q=x&max_cost=3&sort=cost", button("Reset"), "?sort=cost", None),
+]
+
+
+@pytest.mark.parametrize(("start", "act", "query", "entries"), CONTROLS, ids=[c[2] for c in CONTROLS])
+def test_a_control_makes_a_link_to_the_same_view(demo, visit, start, act, query, entries):
+    reader = visit(demo)
+    page = reader.open(INDEX + start)
+    before = snapshot(page)
+    act(page)
+    after = snapshot(page)
+    assert page.url == reader.base + INDEX + query
+    assert after != before
+    assert shown(page) == (entries or shown(page)) != []
+    assert snapshot(reader.open(page.url)) == after
+    page.go_back()
+    assert snapshot(page) == before
+    page.go_forward()
+    assert snapshot(page) == after
+
+
+def test_typing_is_one_step_back(demo, visit):
+    page = visit(demo).open(INDEX)
+    page.get_by_label("Search entries").press_sequentially("small")
+    assert shown(page) == ["once", "small"]
+    page.go_back()
+    assert shown(page) == DEFAULT
+
+
+def test_what_a_link_names_and_the_board_lacks_is_named(demo, visit):
+    page = visit(demo).open(INDEX + "?model=gone&hide=old-1234&task=lost&view=nonsense&sort=constructor")
+    for name in ("entry “old-1234”", "model “gone”", "task “lost”"):
+        expect(page.locator("#notices")).to_contain_text(name)
+    assert shown(page) == []
+    press(page, "Show all entries")
+    assert shown(page) == DEFAULT
+
+
+def test_unknown_cost_is_not_free(demo, visit):
+    page = visit(demo).open(INDEX + "?max_cost=1000")
+    assert "once" not in shown(page)
+    expect(page.locator("#notices")).to_contain_text("Left out for unknown cost: 1.")
+
+
+def test_a_link_outlives_new_entries_names_and_corrections(demo, visit, tmp_path):
+    query = f"?model=big&highlight={IDS['beta']}&hide={IDS['thinking']}&move={IDS['beta']}~{IDS['big']}"
+    assert shown(visit(demo).open(INDEX + query)) == ["beta", "big"]
+
+    site = write_demo(tmp_path)
+    record = (site.root / "results/demo/big-1/run.json").read_text()
+    site.write(
+        "results/demo/new-1/run.json", record.replace("big-1", "new-1").replace('"big"', '"a-new-one"')
+    )
+    site.write(
+        "content/curation.yaml",
+        {"names": {"agent": {"beta": "Renamed"}}, "aliases": {"model": {"big": "large"}}},
+    )
+    site.run("build")
+    page = visit(site).open(INDEX + query)
+    assert shown(page) == [entry_id(SETTINGS[name] | {"model": "large"}) for name in ("beta", "big")]
+    expect(page.locator("#rows .highlighted")).to_contain_text("Renamed")
+    expect(page.locator("#notices .warn")).to_have_count(0)
+
+
+def test_the_frontier_holds_the_entries_that_nothing_beats(demo, visit):
+    rows = [r for r in demo.query("from entries") if r["cost_usd"] is not None]
+    beaten = {
+        a["entry_id"]
+        for a in rows
+        for b in rows
+        if b["cost_usd"] < a["cost_usd"] and b["average"] >= a["average"]
+    }
+    page = visit(demo).open(INDEX + "?view=scatter")
+    marked = page.locator("[aria-label$='on the frontier']").evaluate_all(
+        "all => all.map(e => e.dataset.entry)"
+    )
+    assert beaten and set(marked) == {row["entry_id"] for row in rows} - beaten
+
+
+def test_depth_and_shadow_are_in_proportion(demo, visit):
+    page = visit(demo).open(INDEX + "?view=columns&depth=tokens&shadow=cost")
+    rows = {row["entry_id"]: row for row in demo.query("from entries")}
+    big, small = rows[IDS["big"]], rows[IDS["small"]]
+
+    def size(name, shape, side):
+        return page.locator(f'[data-entry="{IDS[name]}"] {shape}').first.evaluate(f"e => e.getBBox().{side}")
+
+    tokens = [row["input_tokens"] + row["output_tokens"] for row in (big, small)]
+    assert size("big", ".depth", "width") / size("small", ".depth", "width") == pytest.approx(
+        tokens[0] / tokens[1], 0.01
+    )
+    assert size("big", ".shadow", "height") / size("small", ".shadow", "height") == pytest.approx(20, 0.01)
+    expect(page.locator(f'[data-entry="{IDS["once"]}"] .shadow')).to_have_count(0)
+
+
+def test_budgets_are_ranked_and_shown_apart(site, visit):
+    site.add_benchmark(["a", "b"])
+    for agent, budget, score in (("x", 8, 0.1), ("y", 8, 0.2), ("x", 20, 0.9)):
+        site.add_run(f"{agent}-{budget}", {"agent": agent, "budget": budget}, {"a": score, "b": score})
+    site.run("build")
+    reader = visit(site)
+    lines = "#rows-body .group:visible, #rows-body .row:visible .v.average"
+    expect(reader.open(INDEX).locator(lines)).to_have_text(["Budget 8", "20.0", "10.0", "Budget 20", "90.0"])
+    expect(reader.open(INDEX + "?budget=20").locator(lines)).to_have_text(["Budget 20", "90.0"])
+
+
+@pytest.mark.parametrize("view", ["rows", "columns", "scatter", "table", "runs"])
+def test_markup_stays_text(demo, visit, view):
+    page = visit(demo).open(f"{INDEX}?view={view}&hide=<img src=x onerror=alert(1)>")
+    open_panel(page, "Filters")
+    open_panel(page, "Tasks")
+    page.keyboard.press("Escape")
+    expect(page.locator("#quick")).to_contain_text(MARKUP)
+    if view in ("rows", "columns", "scatter"):
+        entry = f'[data-entry="{IDS["markup"]}"]'
+        page.locator(f":is({entry} .track, {entry} .mark, {entry}.mark):visible").hover()
+        expect(page.get_by_role("tooltip")).to_contain_text(MARKUP)
+    expect(page.locator("main img")).to_have_count(0)

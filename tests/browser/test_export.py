@@ -1,0 +1,167 @@
+"""Every export is opened and checked, and what the browser computes equals what Python does."""
+
+import csv
+import io
+import shutil
+from xml.etree import ElementTree
+
+import markdown
+import pytest
+import yaml
+from PIL import Image
+
+from generator import wording
+from tests.browser.board import INDEX, open_panel, press
+from tests.demo import IDS, MARKUP, TASKS, write_demo
+from tests.sites import SiteFolder
+
+SCORES = ("solid", "worst", "average", "best", "ceiling", "ci_low", "ci_high", "pass_at_k", "pass_hat_k")
+VIEWS = ("rows", "columns", "scatter", "table", "runs")
+
+
+def export(page, kind):
+    open_panel(page, "Export")
+    with page.expect_download() as download:
+        press(page, kind)
+    return download.value.path().read_bytes()
+
+
+def table_of(page):
+    return list(csv.DictReader(io.StringIO(export(page, "CSV table").decode("utf-8-sig"))))
+
+
+def assert_equal_scores(page, site):
+    exported = {row["entry_id"]: row for row in table_of(page)}
+    rows = site.query("from entries")
+    assert exported.keys() == {row["entry_id"] for row in rows}
+    for row in rows:
+        found = [float(exported[row["entry_id"]][name] or "nan") for name in SCORES]
+        wanted = [float("nan") if row[name] is None else row[name] for name in SCORES]
+        assert found == pytest.approx(wanted, abs=1e-9, nan_ok=True)
+
+
+def grade_only(site, benchmark, chosen, **more):
+    """Python's answer for a subset: the same runs, on a benchmark whose other tasks have no grader."""
+    path = site.root / f"content/benchmarks/{benchmark}.yaml"
+    file = yaml.safe_load(path.read_text())
+    tasks = [task | {"graded": chosen(task)} for task in file["tasks"]]
+    site.write(f"content/benchmarks/{benchmark}.yaml", file | {"tasks": tasks} | more)
+
+
+@pytest.mark.parametrize(
+    "query", ["task=task-3", "task=task-1&task=task-10", "task=task-2&category=files", "category=network"]
+)
+def test_scores_on_a_subset_equal_pythons(visit, tmp_path, query):
+    site = write_demo(tmp_path)
+    shutil.rmtree(site.root / "results/demo/small-short")
+    families = [{"name": name, "family": "files" if n < 3 else "network"} for n, name in enumerate(TASKS)]
+    site.add_benchmark(families, k=3, weights="equal" if "task=task-1" in query else "family")
+    site.run("build")
+    page = visit(site).open(f"{INDEX}?{query}")
+    wanted = query.replace("category", "task").split("&")
+    grade_only(
+        site, "demo", lambda task: f"task={task['name']}" in wanted or f"task={task['family']}" in wanted
+    )
+    if query == "task=task-2&category=files":
+        assert {row["tasks"] for row in table_of(page)} == {"3"}
+    assert_equal_scores(page, site)
+
+
+def test_real_scores_on_a_subset_equal_pythons(wolfbench, visit, tmp_path):
+    tasks = [row["task"] for row in wolfbench.query("from tasks")][::3]
+    page = visit(wolfbench).open(
+        "boards/terminal-bench-2.0/index.html?" + "&".join(f"task={task}" for task in tasks)
+    )
+    site = SiteFolder(
+        shutil.copytree(wolfbench.root, tmp_path / "site", ignore=shutil.ignore_patterns("public"))
+    )
+    runs = [row["run_id"] for row in wolfbench.query("from runs where not counted")]
+    site.write(
+        "content/curation.yaml",
+        {"exclusions": [{"match": {"run": runs}, "reason": "As on the whole board."}]},
+    )
+    grade_only(site, "terminal-bench-2.0", lambda task: task["name"] in tasks, counting="off")
+    assert_equal_scores(page, site)
+
+
+def test_real_numbers_are_written_as_python_writes_them(wolfbench, visit):
+    page = visit(wolfbench).open("boards/terminal-bench-2.0/index.html?view=table")
+    cells = page.locator("#view tbody tr").evaluate_all(
+        "rows => rows.map(r => [...r.cells].slice(1).map(c => c.textContent))"
+    )
+    for shown, m in zip(cells, wolfbench.query("from entries"), strict=True):
+        assert shown[:7] == [
+            wording.rank(m),
+            *(wording.points(m[name]) for name in SCORES[:5]),
+            wording.interval(m),
+        ]
+        usage = [
+            wording.tokens(m["input_tokens"]),
+            wording.tokens(m["output_tokens"]),
+            wording.duration(m["seconds"]),
+        ]
+        assert [text.rstrip("+") for text in shown[-4:-1]] == usage and shown[-1] == wording.cost(m)
+
+
+def test_csv_holds_the_view_and_no_formula(demo, visit):
+    reader = visit(demo)
+    rows = table_of(reader.open(f"{INDEX}?metrics=best&sort=cost&hide={IDS['big']}"))
+    assert [row["entry_id"] for row in rows] == [
+        IDS[name] for name in ("small", "markup", "beta", "thinking", "once")
+    ]
+    assert "best" in rows[0] and "solid" not in rows[0]
+    assert (rows[0]["set.parser"], rows[0]["cost_usd"], rows[-1]["cost_usd"]) == ("xml", "1.2", "")
+    assert (rows[1]["model"], rows[1]["variant"]) == ("'=" + MARKUP, MARKUP)
+    runs = {row["run_id"]: row for row in table_of(reader.open(INDEX + "?view=runs"))}
+    assert {id: row["counted"] for id, row in runs.items()} == {
+        r["run_id"]: str(r["counted"]).lower() for r in demo.query("from runs")
+    }
+
+
+def test_markdown_renders_as_the_table(demo, visit):
+    page = visit(demo).open(INDEX + "?unit=tasks")
+    html = markdown.markdown(export(page, "Markdown table").decode(), extensions=["tables"])
+    document = ElementTree.fromstring(f"<div>{html}</div>")
+    rows = [[cell.text for cell in row] for row in document.iter("tr")]
+    (best,) = demo.query("from entries limit 1")
+    assert rows[0][:3] == ["Entry", "Rank", "Solid"] and len(rows) == 7
+    assert rows[1][2] == str(round(best["solid"] * len(TASKS)))
+    assert rows[5][0] == f"={MARKUP} · {MARKUP} · {MARKUP}"
+    assert [a.get("href") for a in document.iter("a")] == [page.url]
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_images_hold_title_legend_link_and_entries(demo, visit, view):
+    page = visit(demo).open(f"{INDEX}?view={view}&hide={IDS['small']}")
+    image = ElementTree.fromstring(export(page, "SVG image"))
+    texts = [element.text for element in image.iter("{http://www.w3.org/2000/svg}text")]
+    assert texts[0] == "Demo · Agent leaderboard" and texts[1].startswith("5 of 6 entries, 12 tasks")
+    assert {"alpha", "beta", MARKUP} <= set(texts) and page.url in "".join(filter(None, texts))
+    assert any(text.startswith("big") for text in filter(None, texts))
+    assert view not in ("rows", "columns") or {"Solid", "Ceiling", "95% interval"} <= set(texts)
+    assert not [element for element in image.iter() if "img" in element.tag or "script" in element.tag]
+
+    png = Image.open(io.BytesIO(export(page, "PNG image"))).convert("RGB")
+    assert png.size == (2 * int(image.get("width")), 2 * int(image.get("height")))
+    colours = {colour for _, colour in png.getcolors(1_000_000)}
+    assert png.getpixel((2, 2)) == (255, 255, 255) and {(0, 114, 178), (213, 94, 0)} <= colours
+
+
+def test_the_image_and_the_link_can_be_copied(demo, visit):
+    page = visit(demo, permissions=["clipboard-read", "clipboard-write"]).open(INDEX + "?agent=beta")
+    for action, message, check in (
+        (
+            "Copy link",
+            "Copied the link",
+            "navigator.clipboard.readText().then(text => text === location.href)",
+        ),
+        (
+            "Copy image",
+            "Copied the image",
+            "navigator.clipboard.read().then(([item]) => item.types[0] === 'image/png')",
+        ),
+    ):
+        open_panel(page, "Export")
+        press(page, action)
+        page.get_by_text(message).wait_for()
+        assert page.evaluate(check)

@@ -1,0 +1,76 @@
+"""What holds for every page: it fits the screen, and it is accessible in light and dark."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.board import open_panel, shown
+from tests.browser.reader import PHONE, axe_violations, scrolls_sideways
+from tests.demo import BOARD, IDS
+
+VIEWS = [
+    "index.html" + query
+    for query in ("", "?view=columns&depth=time&shadow=cost", "?view=scatter", "?view=table", "?view=runs")
+]
+PAGES = [
+    *(BOARD + view for view in VIEWS),
+    *(
+        BOARD + page
+        for page in ("tasks.html", "tasks/task-2.html", "not-counted.html", "runs/small-short.html")
+    ),
+    f"{BOARD}entries/{IDS['big']}.html",
+    f"{BOARD}index.html?highlight={IDS['big']},gone&metrics=best&max_cost=50",
+    "index.html",
+    "pages/methods.html",
+]
+
+
+@pytest.mark.parametrize(
+    "options", [{"color_scheme": "light"}, PHONE | {"color_scheme": "dark"}], ids=["desk", "phone"]
+)
+def test_no_page_has_an_axe_violation_or_scrolls_sideways(demo, visit, options):
+    reader = visit(demo, **options)
+    for address in PAGES:
+        page = reader.open(address)
+        assert (axe_violations(page), scrolls_sideways(page)) == ([], False), address
+        page.close()
+    page = reader.open(BOARD + "index.html")
+    for panel in ("Filters", "Tasks", "Export"):
+        open_panel(page, panel)
+        assert (axe_violations(page), scrolls_sideways(page)) == ([], False), panel
+        page.keyboard.press("Escape")
+
+
+@pytest.mark.parametrize(
+    "options", [{"color_scheme": "dark"}, PHONE | {"color_scheme": "light"}], ids=["desk", "phone"]
+)
+def test_the_real_chart_starts_in_the_first_screen(wolfbench, visit, options):
+    reader = visit(wolfbench, **options)
+    for view in VIEWS:
+        page = reader.open("boards/terminal-bench-2.0/" + view)
+        expect(page.locator("#chart [data-entry]:visible").first).to_be_in_viewport()
+        assert not scrolls_sideways(page), view
+    assert axe_violations(reader.open("boards/terminal-bench-2.0/index.html")) == []
+
+
+def test_the_theme_can_be_switched_and_is_remembered(demo, visit):
+    reader = visit(demo, color_scheme="light")
+    page = reader.open(BOARD + "index.html?view=scatter")
+    axis = page.locator("#view line").first
+    light = axis.get_attribute("stroke")
+    page.get_by_label("Switch between light and dark").click()
+    assert axis.get_attribute("stroke") != light
+    expect(reader.open("index.html").locator("body")).to_have_css("background-color", "rgb(14, 17, 22)")
+
+
+def test_the_heat_map_is_filtered_and_leads_to_episodes(demo, visit):
+    reader = visit(demo)
+    page = reader.open(BOARD + "tasks.html")
+    page.locator("#quick").get_by_role("button", name="beta").click()
+    assert shown(page) == shown(reader.open(page.url)) == ["beta", "once"]
+    strip = page.locator("#heat-rows svg").first
+    strip.hover(position={"x": 5, "y": 5})
+    expect(page.get_by_role("tooltip")).to_contain_text("3 of 3")
+    strip.click(position={"x": 5, "y": 5})
+    expect(page.locator("h1")).to_have_text("task-1")
+    page.locator("li:target .cell").nth(1).click()
+    assert page.url.endswith("runs/beta-2.html#task-task-1")

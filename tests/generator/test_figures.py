@@ -1,0 +1,36 @@
+from xml.etree import ElementTree
+
+import pytest
+from PIL import Image
+
+from generator import wording
+from tests.demo import BOARD
+
+
+def test_the_social_card_draws_the_leader_to_scale(demo):
+    card = Image.open(demo.public / BOARD / "card.png").convert("RGB")
+    (leader,) = demo.query("from entries limit 1")
+    solid = sum(card.getpixel((x, 190)) == (0, 114, 178) for x in range(480, 1040))
+    assert card.size == (1200, 630)
+    assert solid == pytest.approx(leader["solid"] * 540, abs=2)
+
+
+def test_the_paper_figure_has_every_entry_and_keeps_names_as_text(demo):
+    figure = ElementTree.parse(demo.public / BOARD / "figure.svg")
+    texts = [element.text for element in figure.iter("{http://www.w3.org/2000/svg}text")]
+    for row in demo.query("from entries"):
+        assert any(text.startswith(f"{wording.points(row['average'])}%, {row['runs']} run") for text in texts)
+    assert any(text.startswith("=<img src=x") for text in texts)
+
+
+def test_odd_names_are_drawn_and_the_card_has_a_whole_address(site):
+    site.write("content/site.yaml", {"url": "https://example.org/board"})
+    site.add_benchmark(["a"])
+    site.add_run("one", {"agent": "$\\nonsense$ 模型\x07"}, {"a": 1})
+    assert site.run("build").stderr == ""
+    assert "$\\nonsense$ 模型" in "".join(
+        ElementTree.parse(site.public / BOARD / "figure.svg").getroot().itertext()
+    )
+    assert (
+        'content="https://example.org/board/boards/demo/card.png"' in (site.public / "index.html").read_text()
+    )
