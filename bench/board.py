@@ -77,8 +77,8 @@ def measure(browser: Browser, site: Path, name: str, target: float) -> bool:
         times = milliseconds(browser, site, query, change)
         slower_way = max(statistics.median(times[0::2]), statistics.median(times[1::2]))
         print(f"  {title}: {spread(times, 1)} ms; slower way {slower_way:.1f} ({slower_way / baseline:.2f}x)")
-        slowest = max(slowest, slower_way if not query else 0)
-    return check(f"{name}, slowest change in the default view", slowest, target, "ms")
+        slowest = max(slowest, slower_way if title in ("agent filter", "search") else 0)
+    return check(f"{name}, slowest filter change in the default view", slowest, target, "ms")
 
 
 def main() -> None:

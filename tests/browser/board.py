@@ -15,7 +15,7 @@ def shown(page):
 def snapshot(page):
     """All that the chart shows, and the state of every control."""
     return page.evaluate("""() => [
-        [...document.querySelectorAll("#rows [data-entry]")].filter(row => row.checkVisibility())
+        [...document.querySelectorAll("#rows [data-entry]")].filter(row => row.offsetHeight)
             .map(row => [row.className, row.textContent, row.querySelector("svg").innerHTML]),
         document.querySelector("#rows").hidden || document.querySelector("#rows").className,
         document.querySelector("#view").innerHTML,

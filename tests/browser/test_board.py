@@ -190,3 +190,15 @@ def test_markup_stays_text(demo, visit, view):
         page.locator(f":is({entry} .track, {entry} .mark, {entry}.mark):visible").hover()
         expect(page.get_by_role("tooltip")).to_contain_text(MARKUP)
     expect(page.locator("main img")).to_have_count(0)
+
+
+@pytest.mark.parametrize("view", ["columns", "table"])
+def test_a_long_view_starts_with_a_hundred_entries(site, visit, view):
+    site.add_benchmark(["a"])
+    for n in range(103):
+        site.add_run(f"run-{n}", {"agent": "x", "model": f"m{n}"}, {"a": n / 103})
+    site.run("build")
+    page = visit(site).open(f"{INDEX}?view={view}")
+    assert len(shown(page)) == 100
+    press(page, "Show all 103")
+    assert len(shown(page)) == 103

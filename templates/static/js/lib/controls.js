@@ -53,7 +53,21 @@ export function searchBox(label, type) {
   };
 }
 
-/** Markup for a button that opens `body` below its toolbar. @param {string} label @param {HTMLElement} body */
+/**
+ * For a long list of which only the start is drawn; false where that is all of it.
+ * @param {number} total @param {number} drawn @param {() => HTMLElement | null} drawAll Returns what to focus.
+ */
+export function showAllButton(total, drawn, drawAll) {
+  const onclick = () => {
+    drawAll()?.focus();
+    note.remove();
+  };
+  const button = el("button", { type: "button", class: "link", onclick }, `Show all ${total}`);
+  const note = el("p", { class: "view-note" }, `These are the first ${drawn}. `, button);
+  return total > drawn && note;
+}
+
+/** A button that opens `body` below its toolbar. @param {string} label @param {HTMLElement} body */
 export function dropdown(label, body) {
   const summary = el("summary", { class: "button" }, label);
   const details = el("details", { class: "dropdown" }, summary, body);

@@ -1,5 +1,6 @@
 // Columns grouped by model or agent. A column's depth can show tokens or time, and its shadow cost.
 
+import { showAllButton } from "../../lib/controls.js";
 import { entryHref, nameOf, valueName } from "../../lib/data.js";
 import { el, svg } from "../../lib/dom.js";
 import { canvas, colour, fitted, label, line, mix, shade, wrapped } from "../../lib/drawing.js";
@@ -14,6 +15,7 @@ import { AMOUNTS } from "../usage.js";
 const LEFT = 48, TOP = 76, PLOT = 310, BASE = TOP + PLOT;
 const COLUMN = 38, SLOT = 72, NARROWEST_GROUP = 124, GROUP_GAP = 14;
 const DEEPEST = 40, LONGEST_SHADOW = 40, NAME_LINES = 4, LINE = 13;
+const COLUMNS_AT_FIRST = 100;
 
 /** @param {number} score */
 const height = (score) => BASE - score * PLOT;
@@ -202,7 +204,18 @@ export function columnsNote({ state }) {
 
 /** @param {Context} context */
 export function drawColumns(context) {
-  return el("div", { class: "scroll columns" }, chart(context, true));
+  const { bars } = context.selection,
+    first = { ...context, selection: { ...context.selection, bars: bars.slice(0, COLUMNS_AT_FIRST) } };
+  const strip = el("div", { class: "scroll columns" }, chart(first, true));
+  return el(
+    "div",
+    {},
+    strip,
+    showAllButton(bars.length, COLUMNS_AT_FIRST, () => {
+      strip.replaceChildren(chart(context, true));
+      return strip.querySelector("a");
+    }),
+  );
 }
 
 /** @param {Context} context */

@@ -61,11 +61,11 @@ export function drawRows(context) {
       heading = budgetRows.get(budget);
     if (!row) continue;
     if (heading) {
-      heading.hidden = !budgets.has(budget);
+      reveal(heading, budgets.has(budget));
       order.add(heading);
     }
     order.add(row.element);
-    if (row.element.hidden === shown.has(bar)) row.element.hidden = !shown.has(bar);
+    reveal(row.element, shown.has(bar));
     row.element.classList.toggle("highlighted", bar.highlighted);
     if (shown.has(bar) && (row.metrics !== bar.metrics || row.unit !== state.unit)) {
       rewrite(context, row, bar.metrics);
@@ -73,6 +73,13 @@ export function drawRows(context) {
   }
   const children = [...body.children];
   if ([...order].some((element, i) => element !== children[i])) body.replaceChildren(...order);
+}
+
+/** A hidden row is only collapsed, so screen readers are told too. @param {HTMLElement} row @param {boolean} shown */
+function reveal(row, shown) {
+  if (row.hidden !== shown) return;
+  row.hidden = !shown;
+  row.ariaHidden = shown ? null : "true";
 }
 
 /** @param {Context} context @param {Row} row @param {Metrics} metrics */

@@ -1,7 +1,7 @@
 // A sheet as a sortable table.
 
+import { showAllButton } from "../../lib/controls.js";
 import { el } from "../../lib/dom.js";
-import { fixed } from "../../lib/format.js";
 import { makeSortable, showSort } from "../headings.js";
 
 /** @import { Context } from "../context.js" */
@@ -38,11 +38,9 @@ export function drawTable(context, { columns, lines }, name) {
   makeSortable(head, context);
   showSort(head, context.state);
   const body = el("tbody", {}, lines.slice(0, LINES_AT_FIRST).map(row));
-  const more = el("button", { type: "button", class: "button" }, `Show all ${fixed(lines.length, 0)}`);
-  more.addEventListener("click", () => {
+  const more = showAllButton(lines.length, LINES_AT_FIRST, () => {
     for (const line of lines.slice(LINES_AT_FIRST)) body.append(row(line));
-    body.rows[LINES_AT_FIRST].querySelector("a")?.focus();
-    more.parentElement?.remove();
+    return body.rows[LINES_AT_FIRST].querySelector("a");
   });
   return el(
     "div",
@@ -52,6 +50,6 @@ export function drawTable(context, { columns, lines }, name) {
       { class: "scroll", role: "region", "aria-label": name },
       el("table", { class: "sheet" }, el("thead", {}, head), body),
     ),
-    lines.length > LINES_AT_FIRST && el("p", { class: "view-note" }, more),
+    more,
   );
 }
