@@ -2,9 +2,12 @@ import json
 import os
 from pathlib import Path
 
+import docker
 import pytest
 from hypothesis import settings
 
+from runner import sandboxes
+from runner.failures import Misconfigured
 from tests.sites import SiteFolder
 
 pytest_plugins = ["tests.browser.fixtures"]
@@ -41,3 +44,20 @@ def wolfbench(data, tmp_path_factory):
     site.import_result = site.run("import", data / "wolfbench-runs.tar.xz")
     site.run("build")
     return site
+
+
+@pytest.fixture(scope="session")
+def bubblewrap():
+    try:
+        sandboxes.kind("bubblewrap").check()
+    except Misconfigured as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def docker_image():
+    """The name of a local image with the starter tasks' tools."""
+    try:
+        return docker.from_env().images.get("proofboard-base") and "proofboard-base"
+    except docker.errors.DockerException:
+        pytest.skip("needs a Docker engine and the image that .ci/base-image makes")

@@ -13,6 +13,7 @@ from generator.cli.import_ import import_
 from generator.cli.init import init
 from generator.cli.output import report
 from generator.cli.query import query
+from generator.cli.run import run
 from generator.cli.serve import serve
 from generator.cli.show import show
 from generator.cli.validate import validate
@@ -41,7 +42,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[init, import_, validate, build, serve, show, compare, query],
+    commands=[init, import_, run, validate, build, serve, show, compare, query],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.option(

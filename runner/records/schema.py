@@ -166,5 +166,11 @@ class Run(Model):
         return self
 
 
+def score_of(rewards: dict[str, float], key: str | None = None) -> float | None:
+    """The reward named `key`; by default the one named "reward", or the only one. It must lie in 0 to 1."""
+    score = rewards.get(key or (next(iter(rewards)) if len(rewards) == 1 else "reward"))
+    return score if score is not None and 0 <= score <= 1 else None
+
+
 def json_schema() -> dict[str, Any]:
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **Run.model_json_schema()}

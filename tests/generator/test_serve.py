@@ -2,15 +2,9 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from urllib.request import ProxyHandler, build_opener
 
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
+from tests.waiting import eventually
 
 
 def test_serve_rebuilds_on_change_and_survives_a_mistake(site, tmp_path):

@@ -1,0 +1,11 @@
+"""Agents, by the name that a plan gives them. A new one is one module and one line here."""
+
+from runner.agents import command, nop, oracle, terminal
+from runner.agents.base import Agent
+
+AGENTS: dict[str, Agent] = {
+    "oracle": oracle,
+    "nop": nop,
+    "terminal": terminal,
+    "command": command,
+}

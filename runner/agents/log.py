@@ -1,0 +1,103 @@
+"""What an agent did and used, kept as it goes so that nothing is lost when it ends early."""
+
+from dataclasses import dataclass, field, fields
+from datetime import UTC, datetime
+from typing import Any
+
+from runner.failures import EpisodeEnded
+from runner.records.schema import Attempt
+
+ATIF_VERSION = "ATIF-v1.7"
+
+
+@dataclass(frozen=True)
+class Usage:
+    """As in a record: input includes the cache, output includes reasoning, and unknown is None."""
+
+    input_tokens: int | None = None
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    output_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cost_usd: float | None = None
+    """Only where the provider reported it."""
+
+    def __add__(self, other: "Usage") -> "Usage":
+        pairs = ((getattr(self, part.name), getattr(other, part.name)) for part in fields(self))
+        return Usage(*(b if a is None else a + (b or 0) for a, b in pairs))
+
+
+@dataclass(frozen=True)
+class Rates:
+    """US dollars for a million tokens. They serve the spending caps, and are never stored."""
+
+    input: float
+    cached_input: float
+    cache_write: float
+    output: float
+
+
+def spend(usage: Usage | Attempt, rates: Rates | None) -> float:
+    """The reported cost, or else an estimate; 0 where neither is known."""
+    if usage.cost_usd is not None or rates is None:
+        return usage.cost_usd or 0
+    read, written = usage.cached_tokens or 0, usage.cache_write_tokens or 0
+    plain = (usage.input_tokens or 0) - read - written
+    inputs = plain * rates.input + read * rates.cached_input + written * rates.cache_write
+    return (inputs + (usage.output_tokens or 0) * rates.output) / 1e6
+
+
+@dataclass
+class Log:
+    rates: Rates | None = None
+    max_cost_usd: float | None = None
+    steps: list[dict[str, Any]] = field(default_factory=list)
+    tools: list[dict[str, Any]] = field(default_factory=list)
+    """The tool definitions that the model was offered."""
+    usage: Usage = Usage()
+    retries: list[Attempt] = field(default_factory=list)
+    """Requests that failed and were made again."""
+    answer: str | None = None
+    excused_seconds: float = 0
+
+    def step(self, source: str, message: str, usage: Usage | None = None, **more: Any) -> dict[str, Any]:
+        """Adds an ATIF step and returns it, so that its observation can be filled in later."""
+        step = {"step_id": len(self.steps) + 1, "timestamp": datetime.now(UTC).isoformat(), "source": source}
+        step |= {"message": message} | {key: value for key, value in more.items() if value}
+        if usage:
+            self.usage += usage
+            step["metrics"] = _metrics(usage)
+        self.steps.append(step)
+        return step
+
+    def check_spend(self) -> None:
+        """Call before each request to a model."""
+        spent = spend(self.usage, self.rates) + sum(spend(retry, self.rates) for retry in self.retries)
+        if self.max_cost_usd is not None and spent >= self.max_cost_usd:
+            raise EpisodeEnded("limit", "CostLimit", f"It spent its ${self.max_cost_usd:g}.")
+
+    def trace(self, name: str, version: str, model: str | None, session: str) -> dict[str, Any]:
+        agent = {"name": name, "version": version, "model_name": model, "tool_definitions": self.tools}
+        totals = {f"total_{key}": value for key, value in _metrics(self.usage).items() if key != "extra"}
+        return {
+            "schema_version": ATIF_VERSION,
+            "session_id": session,
+            "agent": {key: value for key, value in agent.items() if value},
+            "steps": self.steps,
+            "final_metrics": totals | {"total_steps": len(self.steps)},
+        }
+
+
+def _metrics(usage: Usage) -> dict[str, Any]:
+    extra = {
+        "cache_creation_input_tokens": usage.cache_write_tokens,
+        "reasoning_tokens": usage.reasoning_tokens,
+    }
+    metrics = {
+        "prompt_tokens": usage.input_tokens,
+        "completion_tokens": usage.output_tokens,
+        "cached_tokens": usage.cached_tokens,
+        "cost_usd": usage.cost_usd,
+        "extra": {key: value for key, value in extra.items() if value is not None} or None,
+    }
+    return {key: value for key, value in metrics.items() if value is not None}

@@ -1,0 +1,192 @@
+"""Plays one episode: a fresh sandbox, the agent, the verifier. It saves nothing, so it can run anywhere."""
+
+import json
+import os
+import tempfile
+import time
+import uuid
+from contextlib import ExitStack, closing
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from runner import hardware, sandboxes
+from runner.agents import AGENTS
+from runner.agents.base import Assignment, Connection
+from runner.agents.log import Log, Rates
+from runner.backoff import RetryPolicy
+from runner.failures import EpisodeEnded, Misconfigured, SandboxFailed
+from runner.matrix import Entry
+from runner.records.ids import safe_name
+from runner.records.privacy import Redactor, host_of
+from runner.records.schema import Attempt, Episode, score_of
+from runner.records.settings import as_text
+from runner.sandboxes.base import Spec
+from runner.tasks.base import Task, Verdict
+
+DEFAULT_TIMEOUT = 3_600
+_PREPARE = "mkdir -p /logs/agent /logs/artifacts && chmod 777 /logs/agent /logs/artifacts"
+
+
+@dataclass(frozen=True)
+class Order:
+    """All that one episode needs."""
+
+    run_id: str
+    entry: Entry
+    task: Task
+    mounts: dict[str, str]
+    retry: RetryPolicy
+    rates: Rates | None
+    hardware: str | None
+    """What the machine must be, if the plan cares."""
+    secrets: dict[str, str] = field(repr=False)
+    """From .env files. A cluster's workers get none, and use their own environment."""
+
+
+@dataclass(frozen=True)
+class Played:
+    episode: Episode
+    files: dict[str, bytes]
+    hardware: str
+
+
+@dataclass(frozen=True)
+class Refused:
+    """Nothing was played, and no other episode of this task, entry or job would fare better."""
+
+    scope: Literal["task", "entry", "job"]
+    reason: str
+
+
+@dataclass
+class _Try:
+    log: Log
+    started_at: datetime
+    seconds: float | None = None
+    ended: EpisodeEnded | None = None
+    verdict: Verdict | None = None
+    has_sandbox: bool = False
+
+
+def play(order: Order) -> Played | Refused:
+    """A sandbox that fails is replaced, and the episode starts over. Nothing that the agent did wrong is."""
+    if order.hardware not in (None, hardware.describe()):
+        return Refused("job", f"it needs the hardware {order.hardware!r}, not {hardware.describe()!r}")
+    variable = order.entry.key_variable
+    key = (os.environ.get(variable) or order.secrets.get(variable) or "").strip() if variable else None
+    if variable and not key:
+        return Refused("entry", f"{variable} is not set on the machine that runs it")
+    private = (key, order.entry.url and host_of(order.entry.url), *order.secrets.values())
+    redactor = Redactor(filter(None, private))
+
+    retries: list[Attempt] = []
+    failures = 0
+    while True:
+        attempt = _Try(Log(order.rates, order.entry.limits.max_cost_usd), datetime.now(UTC))
+        try:
+            _attempt(order, Connection(order.entry.url, key), attempt)
+        except Misconfigured as error:
+            return Refused("entry" if attempt.has_sandbox else "task", redactor.text(str(error)))
+        except SandboxFailed as error:
+            attempt.ended = EpisodeEnded("infrastructure_error", "SandboxFailed", str(error))
+            if (failures := failures + 1) <= order.retry.attempts:
+                retries += (*attempt.log.retries, Attempt(**_facts(attempt)))
+                time.sleep(order.retry.delay(failures))
+                continue
+        except Exception as error:  # A fault of ours in one episode must not end a night's job.
+            attempt.ended = EpisodeEnded("infrastructure_error", type(error).__name__, str(error))
+        return _record(order, attempt, [*retries, *attempt.log.retries], redactor)
+
+
+def _attempt(order: Order, connection: Connection, attempt: _Try) -> None:
+    entry, task, agent = order.entry, order.task, AGENTS[order.entry.agent]
+    with ExitStack() as stack:
+        sockets = None
+        if agent.NEEDS_SOCKETS:
+            # The sandbox's user may be anyone. On the host, the private folder above keeps others out.
+            sockets = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pb-")), "s")
+            sockets.mkdir()
+            sockets.chmod(0o755)
+        sandbox = stack.enter_context(
+            closing(sandboxes.kind(entry.limits.sandbox).start(_spec(order, sockets)))
+        )
+        sandbox.run(_PREPARE, 60, user="0")
+        attempt.has_sandbox = True
+        began = time.monotonic()
+        assignment = Assignment(
+            instruction=task.instruction,
+            sandbox=sandbox,
+            user=task.user,
+            settings=entry.agent_settings,
+            prompt=entry.prompt,
+            connection=connection,
+            retry=order.retry,
+            log=attempt.log,
+            deadline=began + (entry.limits.timeout or task.timeout or DEFAULT_TIMEOUT),
+            sockets=sockets,
+            solve=partial(task.solve, sandbox),
+        )
+        try:
+            agent.run(assignment)
+        except EpisodeEnded as ended:
+            attempt.ended = ended
+        finally:
+            attempt.seconds = round(max(0, time.monotonic() - began - attempt.log.excused_seconds), 3)
+        # An agent that ran out of time may still have passed. One that the provider failed gets no grade.
+        if not attempt.ended or attempt.ended.outcome != "infrastructure_error":
+            attempt.verdict = task.verify(sandbox, entry.limits.verifier_timeout)
+            attempt.ended = attempt.verdict.failure or attempt.ended
+
+
+def _spec(order: Order, sockets: Path | None) -> Spec:
+    limits, own = order.entry.limits, order.task.spec
+    return replace(
+        own,
+        build_args={"BASE_IMAGE": limits.base_image} if limits.base_image else {},
+        cpus=limits.cpus or own.cpus,
+        memory_mb=limits.memory_mb or own.memory_mb,
+        processes=limits.processes or own.processes,
+        network=limits.network and own.network,
+        mounts=order.mounts,
+        sockets=sockets,
+    )
+
+
+def _facts(attempt: _Try) -> dict[str, Any]:
+    facts = asdict(attempt.log.usage) | {"seconds": attempt.seconds, "started_at": attempt.started_at}
+    if ended := attempt.ended:
+        facts |= {
+            "outcome": ended.outcome,
+            "error": ended.kind,
+            "error_message": ended.message[:5_000] or None,
+        }
+    return facts
+
+
+def _record(order: Order, attempt: _Try, retries: list[Attempt], redactor: Redactor) -> Played:
+    settings, log, verdict = order.entry.settings, attempt.log, attempt.verdict
+    folder, source_id = f"traces/{safe_name(order.task.name)}", str(uuid.uuid4())
+    rewards = verdict.rewards if verdict else {}
+    episode = _facts(attempt) | {
+        "score": score_of(rewards),
+        "rewards": rewards or None,
+        "source_id": source_id,
+        "answer": log.answer and log.answer[-90_000:],
+        "retries": [retry.model_dump() for retry in retries] or None,
+    }
+    texts = {}
+    if log.steps:
+        agent, version = as_text(settings["agent"]), as_text(settings.get("agent_version", "1"))
+        trace = log.trace(agent, version, as_text(settings.get("model", "")), source_id)
+        episode["trace"] = f"{folder}/trajectory.json"
+        texts[episode["trace"]] = json.dumps(redactor.json(trace), ensure_ascii=False) + "\n"
+    if verdict and verdict.output.strip():
+        episode["verifier_output"] = f"{folder}/verifier.txt"
+        texts[episode["verifier_output"]] = redactor.text(verdict.output)
+    for name in ("answer", "error_message"):  # A model can write half of a surrogate pair.
+        episode[name] = episode.get(name) and episode[name].encode(errors="replace").decode()
+    files = {name: text.encode(errors="replace") for name, text in texts.items()}
+    return Played(Episode(task=order.task.name, **redactor.json(episode)), files, hardware.describe())

@@ -1,0 +1,118 @@
+"""A job's runs on disk. Each episode is saved as it ends, and what is saved is never played again."""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from runner.episode import Played
+from runner.matrix import Entry
+from runner.plans import Plan
+from runner.records import store
+from runner.records.benchmark import Benchmark, find_benchmark, read_benchmark, write_benchmark
+from runner.records.benchmark import Task as ListedTask
+from runner.records.ids import digest, run_id
+from runner.records.problems import refuse, some
+from runner.records.schema import SCHEMA_VERSION, Attempt, Run, Source
+from runner.records.settings import Value
+from runner.tasks.base import Task
+
+FORMAT = "proofboard"
+
+
+class Ledger:
+    def __init__(self, site: Path, plan: Plan, entries: list[Entry], tasks: list[Task]) -> None:
+        self._site, self._plan, self._tasks = site, plan, tasks
+        self._digests = {task.name: task.digest for task in tasks}
+        self._conditions: dict[str, Value] = {
+            "harness": FORMAT,
+            "harness_version": version("proofboard"),
+            "concurrency": plan.concurrency,
+            "max_retries": plan.retry.attempts,
+        }
+        self._check_benchmark()
+        self.runs = [(entry, self._open(entry, n)) for n in range(1, plan.runs + 1) for entry in entries]
+        """Every first run comes before any second one, so a job that stops early leaves whole runs."""
+        self._by_id = {run.id: run for _, run in self.runs}
+
+    def _check_benchmark(self) -> None:
+        """Before anything is spent on runs that would not count."""
+        if (path := find_benchmark(self._site, self._plan.benchmark)) is None:
+            return
+        listed = {task.name: task.digest for task in read_benchmark(path).tasks}
+        remedy = "Another version is another benchmark: give the plan a new `benchmark`, or edit this file."
+        if unlisted := sorted(self._digests.keys() - listed.keys()):
+            raise refuse(path, f"does not list {some(unlisted)}", remedy)
+        if changed := [name for name, own in self._digests.items() if listed[name] not in (None, own)]:
+            raise refuse(path, f"has other contents for {some(changed)}", remedy)
+
+    def _open(self, entry: Entry, attempt: int) -> Run:
+        plan = self._plan
+        own_id = run_id(f"{FORMAT}/{plan.job}", entry.settings, attempt)
+        path = store.run_folder(self._site, plan.benchmark, own_id) / store.RUN_FILE
+        if not path.exists():
+            return Run(
+                schema_version=SCHEMA_VERSION,
+                benchmark=plan.benchmark,
+                id=own_id,
+                settings=entry.settings,
+                labels={name: label for name, label in plan.labels.items() if name in entry.settings},
+                source=Source(format=FORMAT, job=plan.job, attempt=attempt),
+                tasks=list(self._digests),
+                task_digests=self._digests,
+                episodes=[],
+            )
+        run = store.read_run(path)
+        played = (episode.task for episode in run.episodes)
+        if changed := [
+            t for t in played if self._digests.get(t, run.task_digests.get(t)) != run.task_digests.get(t)
+        ]:
+            raise refuse(path, f"ran other contents of {some(changed)}", "Give the plan a new `benchmark`.")
+        run.tasks, run.task_digests = sorted({*run.tasks, *self._digests}), run.task_digests | self._digests
+        return run
+
+    def add_benchmark(self) -> Path | None:
+        if find_benchmark(self._site, self._plan.benchmark):
+            return None
+        tasks = [
+            ListedTask(name=task.name, category=task.category, digest=task.digest) for task in self._tasks
+        ]
+        return write_benchmark(self._site, self._plan.benchmark, Benchmark(tasks=tasks))
+
+    def hardware(self) -> str | None:
+        """Of the first episode that was saved."""
+        return next(
+            (str(run.conditions["hardware"]) for _, run in self.runs if "hardware" in run.conditions), None
+        )
+
+    def save(self, own_id: str, played: Played) -> None:
+        run, episode = self._by_id[own_id], played.episode
+        conditions = self._conditions | {"hardware": played.hardware}
+        if not run.episodes:
+            run.conditions = conditions
+            store.write_run(self._site, run)  # So that a kill cannot leave traces with no record beside them.
+        episode.conditions = {k: v for k, v in conditions.items() if run.conditions.get(k) != v} or None
+        for earlier in (e for e in run.episodes if e.task == episode.task):
+            thrown_away = Attempt(**{name: getattr(earlier, name) for name in Attempt.model_fields})
+            episode.retries = [*(earlier.retries or ()), thrown_away, *(episode.retries or ())]
+        run.episodes = sorted(
+            (*(e for e in run.episodes if e.task != episode.task), episode), key=lambda e: e.task
+        )
+        run.started_at = min(filter(None, (run.started_at, episode.started_at)), default=None)
+        run.finished_at = datetime.now(UTC) if len(run.episodes) == len(run.tasks) else None
+        store.write_run(self._site, run, played.files)
+
+
+@contextmanager
+def exclusive(site: Path, plan: Plan) -> Iterator[None]:
+    """Two runners on one job would each overwrite what the other saved. The lock dies with its process."""
+    (site / ".proofboard").mkdir(exist_ok=True)
+    with (site / ".proofboard" / f"job-{digest([plan.benchmark, plan.job])}.lock").open("w") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            remedy = "Wait for it. To run shards side by side, give each a site of its own."
+            raise refuse(site, f"the job {plan.job!r} is already running here", remedy) from None
+        yield

@@ -1,0 +1,123 @@
+"""Expands a plan's matrix into entries, each with all the settings that it will really use."""
+
+import math
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from runner.agents import AGENTS
+from runner.agents.base import Prompt
+from runner.plans import RUNNER_SETTINGS, Endpoint, Limits, Plan
+from runner.records.ids import entry_id
+from runner.records.privacy import endpoint_digest, hidden, is_secret_name, private_part
+from runner.records.problems import InputError, Problem
+from runner.records.settings import Value, as_text, canonical
+from runner.sandboxes import SANDBOXES
+
+MAX_ENTRIES = 10_000
+
+
+@dataclass(frozen=True)
+class Entry:
+    agent: str
+    """Its name in AGENTS."""
+    settings: dict[str, Value]
+    """As they are recorded."""
+    agent_settings: dict[str, Value]
+    limits: Limits
+    prompt: Prompt | None
+    url: str | None
+    key_variable: str | None
+
+    @property
+    def id(self) -> str:
+        return entry_id(self.settings)
+
+
+def expand(plan: Plan, file: Path) -> list[Entry]:
+    """Combinations that come to the same settings are one entry."""
+    if (size := math.prod(map(len, plan.matrix.values()))) > MAX_ENTRIES:
+        cause = f"makes {size:,} entries, over the limit of {MAX_ENTRIES:,}"
+        raise InputError(Problem(str(file), cause, "Split the plan.", "matrix"))
+    entries: dict[str, Entry] = {}
+    problems: list[Problem] = []
+    for values in product(*plan.matrix.values()):
+        try:
+            chosen: dict[str, Any] = {}
+            for name, value in zip(plan.matrix, values, strict=True):
+                chosen |= value if isinstance(value, dict) else {name: value}
+            unset = canonical(dict.fromkeys((name for name, value in chosen.items() if value is None), "x"))
+            settings = {name: value for name, value in plan.settings.items() if name not in unset}
+            entry = _entry(plan, settings | canonical(chosen), file)
+            entries.setdefault(entry.id, entry)
+        except ValueError as error:
+            cause, remedy = (*map(str, error.args), "")[:2]
+            problems.append(Problem(str(file), cause, remedy, "settings"))
+        except InputError as error:
+            problems += error.problems
+    if problems:
+        raise InputError(*dict.fromkeys(problems))
+    return list(entries.values())
+
+
+def _entry(plan: Plan, given: dict[str, Value], file: Path) -> Entry:
+    name = _choice(given.get("agent"), list(AGENTS), "agent")
+    limits = _limits({key: value for key, value in given.items() if key in RUNNER_SETTINGS}, file)
+    own = {key: value for key, value in given.items() if key not in RUNNER_SETTINGS} | {"agent": name}
+    endpoint, prompt = _endpoint(plan, own), _prompt(plan, own)
+    own = canonical(AGENTS[name].complete(own))
+
+    recorded: dict[str, Any] = own | limits.model_dump() | {"mounts": ", ".join(sorted(plan.mounts))}
+    for key, value in recorded.items():
+        if isinstance(value, str) and value and (is_secret_name(key) or private_part(value)):
+            remedy = "Settings are published. Keep keys in the environment or a .env file."
+            raise ValueError(f"the setting {key} looks private", remedy)
+    key_variable = AGENTS[name].key_variable(own)
+    if endpoint is None or "endpoint" not in own:
+        return Entry(name, canonical(recorded), own, limits, prompt, None, key_variable)
+    # A provider's usual key is never sent to another address unless the plan names it there.
+    return Entry(name, canonical(recorded), own, limits, prompt, endpoint.url, endpoint.key_env)
+
+
+def _choice(value: Value | None, names: list[str], setting: str) -> str:
+    if (name := as_text(value or "").lower()) not in names:
+        cause = f"the {setting} {value!r} is unknown" if value else f"no {setting} is given"
+        raise ValueError(cause, f"Use one of: {', '.join(names)}.")
+    return name
+
+
+def _limits(given: dict[str, Value], file: Path) -> Limits:
+    limits = Limits.parse(given, file)
+    limits.sandbox = _choice(limits.sandbox, list(SANDBOXES), "sandbox")
+    if limits.sandbox == "bubblewrap":
+        if limits.cpus:
+            raise ValueError("bubblewrap cannot limit cpus", "Remove the setting, or use `sandbox: docker`.")
+        limits.base_image = None
+    return limits
+
+
+def _endpoint(plan: Plan, settings: dict[str, Value]) -> Endpoint | None:
+    """A name is recorded as it is, and an address as its digest."""
+    if "endpoint" not in settings:
+        return None
+    given = as_text(settings["endpoint"])
+    if given.startswith(("http://", "https://")):
+        settings["endpoint"] = endpoint_digest(given)
+        return Endpoint(url=given)
+    if given not in plan.endpoints:
+        raise ValueError(f"the endpoint {given!r} is not defined", "Add it under `endpoints`, with its url.")
+    return plan.endpoints[given]
+
+
+def _prompt(plan: Plan, settings: dict[str, Value]) -> Prompt | None:
+    """Its digest is a setting too, so that editing a prompt makes another entry."""
+    if "prompt" not in settings:
+        return None
+    name = as_text(settings["prompt"])
+    if name not in plan.prompts:
+        raise ValueError(
+            f"the prompt {name[:40]!r} is not defined", "Add it under `prompts`, and give its name."
+        )
+    settings["prompt_digest"] = hidden(plan.prompts[name].model_dump(exclude_defaults=True))
+    return plan.prompts[name]

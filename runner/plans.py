@@ -1,0 +1,91 @@
+"""The plan file: what to run, how often, and within which limits."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from runner.agents.base import Prompt
+from runner.backoff import RetryPolicy
+from runner.records.ids import Id
+from runner.records.model import Model
+from runner.records.problems import refuse
+from runner.records.schema import Name, WebLink
+from runner.records.settings import Settings
+from runner.records.yaml_files import read_yaml
+from runner.tasks import STARTER
+
+IDENTICAL = "identical"
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _with_url(value: Any) -> Any:
+    return {"url": value} if isinstance(value, str) else value
+
+
+def _without_dollar(value: Any) -> Any:
+    return value.strip().removeprefix("$") if isinstance(value, str) else value
+
+
+class Endpoint(Model):
+    url: WebLink
+    key_env: Annotated[str, Field(pattern=r"^[A-Za-z_]\w{0,60}$")] | None = None
+    """The name of the variable that holds its key."""
+
+
+class Limits(Model):
+    """The settings that the runner itself honours. All others are the agent's."""
+
+    sandbox: str = "docker"
+    network: bool = False
+    base_image: str | None = None
+    cpus: float | None = Field(None, gt=0)
+    memory_mb: int | None = Field(None, ge=16)
+    processes: int | None = Field(None, ge=8)
+    timeout: float | None = Field(None, gt=0)
+    verifier_timeout: float | None = Field(None, gt=0)
+    max_cost_usd: float | None = Field(None, gt=0)
+
+
+RUNNER_SETTINGS = frozenset(Limits.model_fields)
+
+
+class Plan(Model):
+    benchmark: Id
+    tasks: Name
+    only: Annotated[list[Name], BeforeValidator(_listed)] = []
+    runs: int = Field(1, ge=1, le=1_000)
+    settings: Settings = {}
+    matrix: dict[str, Annotated[list[Any], BeforeValidator(_listed), Field(min_length=1)]] = {}
+    labels: dict[Name, Name] = {}
+    prompts: dict[str, Prompt] = {}
+    endpoints: dict[str, Annotated[Endpoint, BeforeValidator(_with_url)]] = {}
+    mounts: dict[Annotated[str, Field(pattern=r"^/[^:]+$")], Name] = {}
+    job: Name | None = None
+    concurrency: int = Field(1, ge=1, le=10_000)
+    retry: RetryPolicy = Field(default_factory=RetryPolicy)
+    max_spend_usd: Annotated[float, Field(gt=0), BeforeValidator(_without_dollar)] | None = None
+    hardware: Name | None = None
+    """IDENTICAL, or one machine's description."""
+
+
+def read_plan(path: Path) -> Plan:
+    """Paths in the result are absolute, and it has a `job`."""
+    plan = Plan.parse(read_yaml(path), path)
+
+    def folder(written: str, place: str) -> str:
+        found = path.parent / Path(written.replace("\\", "/")).expanduser()
+        if not found.is_dir():
+            raise refuse(
+                path, f"is {written!r}, which is not a folder", "Give it relative to the plan.", place
+            )
+        return str(found.resolve())
+
+    is_starter = plan.tasks.lower() == "starter" and not (path.parent / plan.tasks).exists()
+    plan.tasks = str(STARTER) if is_starter else folder(plan.tasks, "tasks")
+    plan.mounts = {inside: folder(host, f"mounts.{inside}") for inside, host in plan.mounts.items()}
+    plan.job = plan.job or path.stem
+    return plan

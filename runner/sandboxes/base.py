@@ -1,0 +1,66 @@
+"""What a sandbox is asked for, and what it offers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+MAX_OUTPUT_BYTES = 1_000_000
+SOCKETS = "/run/proofboard"
+"""Where `Spec.sockets` appears inside."""
+
+
+@dataclass(frozen=True)
+class File:
+    data: bytes
+    executable: bool = False
+
+
+Files = Mapping[str, File]
+"""By relative path. Held in memory, so that a task can be sent to a machine with no shared disk."""
+
+
+@dataclass(frozen=True)
+class Spec:
+    context: Files
+    """The task's `environment/` folder."""
+    image: str | None = None
+    """Used in place of building the context's Dockerfile."""
+    build_args: Mapping[str, str] = field(default_factory=dict)
+    build_timeout: float = 600
+    cpus: float = 1
+    memory_mb: int = 2048
+    processes: int = 512
+    network: bool = False
+    workdir: str | None = None
+    env: Mapping[str, str] = field(default_factory=dict)
+    mounts: Mapping[str, str] = field(default_factory=dict)
+    """Read-only folders: the path inside, and the path on the host."""
+    sockets: Path | None = None
+    """A host folder of Unix sockets: the only way out of a sandbox that has no network."""
+
+
+@dataclass(frozen=True)
+class Result:
+    exit_code: int
+    output: str
+    """Both streams. Past MAX_OUTPUT_BYTES, the middle is left out."""
+    timed_out: bool = False
+
+
+class Sandbox(Protocol):
+    """Every method raises SandboxFailed if the sandbox is gone."""
+
+    def run(
+        self, script: str, timeout: float, *, env: Mapping[str, str] | None = None, user: str | None = None
+    ) -> Result:
+        """Runs a script in a fresh bash (or sh), in the working folder. Its background jobs live on."""
+
+    def put(self, folder: str, files: Files) -> None:
+        """Writes files below an absolute path."""
+
+    def read(self, path: str, limit: int) -> bytes | None:
+        """None where there is no such ordinary file, or it is larger than `limit`."""
+
+    def close(self) -> None:
+        """Removes the sandbox. It also removes itself when this process dies."""

@@ -1,0 +1,91 @@
+"""Replays a simple Dockerfile inside a sandbox that has no images."""
+
+import json
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from runner.failures import Misconfigured
+from runner.sandboxes.base import Files, Sandbox, Spec
+
+_IGNORED = ("FROM", "LABEL", "CMD", "EXPOSE", "MAINTAINER")
+_REMEDY = "Use `sandbox: docker` for this task"
+
+
+def replay(spec: Spec, sandbox: Sandbox) -> tuple[str, dict[str, str]]:
+    """Returns the working folder and the variables that the file leaves. FROM is not followed."""
+    if "Dockerfile" not in spec.context:
+        raise Misconfigured(f"it has only an image, which needs Docker. {_REMEDY}")
+    workdir = "/"
+    env = {"PATH": sandbox.run('printf %s "$PATH"', 10).output}
+    arguments: dict[str, str] = {}
+
+    def expand(text: str) -> str:
+        return re.sub(r"\$(?:\{(\w+)\}|(\w+))", lambda m: (arguments | env).get(m[1] or m[2], ""), text)
+
+    def run(script: str) -> None:
+        folder = shlex.quote(workdir)
+        result = sandbox.run(
+            f"mkdir -p {folder} && cd {folder} || exit\n{script}", spec.build_timeout, env=arguments | env
+        )
+        if result.exit_code:
+            raise Misconfigured(
+                f"`RUN {script[:80]}` fails without an image: {result.output.strip()[-300:]}. {_REMEDY}"
+            )
+
+    for word, rest in _instructions(spec.context["Dockerfile"].data.decode("utf-8-sig", "replace")):
+        if word == "WORKDIR":
+            workdir = posixpath.join(workdir, expand(rest.strip('"')))
+        elif word == "ARG":
+            name, _, default = rest.partition("=")
+            arguments[name] = spec.build_args.get(name, expand(default.strip('"')))
+        elif word == "ENV":
+            pairs = shlex.split(rest) if "=" in rest.split()[0] else ["=".join(rest.split(None, 1))]
+            env |= {name: expand(value) for name, _, value in (pair.partition("=") for pair in pairs)}
+        elif word == "RUN":
+            run(shlex.join(_words(rest)) if re.match(r'\[\s*"', rest) else rest)
+        elif word == "COPY":
+            *sources, target = map(expand, _words(rest))
+            _copy(spec.context, sources, posixpath.join(workdir, target), sandbox)
+        elif word not in _IGNORED:
+            raise Misconfigured(f"its Dockerfile uses {word}, which needs Docker. {_REMEDY}")
+    run(":")
+    return workdir, env
+
+
+def _instructions(text: str) -> Iterator[tuple[str, str]]:
+    lines = (line for line in text.splitlines() if line.strip() and not line.lstrip().startswith("#"))
+    for line in re.sub(r"\\[ \t]*\n", "", "\n".join(lines)).splitlines():
+        word, rest = (*line.strip().split(None, 1), "")[:2]
+        if not rest or (rest.startswith("--") and word.upper() not in _IGNORED):
+            raise Misconfigured(f"its Dockerfile has `{line[:60]}`, which needs Docker. {_REMEDY}")
+        yield word.upper(), rest
+
+
+def _words(text: str) -> list[str]:
+    try:
+        return list(map(str, json.loads(text))) if text.startswith("[") else shlex.split(text)
+    except ValueError:
+        raise Misconfigured(f"its Dockerfile has `{text[:60]}`, which cannot be read") from None
+
+
+def _copy(context: Files, sources: list[str], target: str, sandbox: Sandbox) -> None:
+    is_folder = target.endswith(("/", "/.")) or len(sources) > 1
+    is_folder = is_folder or sandbox.run(f"test -d {shlex.quote(target)}", 10).exit_code == 0
+    target = posixpath.normpath(target)
+    for source in map(posixpath.normpath, sources):
+        prefix = "" if source == "." else f"{source}/"
+        below = {name.removeprefix(prefix): file for name, file in context.items() if name.startswith(prefix)}
+        named = {name: file for name, file in context.items() if fnmatchcase(name, source)}
+        if below:
+            sandbox.put(target, below)
+        elif not named:
+            raise Misconfigured(f"its Dockerfile copies {source}, which is not in environment/")
+        elif is_folder:
+            sandbox.put(target, {posixpath.basename(name): file for name, file in named.items()})
+        else:
+            sandbox.put(
+                posixpath.dirname(target), {posixpath.basename(target): file for file in named.values()}
+            )

@@ -1,0 +1,118 @@
+"""Reads a Harbor task's `task.toml`, and refuses by name what the runner cannot honour."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from runner.records.files import read_text
+from runner.records.model import Model
+from runner.records.problems import InputError, Problem, refuse
+
+REMEDY = "Leave the task out with `only`, or run it with Harbor and import the job."
+# These change nothing that a score depends on. Docker cannot limit storage on most file systems.
+_IGNORED = {
+    "schema_version",
+    "version",
+    "source",
+    "artifacts",
+    "environment.storage",
+    "environment.storage_mb",
+}
+# Harbor's defaults for what is not supported, which a task may spell out.
+_DEFAULTS = {
+    "environment.os": "linux",
+    "verifier.environment_mode": "shared",
+    "multi_step_reward_strategy": "mean",
+}
+_VARIABLE = re.compile(r"\$\{(\w+)(?::-(.*))?\}")
+
+
+def _megabytes(size: Any) -> Any:
+    match = re.fullmatch(r"\s*([\d.]+)\s*([KMG])i?B?\s*", str(size), re.IGNORECASE)
+    return round(float(match[1]) * 1024 ** ("KMG".index(match[2].upper()) - 1)) if match else size
+
+
+def _without_host_values(value: str) -> str:
+    match = _VARIABLE.fullmatch(value)
+    if match and match[2] is None:
+        raise ValueError(f"wants the host's {match[1]}, and no host variable enters a sandbox", REMEDY)
+    return match[2] if match else value
+
+
+Variables = dict[str, Annotated[str, AfterValidator(_without_host_values)]]
+Seconds = Annotated[float, Field(gt=0)]
+User = Annotated[str, BeforeValidator(str)]
+
+
+class AgentTable(Model):
+    timeout_sec: Seconds | None = None
+    user: User | None = None
+
+
+class VerifierTable(Model):
+    timeout_sec: Seconds = 600
+    user: User | None = None
+    env: Variables = {}
+
+
+class SolutionTable(Model):
+    env: Variables = {}
+
+
+class EnvironmentTable(Model):
+    docker_image: str | None = None
+    build_timeout_sec: Seconds = 600
+    cpus: float = Field(1, gt=0)
+    memory_mb: int | None = Field(None, gt=0)
+    memory: Annotated[int, BeforeValidator(_megabytes)] | None = None
+    workdir: str | None = None
+    env: Variables = {}
+    network_mode: str | None = None
+    allow_internet: bool | None = None
+
+
+class TaskConfig(Model):
+    task: dict[str, Any] = {}
+    metadata: dict[str, Any] = {}
+    agent: AgentTable = Field(default_factory=AgentTable)
+    verifier: VerifierTable = Field(default_factory=VerifierTable)
+    solution: SolutionTable = Field(default_factory=SolutionTable)
+    environment: EnvironmentTable = Field(default_factory=EnvironmentTable)
+
+
+_TABLES: dict[str, type[Model]] = {
+    "agent": AgentTable,
+    "verifier": VerifierTable,
+    "solution": SolutionTable,
+    "environment": EnvironmentTable,
+}
+
+
+def read_config(path: Path) -> TaskConfig:
+    try:
+        data = tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise refuse(path, f"is not valid TOML ({error})", "Correct it.") from None
+    unsupported = list(_remove_unknown(data, TaskConfig, ""))
+    for name, table in _TABLES.items():
+        unsupported += (
+            _remove_unknown(data[name], table, f"{name}.") if isinstance(data.get(name), dict) else ()
+        )
+    config = TaskConfig.parse(data, path)
+    if config.environment.network_mode not in (None, "public", "no-network"):
+        unsupported.append(f"environment.network_mode = {config.environment.network_mode}")
+    if unsupported:
+        raise InputError(*(Problem(str(path), "is not supported", REMEDY, key) for key in unsupported))
+    return config
+
+
+def _remove_unknown(table: dict[str, Any], model: type[Model], prefix: str) -> Iterator[str]:
+    """Yields the keys that ask for something: an empty list or a zero does not."""
+    for key in [key for key in table if key not in model.model_fields]:
+        value = table.pop(key)
+        if value and prefix + key not in _IGNORED and value != _DEFAULTS.get(prefix + key):
+            yield prefix + key
