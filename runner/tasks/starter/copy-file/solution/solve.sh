@@ -1,0 +1,4 @@
+#!/bin/bash
+set -euo pipefail
+cd /app
+cp notes.txt backup.txt

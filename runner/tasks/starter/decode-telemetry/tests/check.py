@@ -1,0 +1,53 @@
+import itertools
+import random
+import subprocess
+import sys
+import tempfile
+import zlib
+from pathlib import Path
+
+sys.tracebacklimit = 0
+NAMES = ["temperature", "pressure", "volts", "rpm", "flow", "tilt", "humidity", "load"]
+
+
+def varint(value):
+    return bytes([value & 127 | 128]) + varint(value >> 7) if value > 127 else bytes([value])
+
+
+def recording(seed, channels, records):
+    """A recording's bytes, and the same as CSV."""
+    rng = random.Random(seed)
+    names = rng.sample(NAMES, channels)
+    places = [rng.randrange(4) for _ in names]
+    time, values = rng.randrange(1_600_000_000, 1_800_000_000), [0] * channels
+    data = b"TLM\x01" + time.to_bytes(4, "little") + bytes([channels])
+    for name, digits in zip(names, places, strict=True):
+        data += bytes([digits << 5 | len(name)]) + name.encode()
+    lines = [",".join(["time", *names])]
+    for _ in range(records):
+        wait = rng.choice([1, 5, 60, rng.randrange(1, 40_000)])
+        steps = [rng.choice([0, rng.randint(-60, 60), rng.randint(-90_000, 90_000)]) for _ in names]
+        repeats = rng.choice([0] * 6 + [rng.randint(1, 4)] * 2 + [rng.randint(1, 200)])
+        data += varint(wait) + bytes([sum(1 << n for n, step in enumerate(steps) if step)])
+        data += b"".join(varint(2 * step if step > 0 else -2 * step - 1) for step in steps if step)
+        if repeats:
+            data += b"\0" + varint(repeats)
+        for _ in range(1 + repeats):
+            time += wait
+            values = [value + step for value, step in zip(values, steps, strict=True)]
+            cells = [f"{value / 10**digits:.{digits}f}" for value, digits in zip(values, places, strict=True)]
+            lines.append(",".join([str(time), *cells]))
+    return data + zlib.crc32(data).to_bytes(4, "little"), "\n".join(lines) + "\n"
+
+
+with tempfile.TemporaryDirectory() as scratch:
+    path = Path(scratch, "recording.tlm")
+    for channels in (1, 4, 7, 8):
+        data, table = recording(900 + channels, channels, 60)
+        path.write_bytes(data)
+        done = subprocess.run([sys.executable, "decode.py", path], capture_output=True, text=True, timeout=20)
+        assert done.returncode == 0, f"decode.py failed: {done.stderr.strip()[-400:]}"
+        for number, (got, wanted) in enumerate(
+            itertools.zip_longest(done.stdout.splitlines(), table.splitlines()), 1
+        ):
+            assert got == wanted, f"With {channels} channels, line {number} is {got!r}, not {wanted!r}."

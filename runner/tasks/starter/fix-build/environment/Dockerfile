@@ -1,0 +1,4 @@
+ARG BASE_IMAGE=python:3.11-bookworm
+FROM ${BASE_IMAGE}
+WORKDIR /app
+COPY project/ /app/

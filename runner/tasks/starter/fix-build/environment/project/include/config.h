@@ -1,0 +1,3 @@
+#define MOST_VALUES 1000
+#define DIGITS 2
+#define CORRECTION 0

@@ -1,0 +1,3 @@
+ARG BASE_IMAGE=python:3.11-bookworm
+FROM ${BASE_IMAGE}
+WORKDIR /app
