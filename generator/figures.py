@@ -1,8 +1,12 @@
 """Draws a board's social card and its figure for papers.
 
 matplotlib takes longer to import than either takes to draw, so it is imported inside functions, and a
-build has `load` run on another core from its first moment.
+build has `load` run on another core from its first moment. Boxes and labels go straight to its
+renderers: a `Figure` would bring in every kind of axes, and lay out each label several times.
 """
+
+# matplotlib gives these two renderers no types.
+# mypy: allow-untyped-calls
 
 import io
 import os
@@ -11,13 +15,15 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    pass
+    from matplotlib.backend_bases import RendererBase
 
 # The light theme of templates/static/css/theme.css.
 _SERIES = ("#0072b2", "#d55e00", "#00875f", "#b8548f", "#b98400", "#5b47b8", "#3fa3d6", "#5d6673")
 _SHARES = {"Solid": 1.0, "Worst": 0.72, "Average": 0.54, "Best": 0.36, "Ceiling": 0.19}
 _INK, _MUTED, _LINE, _NEUTRAL = "#151a22", "#566072", "#dfe3ea", "#3c4a60"
-_REPEATABLE = {"text.parse_math": False, "svg.hashsalt": "proofboard", "svg.fonttype": "none"}
+_FONTS: dict[int | str, str] = {"normal": "DejaVuSans.ttf", "bold": "DejaVuSans-Bold.ttf"}
+_OVERHANGS = {"left": 0, "center": 0.5, "right": 1}
+_REPEATABLE = {"svg.hashsalt": "proofboard", "svg.fonttype": "none"}
 
 CARD_BARS, PAPER_BARS = 5, 20
 
@@ -44,9 +50,7 @@ class Chart:
 
 def load() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Idle threads would spin beside the build.
-    import matplotlib.backends.backend_agg
-    import matplotlib.backends.backend_svg
-    import matplotlib.figure  # noqa: F401
+    import matplotlib  # noqa: F401
 
 
 def draw(chart: Chart) -> dict[str, bytes]:
@@ -61,25 +65,40 @@ def draw(chart: Chart) -> dict[str, bytes]:
 
 
 class _Sheet:
-    """A figure measured in points from its top left corner."""
+    """A white page measured in points from its top left corner."""
 
-    def __init__(self, width: float, height: float) -> None:
-        from matplotlib.figure import Figure
-        from matplotlib.transforms import Affine2D
-
-        self.figure: Figure = Figure(figsize=(width / 72, height / 72), dpi=72, facecolor="white")
-        self._points = Affine2D().scale(1 / width, -1 / height).translate(0, 1) + self.figure.transFigure
-        self._corners: list[list[tuple[float, float]]] = []
-        self._colours: list[tuple[float, ...]] = []
+    def __init__(self, renderer: "RendererBase", *, raster: bool) -> None:
+        self._renderer, self._raster = renderer, raster
+        width, self._height = renderer.get_canvas_width_height()
+        self.box(0, 0, width, self._height, "#ffffff")
 
     def box(self, x: float, y: float, width: float, height: float, colour: str, share: float = 1) -> None:
-        self._corners.append([(x, y), (x + width, y), (x + width, y + height), (x, y + height)])
-        self._colours.append(tuple(1 - share * (1 - part / 255) for part in bytes.fromhex(colour[1:])))
+        from matplotlib.path import Path
+        from matplotlib.transforms import Affine2D
+
+        red, green, blue = (1 - share * (1 - part / 255) for part in bytes.fromhex(colour[1:]))
+        pen = self._renderer.new_gc()
+        pen.set_linewidth(0)
+        place = Affine2D.from_values(width, 0, 0, -height, x, self._height - y)
+        self._renderer.draw_path(pen, Path.unit_rectangle(), place, (red, green, blue))
 
     def text(self, x: float, y: float, text: str, size: float, most: int = 200, **style: Any) -> None:
+        from matplotlib import get_data_path
+        from matplotlib.text import Text
+
         plain = "".join(letter if letter.isprintable() else " " for letter in text)
+        if not plain:
+            return
         short = plain if len(plain) <= most else plain[: most - 1] + "…"
-        self.figure.text(x, y, short, size=size, transform=self._points, **({"color": _INK} | style))
+        style.setdefault("color", _INK)
+        label = Text(x, self._height - y, short, size=size, **style)
+        font, pen = label.get_fontproperties(), self._renderer.new_gc()
+        pen.set_foreground(label.get_color())
+        if self._raster:  # SVG leaves finding the font and aligning the label to its viewer.
+            font.set_file(f"{get_data_path()}/fonts/ttf/{_FONTS[font.get_weight()]}")
+            if overhang := _OVERHANGS[label.get_horizontalalignment()]:
+                x -= overhang * self._renderer.get_text_width_height_descent(short, font, False)[0]
+        self._renderer.draw_text(pen, x, y, short, font, 0, mtext=label)
 
     def bar(self, bar: Bar, x: float, y: float, width: float, height: float) -> None:
         for score, share in reversed(list(zip(bar.scores, _SHARES.values(), strict=True))):
@@ -98,18 +117,13 @@ class _Sheet:
         self.box(x, y - size * 0.4, size * 1.3, size / 8, _INK)
         self.text(x + size * 1.7, y, "95% interval", size, color=_MUTED)
 
-    def save(self, kind: str, **options: Any) -> bytes:
-        from matplotlib.collections import PolyCollection
-
-        shapes = PolyCollection(self._corners, facecolors=self._colours, linewidths=0, transform=self._points)
-        self.figure.add_artist(shapes)
-        file = io.BytesIO()
-        self.figure.savefig(file, format=kind, **options)
-        return file.getvalue()
-
 
 def _card(chart: Chart) -> bytes:
-    sheet = _Sheet(1200, 630)
+    from matplotlib.backends.backend_agg import RendererAgg
+    from PIL import Image
+
+    renderer = RendererAgg(1200, 630, dpi=72)
+    sheet = _Sheet(renderer, raster=True)
     sheet.box(0, 0, 1200, 10, "#14508f")
     sheet.text(60, 88, chart.title, 46, 34, weight="bold")
     sheet.text(60, 128, chart.summary, 22, 85, color=_MUTED)
@@ -123,15 +137,23 @@ def _card(chart: Chart) -> bytes:
         sheet.text(1140, y + 47, bar.runs, 16, color=_MUTED, ha="right")
     sheet.legend(60, 588, 16)
     sheet.text(1140, 588, chart.credit, 17, 40, color=_MUTED, ha="right")
-    return sheet.save("png", metadata={"Software": None}, pil_kwargs={"compress_level": 3})
+    file = io.BytesIO()
+    Image.frombytes("RGBA", (1200, 630), renderer.buffer_rgba()).convert("RGB").save(
+        file, "png", compress_level=3
+    )
+    return file.getvalue()
 
 
 def _paper(chart: Chart) -> bytes:
     """Seven inches wide, the width of a two-column page."""
+    from matplotlib.backends.backend_svg import RendererSVG
+
     bars = chart.bars[:PAPER_BARS]
     left, width, top, step = 226, 212, 34, 15
     bottom = top + step * len(bars)
-    sheet = _Sheet(504, bottom + 34)
+    file = io.StringIO()
+    renderer = RendererSVG(504, bottom + 34, file, metadata={"Date": None, "Creator": None})
+    sheet = _Sheet(renderer, raster=False)
     sheet.text(4, 12, chart.title, 10, 70, weight="bold")
     shown = f"The first {len(bars)} of " if len(bars) < len(chart.bars) else ""
     sheet.text(4, 24, shown + chart.summary, 7, 120, color=_MUTED)
@@ -145,4 +167,5 @@ def _paper(chart: Chart) -> bytes:
         sheet.text(left + width + 6, y + 9, f"{bar.average}, {bar.runs}", 6.8)
     sheet.legend(4, bottom + 27, 6.5)
     sheet.text(500, bottom + 27, chart.credit, 6.5, 60, color=_MUTED, ha="right")
-    return sheet.save("svg", metadata={"Date": None, "Creator": None})
+    renderer.finalize()
+    return file.getvalue().encode()
