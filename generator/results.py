@@ -11,7 +11,7 @@ from runner.records.privacy import is_secret_name, private_part
 from runner.records.problems import InputError, Problem, count, some, warning
 from runner.records.schema import Run
 from runner.records.settings import as_text
-from runner.records.store import RUN_FILE, episode_fields, read_run
+from runner.records.store import RUN_FILE, episodes_json, read_run
 
 RUNS_A_BATCH = 16
 _ENDPOINT_NAMES = ("endpoint", "base_url", "api_base")
@@ -84,9 +84,7 @@ def read_batch(paths: list[tuple[int, Path]], tasks: Mapping[str, TaskDigests], 
             ]
             batch.problems += (*_check_privacy(run, path), *_check_files(run, path))
             batch.problems += _check_tasks(run, path, known, changed) if known else ()
-            rows.writelines(
-                [b'{"run":%d,%s}\n' % (number, e) for e in episode_fields(run, with_defaults=True)]
-            )
+            rows.write(episodes_json(run, b'{"run":%d,' % number, b"\n", with_defaults=True) + b"\n")
             has_tokens = any(episode.input_tokens for episode in run.episodes)
             head = run.model_copy(update={"episodes": [], "tasks": [], "task_digests": {}})
             batch.runs.append(StoredRun(number, head, len(changed), has_tokens))

@@ -59,7 +59,7 @@ def read_json(path: Path | str, limit: int = MAX_JSON_BYTES) -> Any:
     if not data.strip():
         raise refuse(path, "is empty", "Restore it or delete it.")
     try:
-        return jiter.from_json(data, allow_inf_nan=False, catch_duplicate_keys=True)
+        return jiter.from_json(data, allow_inf_nan=False, catch_duplicate_keys=True, cache_mode="keys")
     except ValueError as error:
         decode(data, path)
         cause, place = re.findall(r"^(.*?)(?: at (line \d+ column \d+))?$", str(error), re.DOTALL)[0]

@@ -9,6 +9,7 @@ from runner.records.problems import refuse
 from runner.records.schema import SCHEMA_VERSION, Run
 
 RUN_FILE = "run.json"
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def run_folder(site: Path, benchmark: str, run_id: str) -> Path:
@@ -34,22 +35,22 @@ def read_run(path: Path) -> Run:
 def serialise(run: Run) -> bytes:
     """One key or episode a line, so that a pull request's diff can be read."""
     head = run.model_dump(mode="json", exclude_defaults=True, exclude={"episodes"})
-    lines = [f'  "{key}": {json.dumps(value, ensure_ascii=False)},\n' for key, value in head.items()]
-    episodes = b",\n".join(b"    {%s}" % fields for fields in episode_fields(run))
+    lines = [f'  "{key}": {_as_json(value)},\n' for key, value in head.items()]
+    episodes = episodes_json(run, start=b"    {", between=b",\n")
     return b'{\n%s  "episodes": [\n%s\n  ]\n}\n' % ("".join(lines).encode(), episodes)
 
 
-def episode_fields(run: Run, with_defaults: bool = False) -> list[bytes]:
-    """Each episode as JSON without its braces, and without nulls that can be left out.
+def episodes_json(run: Run, start: bytes, between: bytes, with_defaults: bool = False) -> bytes:
+    """The episodes as JSON objects that open with `start`, without nulls that can be left out.
 
-    One call and a split are twice as fast as a call for each episode. The split is safe because
+    One call and a replacement are twice as fast as a call for each episode. That is safe because
     `task` is an episode's first key, and in JSON text a quotation mark is always escaped.
     """
     listed = run.__pydantic_serializer__.to_json(
         run, include={"episodes"}, exclude_defaults=not with_defaults, exclude_none=with_defaults
     )
-    inside = listed.removeprefix(b'{"episodes":[{').removesuffix(b"}]}")
-    return inside.replace(b'},{"task":', b'\n"task":').split(b"\n") if run.episodes else []
+    inside = listed.removeprefix(b'{"episodes":[{').removesuffix(b"]}")
+    return start + inside.replace(b'},{"task":', b'}%s%s"task":' % (between, start)) if run.episodes else b""
 
 
 def write_run(site: Path, run: Run, files: Mapping[str, bytes] | None = None) -> None:

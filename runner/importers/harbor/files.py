@@ -150,10 +150,13 @@ def read(path: str, shape: type[T]) -> T:
         ) from None
 
 
-def _subfolders(folder: Path | str) -> list[str]:
+def _subfolders(folder: Path | str) -> Iterator[str]:
     with os.scandir(folder) as entries:
-        found = (e for e in entries if e.is_dir() and not e.name.startswith((".", "__MACOSX")))
-        return sorted(entry.path for entry in found)
+        yield from (e.path for e in entries if e.is_dir() and not e.name.startswith((".", "__MACOSX")))
+
+
+def _holds_trials(folder: str) -> bool:
+    return any(map(_is_trial, _subfolders(folder)))
 
 
 def _is_trial(folder: Path | str) -> bool:
@@ -180,12 +183,12 @@ def find(root: Path) -> Iterator[Path]:
         if (real := os.path.realpath(folder)) in seen:
             continue
         seen.add(real)
-        below = _subfolders(folder)
-        if any(map(_is_trial, below)):
-            yield Path(folder)
-            has_config = os.path.exists(os.path.join(folder, "config.json"))
-            below = [] if has_config else [other for other in below if not _is_trial(other)]
-        pending += reversed(below)
+        if not _holds_trials(folder):
+            pending += sorted(_subfolders(folder), reverse=True)
+            continue
+        yield Path(folder)
+        if not os.path.exists(os.path.join(folder, "config.json")):
+            pending += sorted((other for other in _subfolders(folder) if not _is_trial(other)), reverse=True)
 
 
 def read_job(path: Path, report: list[Problem]) -> HarborJob:
@@ -199,12 +202,12 @@ def read_job(path: Path, report: list[Problem]) -> HarborJob:
 
     alone = _is_trial(path)
     trials, unread = [], []
-    for folder in [str(path)] if alone else _subfolders(path):
+    for folder in [str(path)] if alone else sorted(_subfolders(path)):
         try:
             trial = read(folder + "/result.json", Trial)
         except InputError as error:
             if os.path.lexists(folder + "/result.json"):
-                if not any(map(_is_trial, _subfolders(folder))):  # Otherwise it is a job of its own.
+                if not _holds_trials(folder):  # Otherwise it is a job of its own.
                     report.extend(error.problems)
             elif _is_trial(folder):
                 report.append(warning(folder, "has no result.json", "Import again once it has finished."))

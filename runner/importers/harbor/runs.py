@@ -90,7 +90,9 @@ def _group(job: HarborJob, report: list[Problem]) -> list[_Group]:
         for name in _PER_TRIAL:
             config.pop(name, None)
         key = (trial.source, info.name, info.model_info, config)
-        if key not in seen:
+        try:
+            group = their_groups[seen.index(key)]
+        except ValueError:
             try:
                 recorded = settings_of({name: json.loads(bytes(raw)) for name, raw in config.items()}, info)
             except (ValueError, RecursionError) as error:
@@ -104,7 +106,7 @@ def _group(job: HarborJob, report: list[Problem]) -> list[_Group]:
             group.recorded.private |= recorded.private
             seen.append(key)
             their_groups.append(group)
-        their_groups[seen.index(key)].trials.append(trial)
+        group.trials.append(trial)
     return list(groups.values())
 
 
