@@ -3,15 +3,16 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from generator import figures
-from generator.boards import read_boards
+from generator.boards import Board, read_boards
 from generator.charts import chart_of
 from generator.folders import replacing_public, require_site
 from generator.site import Site, open_site
-from generator.workers import Workers, progress
+from generator.workers import Workers, forked, progress
 from runner.records.problems import Problem
 
 if TYPE_CHECKING:
@@ -34,17 +35,8 @@ def build_site(root: Path, studio: Workers) -> Built:
             boards = read_boards(site)
         charts = {board.id: chart_of(board, site.content.config) for board in boards if board.ranked}
         drawings = {id: studio.start(partial(figures.draw, chart)) for id, chart in charts.items()}
-        from generator.pages import BOARD_PAGES, SITE_PAGES
-
         output = preparing.result()
-        steps = len(BOARD_PAGES) * len(boards)
-        with progress("Writing pages", steps, shown=site.is_large) as advance:
-            for board in boards:
-                for write_board_page in BOARD_PAGES:
-                    write_board_page(site, board, output)
-                    advance(1)
-            for write_site_page in SITE_PAGES:
-                write_site_page(site, boards, output)
+        _write_pages(site, boards, output)
         for board_id, drawn in drawings.items():
             for name, data in drawn().items():
                 output.file(f"boards/{board_id}/{name}", data)
@@ -58,3 +50,29 @@ def _prepare(folder: Path, site: Site) -> "Output":
     if site.is_large:
         output.compile_templates()
     return output
+
+
+def _write_pages(site: Site, boards: list[Board], output: "Output") -> None:
+    from generator import pages
+
+    def write_plain_pages() -> tuple[int, list[Problem]]:
+        branch = output.branch()
+        for board, write in product(boards, pages.PLAIN_PAGES):
+            write(site, board, branch)
+        for write_once in pages.SITE_PAGES:
+            write_once(site, boards, branch)
+        return branch.pages, branch.warnings
+
+    for board, write in product(boards, pages.FIRST_PAGES):
+        write(site, board, output)
+    steps = list(product(boards, pages.QUERYING_PAGES))
+    with (
+        forked(write_plain_pages, worthwhile=site.is_large) as plain_pages,
+        progress("Writing pages", len(steps), shown=site.is_large) as advance,
+    ):
+        for board, write in steps:
+            write(site, board, output)
+            advance(1)
+        written, warnings = plain_pages()
+    output.pages += written
+    output.warnings += warnings

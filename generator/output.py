@@ -1,11 +1,12 @@
 """Writes pages and data into the folder that will become public/."""
 
+import copy
 import hashlib
 import json
 import traceback
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import jinja2
 
@@ -57,6 +58,12 @@ class Output:
         for name in self._jinja.list_templates(["html"]):
             with suppress(jinja2.TemplateError, UnicodeError):
                 self._jinja.get_template(name)
+
+    def branch(self) -> Self:
+        """Writes to the same folder, but counts its own pages and warnings."""
+        branch = copy.copy(self)
+        branch.pages, branch.warnings = 0, []
+        return branch
 
     def file(self, path: str, data: bytes) -> None:
         if (folder := path.rpartition("/")[0]) not in self._folders:

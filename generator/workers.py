@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
@@ -40,6 +41,43 @@ def _start_worker() -> None:
     gc.freeze()
 
 
+@contextmanager
+def forked(function: Callable[[], R], worthwhile: bool) -> Iterator[Callable[[], R]]:
+    """Begins `function` in a copy of this process, so that nothing it reads needs to be pickled.
+
+    Call what this yields for the result. Where forking is unsafe or no gain, that runs `function` here.
+    """
+    if not (worthwhile and cores() > 1 and sys.platform == "linux"):
+        yield function
+        return
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+
+    def work() -> None:
+        _start_worker()
+        try:
+            sender.send(function())
+        except Exception as error:
+            error.add_note(traceback.format_exc())
+            sender.send(error)
+
+    def result() -> R:
+        outcome: R | Exception = receiver.recv()
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
+
+    process = context.Process(target=work)
+    with sender:  # Closed here, so that the copy's death ends the wait for it.
+        process.start()
+    with receiver:
+        try:
+            yield result
+        finally:
+            process.kill()
+            process.join()
+
+
 class Workers:
     """A pool of processes. On Linux it forks, so no other thread may be at work when it is first used."""
 
@@ -65,7 +103,7 @@ class Workers:
 
     def map(self, function: Callable[[T], R], items: Sequence[T], label: str) -> list[R]:
         """`function` of each item, in order."""
-        chunk = max(1, len(items) // (cores() * 16))
+        chunk = max(1, len(items) // (cores() * 32))
         pending = self._pool.map(function, items, chunksize=chunk) if self._pool else map(function, items)
         results = []
         with progress(label, len(items), shown=self._pool is not None) as advance:

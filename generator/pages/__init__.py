@@ -2,5 +2,11 @@
 
 from generator.pages import board, compare, documents, entries, home, runs, tasks, traces, what_worked
 
+FIRST_PAGES = (board.write,)
+"""For each board, before all others: those may link to the data that these write."""
+QUERYING_PAGES = (runs.write, compare.write, what_worked.write, traces.write)
+"""For each board."""
+PLAIN_PAGES = (entries.write, tasks.write)
+"""For each board, on another core, where the database is out of reach."""
 SITE_PAGES = (home.write, documents.write)
-BOARD_PAGES = (board.write, entries.write, runs.write, tasks.write, compare.write, what_worked.write, traces.write)
+"""Once, and likewise without the database."""

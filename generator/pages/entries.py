@@ -3,16 +3,18 @@
 from collections import Counter
 from typing import Any
 
-from generator.boards import Board, Entry, Run, Task
-from generator.marks import Mark
+from markupsafe import Markup
+
+from generator.boards import Board, Entry, Task
 from generator.output import Output
 from generator.site import Site
+from generator.squares import squares
 from runner.records.settings import as_text
 
 _GROUPS = ("Solved in some runs", "Never solved", "Solved in every run")
 
 
-GridRow = tuple[Task, list[tuple[Run, Mark]]]
+GridRow = tuple[Task, Markup]
 
 
 def write(site: Site, board: Board, output: Output) -> None:
@@ -42,10 +44,10 @@ def _write_entry(board: Board, entry: Entry, output: Output) -> None:
 def _grid(board: Board, entry: Entry) -> dict[str, list[GridRow]]:
     """Tasks are grouped by what the counted runs made of them."""
     groups: dict[str, list[GridRow]] = {title: [] for title in _GROUPS}
-    for position, task in enumerate(board.tasks):
-        solved = {run.marks[position].score == 1 for run in entry.counted or entry.runs}
-        group = _GROUPS[0 if len(solved) > 1 else 2 if True in solved else 1]
-        groups[group].append((task, [(run, run.marks[position]) for run in entry.runs]))
+    marks = zip(*(run.marks for run in entry.counted or entry.runs), strict=True)
+    for task, own, row in zip(board.tasks, marks, squares(entry.runs, board.tasks), strict=True):
+        solved = {mark.score == 1 for mark in own}
+        groups[_GROUPS[0 if len(solved) > 1 else 2 if True in solved else 1]].append((task, row))
     return {title: tasks for title, tasks in groups.items() if tasks}
 
 

@@ -1,11 +1,18 @@
-"""A page for each run with its episodes, and one for the runs that do not count."""
+"""A page for each run with its episodes, and one for the runs that do not count.
+
+There is a table row for every episode, so the rows are written here: a template takes twice as long.
+Whatever a submitter wrote is escaped; the rest is ids, numbers and fixed words.
+"""
 
 import json
+from functools import lru_cache
 from html import escape
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 from urllib.parse import quote
+
+from markupsafe import Markup
 
 from generator.boards import Board, Run
 from generator.database import literal
@@ -27,49 +34,57 @@ FROM (SELECT *, if(score IS NULL OR contains(rewards, ','), rewards, NULL) AS sh
 WHERE benchmark = {{}}
 ORDER BY run, task
 """
+_NO_TRACE = "<small>No trace</small>"
 
-Row = tuple[str, ...]
-"""The fields of `_episode_rows.html`, as HTML. They are escaped here, where each task needs it only once."""
+_Task = tuple[str, str, str]
+"""A task's name as HTML, its slug, and its name escaped for an address."""
 
 
 def write(site: Site, board: Board, output: Output) -> None:
-    tasks: dict[str, Row] = {task.name: (escape(task.name), task.slug, task.query) for task in board.tasks}
+    tasks = {task.name: (escape(task.name), task.slug, task.query) for task in board.tasks}
     without_episodes = {run.metrics["run"]: run for run in board.runs}
     for number, episodes in groupby(site.database.stream(_EPISODES.format(literal(board.id))), itemgetter(0)):
-        rows = {episode[1]: _row(episode, tasks) for episode in episodes}
-        _write_run(board, without_episodes.pop(number), rows, tasks, output)
+        run = without_episodes.pop(number)
+        rows = {episode[1]: _row(run.id, episode, tasks) for episode in episodes}
+        _write_run(board, run, rows, tasks, output)
     for run in without_episodes.values():
         _write_run(board, run, {}, tasks, output)
     output.page(f"boards/{board.id}/not-counted.html", "not_counted.html", board=board)
 
 
-def _write_run(board: Board, run: Run, rows: dict[str, Row], tasks: dict[str, Row], output: Output) -> None:
+def _write_run(board: Board, run: Run, rows: dict[str, str], tasks: dict[str, _Task], output: Output) -> None:
     if run.metrics["missing"]:
-        missing = {name: (*task[:2], "missing", "missing", *[""] * 9) for name, task in tasks.items()}
+        missing = {name: _missing_row(task) for name, task in tasks.items()}
         rows = dict(sorted((missing | rows).items()))
     path, entry = f"boards/{board.id}/runs/{run.id}.html", board.entries[run.entry_id]
-    output.page(path, "run.html", board=board, entry=entry, run=run, rows=rows.values())
+    output.page(path, "run.html", board=board, entry=entry, run=run, rows=Markup("".join(rows.values())))
 
 
-def _row(episode: tuple[Any, ...], tasks: dict[str, Row]) -> Row:
+def _row(run_id: str, episode: tuple[Any, ...], tasks: dict[str, _Task]) -> str:
     _, task, score, outcome, read, cached, written, cost, estimated, seconds, traced, rare = episode
     name, slug, query = tasks.get(task) or (f"{escape(task)} (not ranked)", safe_name(task), quote(task))
-    _, look, words, _, _ = mark(score)
+    remark = rare and _remark(*rare)
+    links = f'<a href="../trace.html?run={run_id}&amp;task={query}">Open</a> ' if traced else ""
+    if trace_url := rare and rare[2]:
+        links += f'<a href="{escape(trace_url)}" rel="noopener">Outside viewer</a>'
     return (
-        name,
-        slug,
-        look,
-        words,
-        outcome.replace("_", " "),
-        _remark(*rare) if rare else "",
-        tokens(read),
-        tokens(cached),
-        tokens(written),
-        "~" + dollars(cost) if estimated else dollars(cost),
-        duration(seconds),
-        query if traced else "",
-        escape(rare[2] or "") if rare else "",
+        f'<tr id="task-{slug}"><td>{name}{_result(score, outcome)}'
+        f"{f' <small>{remark}</small>' if remark else ''}"
+        f"<td>{tokens(read)}<td>{tokens(cached)}<td>{tokens(written)}"
+        f"<td>{'~' if estimated else ''}{dollars(cost)}<td>{duration(seconds)}<td>{links or _NO_TRACE}</tr>\n"
     )
+
+
+def _missing_row(task: _Task) -> str:
+    name, slug, _ = task
+    blanks = "<td>" * 7
+    return f'<tr id="task-{slug}"><td>{name}<td><i class="cell missing"></i>missing{blanks}{_NO_TRACE}</tr>\n'
+
+
+@lru_cache(4096)
+def _result(score: float | None, outcome: str) -> str:
+    _, look, words, _, _ = mark(score)
+    return f'<td><i class="cell {look}"></i>{words}<td>{outcome.replace("_", " ")}'
 
 
 def _remark(error: str | None, retries: int, _: str | None, *maps: str | None) -> str:

@@ -5,14 +5,18 @@ from dataclasses import dataclass
 
 from markupsafe import Markup, escape
 
-from generator.boards import Board, Entry, Run, Task
+from generator.boards import Board, Task
 from generator.marks import Mark
 from generator.output import Output
 from generator.site import Site
+from generator.squares import squares
 
 MOST_HEAT_CELLS = 250_000
 _LEVELS = 4
 """Shades between never and always."""
+
+Row = tuple[tuple[str, int, Markup, Markup], Markup]
+"""An entry's id, colour, title and subtitle, and its squares for one task."""
 
 
 @dataclass(frozen=True)
@@ -35,11 +39,13 @@ class TaskSummary:
 def write(site: Site, board: Board, output: Output) -> None:
     by_task = [list(zip(*(run.marks for run in entry.counted), strict=True)) for entry in board.ranked]
     names = [(entry.id, entry.colour, escape(entry.title), escape(entry.subtitle)) for entry in board.ranked]
+    grids = [squares(entry.counted, board.tasks) for entry in board.ranked]
     summaries = []
     for position, task in enumerate(board.tasks):
         marks = [of_entry[position] for of_entry in by_task]
         summaries.append(summary := _summarise(task, position, marks))
-        _write_task(board, summary, names, marks, output)
+        rows = [(name, grid[position]) for name, grid in zip(names, grids, strict=True)]
+        _write_task(board, summary, rows, output)
     summaries.sort(key=lambda summary: -round(summary.mean, 9))
     mapped = board.ranked[: max(1, MOST_HEAT_CELLS // max(1, len(summaries)))]
     heat = [
@@ -61,21 +67,12 @@ def _summarise(task: Task, position: int, marks: list[tuple[Mark, ...]]) -> Task
     )
 
 
-def _write_task(
-    board: Board,
-    summary: TaskSummary,
-    names: list[tuple[str, int, Markup, Markup]],
-    marks: list[tuple[Mark, ...]],
-    output: Output,
-) -> None:
-    def rows(positions: list[int]) -> list[tuple[tuple[str, int, Markup, Markup], list[tuple[Run, Mark]]]]:
-        entries: list[Entry] = board.ranked
-        return [(names[row], list(zip(entries[row].counted, marks[row], strict=True))) for row in positions]
-
+def _write_task(board: Board, summary: TaskSummary, rows: list[Row], output: Output) -> None:
+    erratic = sorted(summary.erratic, key=lambda row: -summary.means[row])
     groups = {
-        "Always solve it": rows(summary.always),
-        "Solve it erratically": rows(sorted(summary.erratic, key=lambda row: -summary.means[row])),
-        "Never solve it": rows(summary.never),
+        "Always solve it": [rows[row] for row in summary.always],
+        "Solve it erratically": [rows[row] for row in erratic],
+        "Never solve it": [rows[row] for row in summary.never],
     }
     path = f"boards/{board.id}/tasks/{summary.task.slug}.html"
     output.page(path, "task.html", board=board, summary=summary, task=summary.task, groups=groups)
