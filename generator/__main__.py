@@ -1,11 +1,17 @@
 """The process around the `proofboard` command."""
 
 import gc
+import os
+import sys
 
 
 def run() -> None:
     # Imports and records make many objects and almost no cycles, so collecting seldom is much faster.
     gc.set_threshold(200_000, 30, 30)
+    # DuckDB takes Python's lock between the steps of a query, and would wait 5 ms for it each time.
+    sys.setswitchinterval(0.0002)
+    # We use no plugin, and pydantic would search every installed package for one.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     from generator.cli import main
 
     try:

@@ -8,6 +8,10 @@ from urllib.parse import urlsplit
 
 import markdown
 import nh3
+from markdown.extensions.fenced_code import FencedCodeExtension
+from markdown.extensions.sane_lists import SaneListExtension
+from markdown.extensions.tables import TableExtension
+from markdown.extensions.toc import TocExtension
 from markupsafe import Markup
 
 from runner.records.problems import refuse
@@ -34,9 +38,11 @@ def render_all(pages: Mapping[str, str]) -> dict[str, Document]:
 
 
 def _render(name: str, text: str) -> Document:
-    extensions = {"tables": {"use_align_attribute": True}, "fenced_code": {}, "toc": {}, "sane_lists": {}}
+    # Given by name, they would be searched for in every installed package.
+    tables = TableExtension(use_align_attribute=True)
+    extensions = [tables, FencedCodeExtension(), TocExtension(), SaneListExtension()]
     try:
-        raw = markdown.markdown(text, extensions=list(extensions), extension_configs=extensions)
+        raw = markdown.markdown(text, extensions=extensions)
     except RecursionError:
         raise refuse(
             f"content/pages/{name}.md", "is nested too deeply", "Flatten its lists and quotes."
