@@ -170,7 +170,7 @@ def _record(order: Order, attempt: _Try, retries: list[Attempt], redactor: Redac
     settings, log, verdict = order.entry.settings, attempt.log, attempt.verdict
     folder, source_id = f"traces/{safe_name(order.task.name)}", str(uuid.uuid4())
     rewards = verdict.rewards if verdict else {}
-    episode = _facts(attempt) | {
+    episode: dict[str, Any] = _facts(attempt) | {
         "score": score_of(rewards),
         "rewards": rewards or None,
         "source_id": source_id,

@@ -73,13 +73,14 @@ class Ledger:
         run.tasks, run.task_digests = sorted({*run.tasks, *self._digests}), run.task_digests | self._digests
         return run
 
-    def add_benchmark(self) -> Path | None:
-        if find_benchmark(self._site, self._plan.benchmark):
-            return None
-        tasks = [
-            ListedTask(name=task.name, category=task.category, digest=task.digest) for task in self._tasks
-        ]
-        return write_benchmark(self._site, self._plan.benchmark, Benchmark(tasks=tasks))
+    def begin(self) -> None:
+        """Adds the benchmark file if there is none, and clears away what a killed runner half wrote."""
+        if not find_benchmark(self._site, self._plan.benchmark):
+            tasks = [ListedTask(name=t.name, category=t.category, digest=t.digest) for t in self._tasks]
+            write_benchmark(self._site, self._plan.benchmark, Benchmark(tasks=tasks))
+        for own_id in self._by_id:
+            for draft in store.run_folder(self._site, self._plan.benchmark, own_id).rglob(".*.tmp"):
+                draft.unlink()
 
     def hardware(self) -> str | None:
         """Of the first episode that was saved."""

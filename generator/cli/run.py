@@ -1,24 +1,19 @@
 import re
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import asdict
+from contextlib import ExitStack
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from generator.cli.output import json_option, print_json, print_table, report
-from runner.records.problems import count, errors_in, printable, refuse
+from generator.cli.output import json_option, report
+from runner.records.problems import errors_in, refuse
 
 if TYPE_CHECKING:
     from runner.agents.log import Rates
-    from runner.episode import Order
-    from runner.job import Job, Tally
+    from runner.job import Job
     from runner.matrix import Entry
     from runner.plans import Plan
-    from runner.records.schema import Episode
 
 
 def _shard(ctx: click.Context, parameter: click.Parameter, text: str) -> tuple[int, int]:
@@ -58,6 +53,7 @@ def run(
       proofboard run plan.yaml --dry-run
       proofboard run plan.yaml --shard 2/8
     """
+    from generator.cli.run_report import announce, summarise
     from generator.folders import require_site
     from runner.job import Job
     from runner.ledger import Ledger, exclusive
@@ -74,11 +70,11 @@ def run(
         if not dry_run:
             stack.enter_context(exclusive(site, plan))
         job = Job(file, plan, tasks, Ledger(site, plan, entries, tasks), rates, shard, retry_errors)
-        _announce(job, entries)
+        announce(job, entries)
         if not dry_run and (total := job.total()).done < total.planned:
             _work(job, entries, site, cluster)
     job.retry_errors &= dry_run
-    _summarise(job, entries, as_json, dry_run)
+    summarise(job, entries, as_json, dry_run)
     report(job.problems)
     if errors_in(job.problems):
         raise SystemExit(1)
@@ -99,34 +95,19 @@ def _rates(site: Path, file: Path, plan: "Plan", entries: list["Entry"]) -> dict
     rates: dict[str, Rates | None] = {}
     for entry in entries:
         price = found[purchases[entry.id]] if entry.id in purchases else None
-        rates[entry.id] = price and Rates(price.input, price.cached_input, price.cache_write, price.output)
-        is_capped, reports_cost = plan.max_spend_usd or entry.limits.max_cost_usd, "openrouter"
-        if (
-            is_capped
-            and entry.id in purchases
-            and not price
-            and entry.settings.get("provider") != reports_cost
-        ):
+        rates[entry.id] = (
+            Rates(price.input, price.cached_input, price.cache_write, price.output) if price else None
+        )
+        is_capped = plan.max_spend_usd or entry.limits.max_cost_usd
+        reports_cost = entry.settings.get("provider") == "openrouter"
+        if is_capped and entry.id in purchases and not price and not reports_cost:
             cause = f"caps spending, but no price is known for {entry.settings['model']}"
             raise refuse(file, cause, "Add one to content/prices.yaml; 0 will do for a model of your own.")
     return rates
 
 
-def _announce(job: "Job", entries: list["Entry"]) -> None:
-    total = job.total()
-    sizes = (
-        count(len(entries), "entry", "entries"),
-        count(job.plan.runs, "run"),
-        count(len(job.tasks), "task"),
-    )
-    part = f" in shard {job.shard[0]} of {job.shard[1]}" if job.shard[1] > 1 else ""
-    left = f"{count(total.planned, 'episode')}{part}, {total.planned - total.done:,} to play"
-    click.echo(
-        f"{job.plan.benchmark}: {' x '.join(sizes)}; {left}, {job.plan.concurrency} at once.", err=True
-    )
-
-
 def _work(job: "Job", entries: list["Entry"], site: Path, address: str | None) -> None:
+    from generator.cli.run_report import progress
     from runner import places
     from runner.failures import Misconfigured
     from runner.keys import read_secrets
@@ -138,8 +119,8 @@ def _work(job: "Job", entries: list["Entry"], site: Path, address: str | None) -
         wanted = job.ledger.hardware() or IDENTICAL
     where = places.cluster(address, kinds, wanted) if address else places.this_machine(kinds, wanted)
     try:
-        with where as place, _progress(job.total()) as tell:
-            job.ledger.add_benchmark()
+        with where as place, progress(job.total()) as tell:
+            job.ledger.begin()
             job.work(place, secrets, tell)
     except Misconfigured as error:
         raise refuse(job.file, str(error)) from None
@@ -147,76 +128,3 @@ def _work(job: "Job", entries: list["Entry"], site: Path, address: str | None) -
         report(job.problems)
         click.echo("\nStopped. Finished episodes are saved, and the same command carries on.", err=True)
         raise SystemExit(130) from None
-
-
-@contextmanager
-def _progress(before: "Tally") -> Iterator[Callable[["Order", "Episode", "Tally"], None]]:
-    """A bar on a terminal; elsewhere a line for each episode."""
-    is_terminal = sys.stderr.isatty()
-    bar = click.progressbar(
-        length=before.planned - before.done,
-        file=sys.stderr,
-        hidden=not is_terminal,
-        width=24,
-        item_show_func=_same,
-    )
-
-    def tell(order: "Order", episode: "Episode", total: "Tally") -> None:
-        so_far = f"{total.done}/{total.planned}: {total.passed} passed, {count(total.errors, 'error')}"
-        so_far += f", ${total.spend_usd:.2f}" if total.spend_usd else ""
-        bar.update(1, so_far)
-        if not is_terminal:
-            score = "unscored" if episode.score is None else f"score {episode.score:g}"
-            click.echo(
-                printable(f"[{so_far}] {order.run_id} {episode.task}: {episode.outcome}, {score}"), err=True
-            )
-
-    with bar:
-        yield tell
-
-
-def _same(text: str | None) -> str | None:
-    return text
-
-
-def _summarise(job: "Job", entries: list["Entry"], as_json: bool, dry_run: bool) -> None:
-    from generator.wording import UNKNOWN, dollars
-    from runner import hardware
-
-    tallies = job.tallies()
-    rows = [
-        {
-            "benchmark": job.plan.benchmark,
-            "entry_id": entry.id,
-            "runs": job.plan.runs,
-            **asdict(tallies[entry.id]),
-        }
-        | {"spend_usd": tallies[entry.id].spend_usd or None, "settings": entry.settings}
-        for entry in entries
-    ]
-    if as_json:
-        print_json(rows)
-        return
-    shared = {k: v for k, v in entries[0].settings.items() if all(e.settings.get(k) == v for e in entries)}
-    table = (
-        (
-            entry.id,
-            *(f"{n:,}" for n in (tally.planned, tally.done, tally.passed, tally.errors)),
-            dollars(tally.spend_usd) if tally.spend_usd else UNKNOWN,
-            _in_words({k: v for k, v in entry.settings.items() if k not in shared}),
-        )
-        for entry, tally in ((entry, tallies[entry.id]) for entry in entries)
-    )
-    headers = ("Entry", "Episodes", "Done", "Passed", "Errors", "Spent", "Own settings")
-    print_table(headers, table, ("left", *["right"] * 5, "left"))
-    if dry_run:
-        click.echo(printable(f"Shared settings: {_in_words(shared)}"))
-        click.echo(printable(f"Tasks: {', '.join(task.name for task in job.tasks)}"))
-        click.echo(f"This machine: {hardware.describe()}")
-
-
-def _in_words(settings: dict[str, object]) -> str:
-    return ", ".join(
-        f"{name}={str(value).lower() if isinstance(value, bool) else value}"
-        for name, value in settings.items()
-    )

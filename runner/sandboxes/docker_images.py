@@ -41,7 +41,7 @@ def image_for(api: APIClient, spec: Spec) -> str:
 
 def _id_of(api: APIClient, name: str) -> str | None:
     try:
-        return str(api.inspect_image(name)["Id"])
+        return str(api.inspect_image(name)["Id"])  # type: ignore[no-untyped-call]
     except NotFound:
         return None
 

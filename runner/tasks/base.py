@@ -26,6 +26,8 @@ class Task(Protocol):
     """Its `network` says whether the task may have one; the plan decides whether it does."""
     user: str | None
     timeout: float | None
+    downloads: bool
+    """Whether its tests seem to fetch something, and so would fail without a network."""
 
     def solve(self, sandbox: Sandbox, timeout: float) -> str:
         """Runs the task's own solution, and returns its output."""

@@ -24,6 +24,9 @@ MAX_REWARD_BYTES = 100_000
 
 _COMPOSE_FILES = ("docker-compose.yaml", "docker-compose.yml", "compose.yaml", "compose.yml")
 _CANARY = re.compile(r"\A(?:\s*(?:<!--[^\n]*canary[^\n]*-->|#[^\n]*canary[^\n]*)[ \t]*\n)+\s*", re.IGNORECASE)
+_DOWNLOAD = re.compile(
+    rb"^[^#\n]*\b((apt|apt-get|pip3?|npm) (-\S+ )*install|uvx|curl .*https://)", re.MULTILINE
+)
 # Whatever the agent put where the tests and their verdict go is removed first.
 _CLEAR = "rm -rf /tests /logs/verifier; mkdir -p /tests /logs/verifier; chmod 777 /logs/verifier"
 
@@ -37,6 +40,7 @@ class HarborTask:
     spec: Spec
     user: str | None
     timeout: float | None
+    downloads: bool
     config: TaskConfig
     tests: Files
     solution: Files
@@ -138,6 +142,7 @@ def _read_task(folder: Path) -> HarborTask:
         spec=spec,
         user=config.agent.user,
         timeout=config.agent.timeout_sec,
+        downloads=spec.network and _DOWNLOAD.search(tests["test.sh"].data) is not None,
         config=config,
         tests=_with_script(tests, "test.sh"),
         solution=_with_script(solution, "solve.sh"),

@@ -1,0 +1,103 @@
+"""What `proofboard run` prints before, during and after a job."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
+
+import click
+
+from generator.cli.output import print_json, print_table, report
+from generator.wording import UNKNOWN, dollars
+from runner import hardware
+from runner.episode import Order
+from runner.job import Job, Tally
+from runner.matrix import Entry
+from runner.records.problems import count, printable, some, warning
+from runner.records.schema import Episode
+from runner.records.settings import Value, as_text
+
+
+def announce(job: Job, entries: list[Entry]) -> None:
+    total = job.total()
+    sizes = (
+        count(len(entries), "entry", "entries"),
+        count(job.plan.runs, "run"),
+        count(len(job.tasks), "task"),
+    )
+    part = f" in shard {job.shard[0]} of {job.shard[1]}" if job.shard[1] > 1 else ""
+    left = f"{count(total.planned, 'episode')}{part}, {total.planned - total.done:,} to play"
+    click.echo(
+        f"{job.plan.benchmark}: {' x '.join(sizes)}; {left}, {job.plan.concurrency} at once.", err=True
+    )
+    downloading = [task.name for task in job.tasks if task.downloads]
+    if downloading and not all(entry.limits.network for entry in entries):
+        cause = f"gives no network, and the tests of {some(downloading)} seem to download packages"
+        report([warning(job.file, cause, "If they do, set `network: true`.", "settings")])
+
+
+@contextmanager
+def progress(before: Tally) -> Iterator[Callable[[Order, Episode, Tally], None]]:
+    """A bar on a terminal; elsewhere a line for each episode."""
+    is_terminal = sys.stderr.isatty()
+    bar = click.progressbar(
+        length=before.planned - before.done,
+        file=sys.stderr,
+        hidden=not is_terminal,
+        width=24,
+        item_show_func=_same,
+    )
+
+    def tell(order: Order, episode: Episode, total: Tally) -> None:
+        so_far = f"{total.done}/{total.planned}: {total.passed} passed, {count(total.errors, 'error')}"
+        so_far += f", ${total.spend_usd:.2f}" if total.spend_usd else ""
+        bar.update(1, so_far)
+        if not is_terminal:
+            score = "unscored" if episode.score is None else f"score {episode.score:g}"
+            click.echo(
+                printable(f"[{so_far}] {order.run_id} {episode.task}: {episode.outcome}, {score}"), err=True
+            )
+
+    with bar:
+        yield tell
+
+
+def _same(text: str | None) -> str | None:
+    return text
+
+
+def summarise(job: Job, entries: list[Entry], as_json: bool, dry_run: bool) -> None:
+    tallies = job.tallies()
+    rows = [
+        {
+            "benchmark": job.plan.benchmark,
+            "entry_id": entry.id,
+            "runs": job.plan.runs,
+            **asdict(tallies[entry.id]),
+        }
+        | {"spend_usd": tallies[entry.id].spend_usd or None, "settings": entry.settings}
+        for entry in entries
+    ]
+    if as_json:
+        print_json(rows)
+        return
+    shared = {k: v for k, v in entries[0].settings.items() if all(e.settings.get(k) == v for e in entries)}
+    table = (
+        (
+            entry.id,
+            *(f"{n:,}" for n in (tally.planned, tally.done, tally.passed, tally.errors)),
+            dollars(tally.spend_usd) if tally.spend_usd else UNKNOWN,
+            _in_words({k: v for k, v in entry.settings.items() if k not in shared}),
+        )
+        for entry, tally in ((entry, tallies[entry.id]) for entry in entries)
+    )
+    headers = ("Entry", "Episodes", "Done", "Passed", "Errors", "Spent", "Own settings")
+    print_table(headers, table, ("left", *["right"] * 5, "left"))
+    if dry_run:
+        click.echo(printable(f"Shared settings: {_in_words(shared)}"))
+        click.echo(printable(f"Tasks: {', '.join(task.name for task in job.tasks)}"))
+        click.echo(f"This machine: {hardware.describe()}")
+
+
+def _in_words(settings: Mapping[str, Value]) -> str:
+    return ", ".join(f"{name}={as_text(value)}" for name, value in settings.items())

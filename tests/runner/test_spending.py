@@ -1,0 +1,51 @@
+"""The caps on a whole job, against a scripted model."""
+
+import json
+
+import pytest
+
+from runner.job import MOST_ERRORS_IN_A_ROW
+from tests.model_server import ModelServer, Say, error
+from tests.sites import contents
+from tests.task_folders import write_plan, write_task
+
+pytestmark = pytest.mark.usefixtures("bubblewrap")
+
+
+def plan_for(server, folder, key_env=None, **more):
+    write_task(folder / "suite", "a")
+    settings = {"agent": "terminal", "provider": "vllm", "model": "m", "endpoint": "local"}
+    return write_plan(folder, settings, endpoints={"local": {"url": server.url, "key_env": key_env}}, **more)
+
+
+def test_a_spending_cap_counts_what_earlier_commands_spent(site, tmp_path):
+    # A reply uses 100 tokens in and 20 out: 50 cents at these prices.
+    site.write("content/prices.yaml", {"prices": [{"model": "m", "input": 4_000, "output": 5_000}]})
+    with ModelServer(Say("Done.")) as server:
+        for cap, episodes in ((0.9, 2), (0.9, 2), (1.2, 3)):
+            result = site.run("run", plan_for(server, tmp_path, runs=5, max_spend_usd=cap), "--json")
+            assert f"max_spend_usd: is reached at ${episodes / 2:.2f}" in result.stderr
+            assert len(server.requests) == json.loads(result.stdout)[0]["done"] == episodes
+    assert not any(b"cost_usd" in data for data in contents(site.root / "results").values())
+
+
+def test_an_outage_sets_the_entry_aside_and_retry_errors_mends_it(site, tmp_path):
+    with ModelServer(error(503)) as server:
+        plan = plan_for(server, tmp_path, runs=MOST_ERRORS_IN_A_ROW + 2, retry={"attempts": 0})
+        assert "10 episodes in a row ended in an infrastructure error" in site.run("run", plan, code=1).stderr
+        assert len(server.requests) == MOST_ERRORS_IN_A_ROW
+        server.script = [Say("Done.")]
+        site.run("run", plan, "--retry-errors")
+    assert site.query(
+        "select outcome, count(*) as n, sum(retries) as retries from episodes group by all"
+    ) == [{"outcome": "finished", "n": 12, "retries": 10}]
+
+
+def test_a_key_comes_from_a_dotenv_file_and_is_redacted_even_when_echoed(site, tmp_path):
+    key = "not-shaped-like-any-key"
+    (tmp_path / ".env").write_bytes(f'\ufeffexport MY_KEY="{key}"\r\n'.encode())
+    with ModelServer(error(500, f"Bad day for {key}."), Say(f"Your key is {key}.")) as server:
+        site.run("run", plan_for(server, tmp_path, "MY_KEY"))
+    assert server.requests[0].headers["authorization"] == f"Bearer {key}"
+    stored = b"".join(contents(site.root / "results").values())
+    assert key.encode() not in stored and b"Your key is [redacted]" in stored
