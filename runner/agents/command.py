@@ -81,7 +81,7 @@ def _supervise(assignment: Assignment, env: Mapping[str, str], gate: "Gate | Non
         raise gate.ended
     if code is None:
         raise out_of_time()
-    if gate and gate.last_failure:
+    if gate and gate.last_failure and (code or gate.last_failure.outcome != "agent_error"):
         raise gate.last_failure
     if code in _CANNOT_RUN and not asked:
         raise Misconfigured(f"The agent's command cannot run. Check it and `mounts`: {output[-500:].strip()}")

@@ -80,7 +80,7 @@ class Client:
 
         transport = Transport(api, self._url, self._key, bearer=self._provider != "anthropic")
         started, patience = time.monotonic(), float(assignment.settings["request_timeout"])
-        assignment.deadline += started - loading  # Importing an SDK is not the agent's time.
+        assignment.excuse(started - loading)  # Importing an SDK is not the agent's time.
 
         def over() -> bool:
             return assignment.time_left() <= 0 or self.cancelled.is_set()

@@ -1,0 +1,108 @@
+"""Outside agents in real sandboxes."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+
+from runner.agents.relay import forwarder
+from tests.model_server import HANG, Say, error
+from tests.runner.agents.conftest import KEY
+
+EXAMPLE = Path(__file__).parents[3] / "examples" / "mini-swe-agent.yaml"
+# An agent in bash alone. `ask` prints the whole HTTP response.
+ASK = r"""
+ask() {
+    body='{"model": "m", "messages": [{"role": "user", "content": "Hello."}]}'
+    exec 3<>"/dev/tcp/127.0.0.1/${ANTHROPIC_BASE_URL##*:}"
+    printf 'POST /v1/chat/completions?x=1 HTTP/1.1\r\nAuthorization: Bearer %s\r\n' "$OPENAI_API_KEY" >&3
+    printf 'X-Mine: 1\r\nContent-Length: %s\r\n\r\n%s' "${#body}" "$body" >&3
+    cat <&3
+}
+"""
+
+
+def agent(command, **more):
+    return {"agent": "command", "name": "tiny", "command": ASK + command, **more}
+
+
+def printed(trace):
+    return trace["steps"][-1]["observation"]["results"][0]["content"]
+
+
+def test_it_gets_the_instruction_and_the_model_but_not_the_key(play, model, bubblewrap):
+    instruction = "Say \"$(touch spliced)\" and '`touch spliced`'."
+    command = (
+        'printf %s "$PROOFBOARD_INSTRUCTION" | cmp - "$PROOFBOARD_INSTRUCTION_FILE" && echo hi > out.txt'
+    )
+    command += (
+        '\necho "$PROOFBOARD_INSTRUCTION"; ask; OPENAI_API_KEY=other ask; cat /proc/[0-9]*/environ; true'
+    )
+    task = {"instruction": instruction, "check": "[ -e out.txt ] && [ ! -e spliced ]"}
+    record, episode, trace = play(error(429), Say("Welcome."), settings=agent(command, seed=4), task=task)
+    assert (record["settings"]["agent"], record["settings"]["adapter"]) == ("tiny", "command")
+    assert (episode["score"], episode["input_tokens"], len(episode["retries"])) == (1, 100, 1)
+    output = printed(trace)
+    assert instruction in output and "Welcome." in output and " 401 " in output
+    assert "[redacted]" not in output and model.url not in output
+    sent = model.requests[-1]
+    assert (sent.path, sent.body["seed"]) == ("/v1/chat/completions", 4)
+    assert sent.headers["authorization"] == f"Bearer {KEY}" and "x-mine" not in sent.headers
+
+
+@pytest.mark.parametrize("missing", [["python3"], ["python3", "perl"]])
+def test_the_forwarder_makes_do_without_python(play, monkeypatch, bubblewrap, missing):
+    if not shutil.which("socat" if "perl" in missing else "perl", path="/usr/bin"):
+        pytest.skip("needs perl and socat")
+    hide = "".join(f"{name}() {{ return 127; }}\n" for name in missing)
+    monkeypatch.setattr(forwarder, "_START", hide + forwarder._START)
+    assert printed(play(Say("Welcome."), settings=agent("ask; ask"))[2]).count("Welcome.") == 2
+
+
+@pytest.mark.parametrize(
+    ("reply", "settings", "outcome"),
+    [
+        (Say("Yes."), agent("while :; do ask; sleep 0.1; done", max_steps=2), "limit"),
+        (error(500), agent("ask"), "infrastructure_error"),
+        (Say(stop="refusal"), agent("ask; exit 1"), "refusal"),
+        (HANG, agent("ask", timeout=0.5), "timeout"),
+        (Say("Yes."), agent("ask; exit 3"), "agent_error"),
+        (Say("Yes."), agent("kill -KILL 0"), "agent_error"),
+    ],
+)
+def test_each_ending_has_its_outcome(play, bubblewrap, reply, settings, outcome):
+    assert play(reply, settings=settings)[1]["outcome"] == outcome
+
+
+def test_a_command_that_ran_out_of_time_is_dead_before_the_verifier_starts(play, bubblewrap):
+    settings = agent("(while :; do touch alive; sleep 0.02; done) & wait", timeout=0.3)
+    settings |= dict.fromkeys(("model", "provider", "endpoint"))
+    _, episode, _ = play(settings=settings, task={"check": "rm -f alive; sleep 0.2; [ ! -e alive ]"})
+    assert (episode["outcome"], episode["score"]) == ("timeout", 1)
+
+
+def test_a_missing_program_stops_the_job(play, bubblewrap):
+    assert "cannot run" in play(settings=agent("no-such-agent"), code=1).output
+
+
+def test_mini_swe_agent_solves_a_task_with_no_network(play, model, docker_image):
+    if not (folder := os.environ.get("PROOFBOARD_TEST_MINI_SWE_AGENT")):
+        pytest.skip("PROOFBOARD_TEST_MINI_SWE_AGENT names no folder with mini-swe-agent")
+    example = yaml.safe_load(EXAMPLE.read_text())["settings"]
+    local = {"model": "m", "provider": "vllm", "sandbox": "docker", "base_image": docker_image}
+    record, episode, trace = play(
+        Say("Writing.", "echo hi > out.txt; ls /sys/class/net"),
+        error(503),
+        Say("Done.", "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"),
+        settings=example | local | {"temperature": 0.3, "max_cost_usd": None},
+        mounts={"/opt/agent": folder},
+    )
+    assert (episode.get("outcome", "finished"), episode["score"]) == ("finished", 1), printed(trace)
+    assert (record["settings"]["agent"], record["settings"]["network"]) == ("mini-swe-agent", False)
+    assert (episode["input_tokens"], len(episode["retries"])) == (200, 1)
+    assert [step["source"] for step in trace["steps"]] == ["system", "user", "agent", "agent", "system"]
+    interfaces = trace["steps"][2]["observation"]["results"][0]["content"]
+    assert "lo" in interfaces and "eth0" not in interfaces
+    assert {request.body["temperature"] for request in model.requests} == {0.3}
