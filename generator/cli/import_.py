@@ -1,5 +1,6 @@
 import tempfile
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -37,7 +38,7 @@ def import_(
 ) -> None:
     """Convert outside results into records.
 
-    A SOURCE is a Harbor job, a folder with jobs anywhere below it, or an archive of either.
+    A SOURCE is a Harbor job, the results of a plan's shard, a folder with those below it, or an archive.
     Importing twice changes nothing.
 
     \b
@@ -102,13 +103,22 @@ def _import(jobs: list["Job"], site: Path, options: "Options", problems: list[Pr
     times = Counter((run.benchmark, run.run_id) for done in reports for run in done.runs)
     for job, done in zip(jobs, reports, strict=True):
         problems += done.problems
+        latest = done
         if any(times[run.benchmark, run.run_id] > 1 for run in done.runs):
-            import_job(job, site, options)  # Copies may have raced. In turn, the fullest one stays.
-        for run in done.runs:
-            if (first := runs.setdefault((run.benchmark, run.run_id), run)) is not run:
+            # Jobs that hold one run may have raced. In turn, parts add up and the fullest copy stays.
+            latest = import_job(job, site, options)
+            problems += errors_in(latest.problems)
+        statuses = {run.run_id: run.status for run in done.runs}
+        for run in latest.runs:
+            first = runs.get(key := (run.benchmark, run.run_id))
+            if first and not run.is_part:
                 problems.append(
                     job.as_named(warning(job.path, f"is a copy of {first.source}", "It counts once."))
                 )
+            status = statuses.get(run.run_id, run.status)
+            if first and (first.status == "new" or status == "unchanged"):
+                status = first.status
+            runs[key] = replace(run, status=status)
     return list(runs.values())
 
 

@@ -21,4 +21,4 @@ def init(site: Path, folder: Path | None) -> None:
     written = start_site(root)
     click.echo(f"Started a site in {root}." if written else f"{root} is already a site; nothing changed.")
     where = "" if root == Path() else f" -C {shlex.quote(str(root))}"
-    click.echo(f"Next: proofboard{where} import PATH/TO/JOBS", err=True)
+    click.echo(f"Next: proofboard{where} import PATH/TO/JOBS, or run PLAN", err=True)

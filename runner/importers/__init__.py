@@ -1,8 +1,9 @@
 """Converters from outside formats to records. A new format is one module and one line here."""
 
-from runner.importers import harbor
+from runner.importers import harbor, proofboard
 from runner.importers.base import Importer
 
 IMPORTERS: dict[str, Importer] = {
     "harbor": harbor,
+    "proofboard": proofboard,
 }

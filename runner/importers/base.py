@@ -1,6 +1,6 @@
 """What an importer is given, and what it hands back."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -33,6 +33,8 @@ class Converted:
     dataset: Dataset
     files: dict[str, bytes]
     """Traces and verifier output, by their path in the run's folder."""
+    join: Callable[[Run], Run] | None = None
+    """For what may be one part of a run: adds it to the stored run, which it would otherwise replace."""
 
 
 class Importer(Protocol):

@@ -51,6 +51,7 @@ class Imported:
     tasks: dict[str, str | None]
     """Planned tasks and their digests."""
     dataset: Dataset
+    is_part: bool
 
 
 @dataclass
@@ -102,7 +103,10 @@ def _store(converted: Converted, job: Job, site: Path, options: Options, report:
             report.append(
                 warning(job.path, cause, "Overrule it under `corrections` in content/curation.yaml.")
             )
-    _supply(run, stored, options.settings)
+    if converted.join:
+        run = converted.join(stored) if stored else run
+    else:
+        _supply(run, stored, options.settings)
 
     status: Status = "unchanged"
     if stored and _is_poorer_copy(run, stored):
@@ -112,12 +116,14 @@ def _store(converted: Converted, job: Job, site: Path, options: Options, report:
     elif run != stored or not all(_holds(folder / name, data) for name, data in converted.files.items()):
         store.write_run(site, run, converted.files)
         status = "updated" if stored else "new"
-        for path in (folder / "traces").rglob("*") if stored else ():
+        for path in (folder / "traces").rglob("*") if stored and not converted.join else ():
             if path.is_file() and path.relative_to(folder).as_posix() not in converted.files:
                 path.unlink()
     tasks = {task: run.task_digests.get(task) for task in run.tasks}
     identity = (run.benchmark, entry_id(run.settings), run.id, job.source)
-    return Imported(*identity, status, *_extent(run), run.labels, tasks, converted.dataset)
+    return Imported(
+        *identity, status, *_extent(run), run.labels, tasks, converted.dataset, bool(converted.join)
+    )
 
 
 def _supply(run: Run, stored: Run | None, given: dict[str, Value]) -> None:

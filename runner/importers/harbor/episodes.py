@@ -8,6 +8,7 @@ from runner.importers.harbor.files import Phase, Trial, Usage, in_utc
 from runner.importers.harbor.outcomes import outcome_of
 from runner.importers.traces import TraceCopier
 from runner.records.ids import safe_name
+from runner.records.schema import score_of
 from runner.records.settings import Value, as_text
 
 _INPUT_INCLUDES_CACHE = ("terminus-2", "claude-code", "cursor-cli")
@@ -16,12 +17,6 @@ _INPUT_INCLUDES_CACHE = ("terminus-2", "claude-code", "cursor-cli")
 def rewards_of(phase: Phase) -> dict[str, float]:
     rewards: dict[str, Any] = (phase.verifier_result.rewards if phase.verifier_result else None) or {}
     return {k: v for k, v in rewards.items() if v is not None} if None in rewards.values() else rewards
-
-
-def score_of(rewards: dict[str, float], key: str | None) -> float | None:
-    """The reward named `key`; by default the one named "reward", or the only one. It must lie in 0 to 1."""
-    score = rewards.get(key or (next(iter(rewards)) if len(rewards) == 1 else "reward"))
-    return score if score is not None and 0 <= score <= 1 else None
 
 
 def usages_of(trial: Trial) -> list[Usage]:

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator
 
-from runner.importers.harbor.episodes import rewards_of, score_of, usages_of
+from runner.importers.harbor.episodes import rewards_of, usages_of
 from runner.importers.harbor.files import HarborJob, Stats, Trial
 from runner.records.problems import Problem, count, some, warning
+from runner.records.schema import score_of
 
 
 def check_job(job: HarborJob, reward_key: str | None) -> Iterator[Problem]:
