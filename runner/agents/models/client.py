@@ -52,6 +52,9 @@ class Client:
             except ProviderFailed as error:
                 seconds, message = time.monotonic() - started, self._tidy(error.message)
                 assignment.excuse(seconds)
+                if tries > assignment.retry.attempts:
+                    assignment.log.usage += error.usage
+                    raise EpisodeEnded("infrastructure_error", error.kind, message) from None
                 assignment.log.retries.append(
                     Attempt(
                         outcome="infrastructure_error",
@@ -62,8 +65,6 @@ class Client:
                         **asdict(error.usage),
                     )
                 )
-                if tries > assignment.retry.attempts:
-                    raise EpisodeEnded("infrastructure_error", error.kind, message) from None
                 self._wait(assignment.retry.delay(tries, error.retry_after))
         raise AssertionError("count() has no end")
 
