@@ -94,7 +94,7 @@ export function drawItem(item, context) {
       ]),
       item.note && el("span", { class: "trace-note" }, marked(item.note, context.pattern)),
       item.copied && el("span", { class: "badge" }, "copied context"),
-      item.step.extra?.example === true && el("span", { class: "badge" }, "example in the prompt"),
+      item.step?.extra?.example === true && el("span", { class: "badge" }, "example in the prompt"),
       step?.extra?.context_management && el("span", { class: "badge" }, "context managed") || null,
       context.narrowed && context.link(item, "trace-context", ["Show in context"], true),
       step && el("small", {}, usage(step, context)),
