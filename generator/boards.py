@@ -56,12 +56,12 @@ class Entry:
     """The model, or the agent where there is no model."""
     agent: str
     """The agent and its version, as far as `title` does not say them."""
-    details: list[str] = field(default_factory=list)
+    details: dict[str, str] = field(default_factory=dict)
     colour: int = 0
 
     @property
     def subtitle(self) -> str:
-        return " · ".join(filter(None, (self.agent, *self.details)))
+        return " · ".join(filter(None, (self.agent, *self.details.values())))
 
     @property
     def name(self) -> str:
@@ -134,7 +134,7 @@ def _board(site: Site, benchmark_id: str, rows: dict[str, list[Row]]) -> Board:
             )
         )
     runs = [run for siblings in by_entry.values() for run in siblings]
-    names = Names(site.content.curation, (run.curated for run in runs))
+    names = Names(site.content.curation, [run.curated for run in runs])
     metrics = {row["entry_id"]: row for row in rows["entries"]}
     entries = {
         id: _entry(site, siblings, metrics.get(id, {}), names) for id, siblings in sorted(by_entry.items())
@@ -170,6 +170,8 @@ def _entry(site: Site, runs: list[Run], metrics: Row, names: Names) -> Entry:
         names.value(name, settings[name], curated) if name in settings else ""
         for name in ("model", "agent", "agent_version")
     )
+    if {"agent", "agent_version"} <= names.shared:
+        version = ""
     title = notes.name or model or agent or entry_id
     agent = version if title == agent else f"{agent} {version}".strip()
     return Entry(entry_id, settings, runs, metrics, former, notes, title, agent)

@@ -13,9 +13,11 @@ MOST_ALIKE = 24
 """Among more entries than this with one background, each is paired with just one: pairs grow too fast."""
 IDENTITY = ("agent", "model")
 _MOVES_WITH = {
-    "agent": ("agent_version",),
-    "model": ("model_revision", "provider", "endpoint"),
-    "provider": ("endpoint",),
+    "agent": ("agent_version", "adapter", "command", "mounts"),
+    "model": ("model_revision", "provider", "upstream_provider", "endpoint"),
+    "provider": ("upstream_provider", "endpoint"),
+    "prompt": ("prompt_digest",),
+    "sandbox": ("base_image",),
 }
 _INCIDENTAL = ("agent_version", "model_revision", "provider", "endpoint", "sandbox")
 

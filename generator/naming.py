@@ -9,8 +9,9 @@ from runner.records.settings import Value, as_text, listing_order
 
 _LABELLED = ("agent", "model")
 """Labels for other settings are shown on the entry's page, beside what was recorded."""
-_ALWAYS_SHOWN = {
+_SHOWN_WHERE_THEY_VARY = {
     "reasoning_effort": "{} effort",
+    "prompt": "{} prompt",
     "library_revision": "{}",
     "tier": "{}",
     "budget": "budget {}",
@@ -19,8 +20,12 @@ _ALWAYS_SHOWN = {
 
 
 class Names:
-    def __init__(self, curation: Curation, runs: Iterable[CuratedRun]) -> None:
+    def __init__(self, curation: Curation, runs: Sequence[CuratedRun]) -> None:
         self._curated = curation.names
+        entries = list({run.entry_id: run.settings for run in runs}.values())
+        first, *others = entries
+        self.shared = {name for name in first if others and all(s.get(name) == first[name] for s in others)}
+        """Settings that several entries all have alike. They would only crowd the names."""
         self._labels: dict[tuple[str, str], set[str]] = defaultdict(set)
         for run in runs:
             for name in _LABELLED:
@@ -36,21 +41,21 @@ class Names:
         labels = own or self._labels.get((name, text), set())
         return next(iter(labels)) if len(labels) == 1 else text
 
-    def details(self, settings: Mapping[str, Value], namesakes: Sequence[Mapping[str, Value]]) -> list[str]:
-        """What to print after model and agent: enough to tell an entry from `namesakes`, which share both."""
-        shown = [
-            form.format(self.value(name, settings[name]))
-            for name, form in _ALWAYS_SHOWN.items()
-            if name in settings
-        ]
-        rivals = [
-            s for s in namesakes if s != settings and all(s.get(n) == settings.get(n) for n in _ALWAYS_SHOWN)
-        ]
+    def details(
+        self, settings: Mapping[str, Value], namesakes: Sequence[Mapping[str, Value]]
+    ) -> dict[str, str]:
+        """What follows model and agent, by setting: enough to tell an entry from others with both alike."""
+        shown = {
+            name: form.format(self.value(name, settings[name]))
+            for name, form in _SHOWN_WHERE_THEY_VARY.items()
+            if name in settings and name not in self.shared
+        }
+        rivals = [s for s in namesakes if all(s.get(n) == settings.get(n) for n in _SHOWN_WHERE_THEY_VARY)]
         for name in sorted(settings, key=listing_order):
             if any(as_text(rival.get(name, "")) != as_text(settings[name]) for rival in rivals):
                 # Namesakes share their labels, so only the recorded model or agent can tell them apart.
                 value = as_text(settings[name]) if name in _LABELLED else self.value(name, settings[name])
-                shown.append(f"{setting_title(name).lower()} {value}")
+                shown[name] = f"{setting_title(name).lower()} {value}"
                 rivals = [rival for rival in rivals if rival.get(name) == settings[name]]
         return shown
 

@@ -1,21 +1,18 @@
 """Reads and checks a site's `results/` folder, and streams its episodes to files for the database."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from runner.records.files import file_inside
-from runner.records.privacy import is_secret_name, private_part
+from runner.records.privacy import why_private
 from runner.records.problems import InputError, Problem, count, some, warning
 from runner.records.schema import Run
 from runner.records.settings import as_text
 from runner.records.store import RUN_FILE, episodes_json, read_run
 
 RUNS_A_BATCH = 16
-_ENDPOINT_NAMES = ("endpoint", "base_url", "api_base")
-_ADDRESS = re.compile(r"://|\..*\.|\.[a-z]{2,}(/|$)|:\d{2,5}(/|$)", re.IGNORECASE)
 
 TaskDigests = Mapping[str, str | None]
 
@@ -139,12 +136,6 @@ def _check_privacy(run: Run, path: Path) -> Iterator[Problem]:
             parts = (*messages, episode.answer, episode.trace_url, *departures)
             texts[f"episodes[{position}]"] = " ".join(filter(None, parts))
     for place, text in texts.items():
-        is_setting = place.startswith(("settings.", "conditions."))
-        if is_setting and is_secret_name(place.partition(".")[2]):
-            yield Problem(
-                str(path), "looks like a key", "Remove it, and revoke the key if it was shared.", place
-            )
-        elif is_setting and place.endswith(_ENDPOINT_NAMES) and _ADDRESS.search(text):
-            yield Problem(str(path), "is an address", "Give the endpoint a name of your own instead.", place)
-        elif kind := private_part(text):
-            yield Problem(str(path), f"holds {kind}", "Remove it: records are published.", place)
+        part, _, name = place.partition(".")
+        if found := why_private(name if part in ("settings", "conditions") else "", text):
+            yield Problem(str(path), *found, place)

@@ -10,7 +10,7 @@ from runner.agents import AGENTS
 from runner.agents.base import Prompt
 from runner.plans import RUNNER_SETTINGS, Endpoint, Limits, Plan
 from runner.records.ids import entry_id
-from runner.records.privacy import endpoint_digest, hidden, is_secret_name, private_part
+from runner.records.privacy import endpoint_digest, hidden, why_private
 from runner.records.problems import InputError, Problem
 from runner.records.settings import Value, as_text, canonical
 from runner.sandboxes import SANDBOXES
@@ -70,9 +70,8 @@ def _entry(plan: Plan, given: dict[str, Value], file: Path) -> Entry:
 
     recorded: dict[str, Any] = own | limits.model_dump() | {"mounts": ", ".join(sorted(plan.mounts))}
     for key, value in recorded.items():
-        if isinstance(value, str) and value and (is_secret_name(key) or private_part(value)):
-            remedy = "Settings are published. Keep keys in the environment or a .env file."
-            raise ValueError(f"the setting {key} looks private", remedy)
+        if isinstance(value, str) and value and (found := why_private(key, value)):
+            raise ValueError(f"the setting {key} {found[0]}", found[1])
     key_variable = AGENTS[name].key_variable(own)
     if endpoint is None or "endpoint" not in own:
         return Entry(name, canonical(recorded), own, limits, prompt, None, key_variable)

@@ -6,6 +6,7 @@ import docker
 import pytest
 from hypothesis import settings
 
+from generator import figures
 from runner import sandboxes
 from runner.failures import Misconfigured
 from tests.sites import SiteFolder
@@ -14,6 +15,8 @@ pytest_plugins = ["tests.browser.fixtures"]
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
+
+figures.load()  # Once here, and not again in the process that each build forks.
 
 ROOT = Path(__file__).parent.parent
 

@@ -1,6 +1,9 @@
 """Small sites for tests, driven through the real command."""
 
 import json
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import yaml
@@ -22,6 +25,16 @@ class SiteFolder:
         )
         assert result.exit_code == code, result.output
         return result
+
+    def launch(self, *arguments, stderr=subprocess.PIPE):
+        """Starts a command in a process of its own, which hears Ctrl-C even if this one ignores it."""
+        return subprocess.Popen(
+            [sys.executable, "-m", "generator", "-C", self.root, *arguments],
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
 
     def query(self, sql):
         return json.loads(self.run("query", sql, "--json").stdout)

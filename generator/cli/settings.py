@@ -3,7 +3,7 @@
 import click
 
 from runner.records.model import plain_key
-from runner.records.privacy import endpoint_digest, is_secret_name, private_part
+from runner.records.privacy import endpoint_digest, why_private
 from runner.records.settings import Value, canonical
 
 
@@ -18,7 +18,7 @@ def parse_settings(pairs: tuple[str, ...]) -> dict[str, Value]:
             raise click.BadParameter(f"{name} is given twice.", param_hint="--set")
         if name == "endpoint" and not value.startswith("sha256:") and set(value) & set(":/."):
             value = endpoint_digest(value)
-        elif is_secret_name(name) or private_part(value) or "://" in value:
+        elif why_private(name, value) or "://" in value:
             raise click.BadParameter(f"{name} looks private, and settings are published.", param_hint="--set")
         settings[name] = value
     try:

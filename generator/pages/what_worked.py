@@ -107,8 +107,8 @@ class _Describer:
             parts[0] += f" {self._value(entry, 'agent_version')}"
         parts += [
             f"{wording.setting_title(name).lower()} {self._value(entry, name)}"
-            for name in ("reasoning_effort", "library_revision", "tier", "budget", "variant")
-            if name in entry.settings and name not in changed
+            for name in entry.details
+            if name not in (*IDENTITY, *changed) and not carries(change.setting, name)
         ]
         return ", ".join(filter(None, parts))
 

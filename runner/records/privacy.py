@@ -16,6 +16,9 @@ _SECRET_NAME = re.compile(
     r"(.*[_.])?(api_?keys?|secrets?|passwords?|passwd|credentials?|authorization|auth|cookie|token"
     r"|(secret|access|private|subscription|license)_key(_id)?)|(.*\.)?env\..*_key"
 )
+_ENDPOINT_NAMES = ("endpoint", "base_url", "api_base")
+# "llama.cpp" is a program's name, though it looks like a host's.
+_ADDRESS = re.compile(r"://|\..*\.|\.(?!cpp$)[a-z]{2,}(/|$)|:\d{2,5}(/|$)", re.IGNORECASE)
 # How keys begin, and what follows.
 _KEY_SHAPES = {
     "sk-ant- sk-or- sk-proj- sk_live_": r"[\w-]{16,}",
@@ -70,6 +73,16 @@ def private_part(text: str) -> str | None:
         kind for start, rest, _, kind in _RULES if start in text and re.search(re.escape(start) + rest, text)
     )
     return next(found, None)
+
+
+def why_private(setting: str, text: str) -> tuple[str, str] | None:
+    """The cause and remedy, if `text` must not be in a record. `setting` is its name, where it is one."""
+    if is_secret_name(setting):
+        return "looks like a key", "Remove it, and revoke the key if it was shared."
+    if setting.endswith(_ENDPOINT_NAMES) and _ADDRESS.search(text):
+        return "is an address", "Give the endpoint a name of your own, without dots, instead."
+    kind = private_part(text)
+    return (f"holds {kind}", "Remove it: records are published.") if kind else None
 
 
 def hidden(value: Any) -> str:

@@ -1,6 +1,7 @@
 """What was written against a release keeps working. Add to these; never edit them."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -71,3 +72,11 @@ def test_board_urls(frozen, visit, query, entries):
 @pytest.mark.parametrize("path", [f"entries/{ALPHA}.html", "runs/full.html", "not-counted.html"])
 def test_pages(frozen, path):
     assert (frozen.public / "boards/demo-1.0" / path).is_file()
+
+
+def test_a_plan_makes_the_same_entries(frozen):
+    rows = json.loads(frozen.run("run", Path(__file__).parent / "plan.yaml", "--dry-run", "--json").stdout)
+    assert [(row["entry_id"], row["runs"], row["done"]) for row in rows] == [
+        ("oracle-ec0097ff", 2, 0),
+        ("terminal-small-ce6d7a3c", 2, 0),
+    ]

@@ -1,7 +1,5 @@
 import signal
 import socket
-import subprocess
-import sys
 from urllib.request import ProxyHandler, build_opener
 
 from tests.waiting import eventually
@@ -9,11 +7,7 @@ from tests.waiting import eventually
 
 def test_serve_rebuilds_on_change_and_survives_a_mistake(site, tmp_path):
     log = tmp_path / "log"
-    command = [sys.executable, "-m", "generator", "-C", site.root, "serve", "--port", "0"]
-    with (
-        log.open("w") as errors,
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True) as server,
-    ):
+    with log.open("w") as errors, site.launch("serve", "--port", "0", stderr=errors) as server:
         try:
             url = server.stdout.readline().split()[1]
             assert url.startswith("http://127.0.0.1:")

@@ -48,3 +48,15 @@ def test_an_unknown_benchmark_is_named_with_the_known_ones(site):
     site.add_benchmark(["a"])
     site.add_run("one", {"agent": "x"}, {"a": 1})
     assert "has no benchmark 'other'. It has: demo." in site.run("show", "other", code=1).stderr
+
+
+def test_what_all_entries_share_stays_out_of_their_names(site):
+    site.add_benchmark(["a"])
+    shared = {"agent": "x", "agent_version": "1", "model": "m", "variant": "Q8"}
+    for prompt in ("long", "short"):
+        site.add_run(prompt, shared | {"prompt": prompt, "prompt_digest": f"of-{prompt}"}, {"a": 1})
+    names = sorted(entry["name"] for entry in json.loads(site.run("show", "--json").stdout))
+    assert names == ["m · x · long prompt", "m · x · short prompt"]
+    site.run("build")
+    page = (site.public / "boards/demo/what-worked.html").read_text()
+    assert "long → short" in page and "prompt_digest" not in page

@@ -1,4 +1,4 @@
-"""Runs a plan on a Dask cluster and kills a worker part way. test_cluster.py gives it a network of its own."""
+"""Runs a plan on a Dask cluster and kills a worker part way. test_cluster.py isolates its network."""
 
 import subprocess
 import sys

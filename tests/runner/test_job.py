@@ -4,7 +4,6 @@ import json
 import random
 import signal
 import subprocess
-import sys
 import time
 import uuid
 
@@ -25,11 +24,6 @@ def saved(site):
     found = {(run["id"], episode["task"]): episode for run in runs for episode in run["episodes"]}
     assert len(found) == sum(len(run["episodes"]) for run in runs)
     return found
-
-
-def launch(site, plan, *more):
-    command = [sys.executable, "-m", "generator", "-C", site.root, "run", plan, *more]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
 @pytest.fixture
@@ -90,7 +84,7 @@ def test_killing_the_runner_at_random_moments_loses_and_doubles_nothing(site, tm
         write_task(tmp_path / "suite", f"t{n}")
     plan, chance, before = write_plan(tmp_path, runs=8, concurrency=2), random.Random(4), {}
     for sign in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGTERM, signal.SIGKILL):
-        with launch(site, plan) as runner:
+        with site.launch("run", plan) as runner:
             assert f"{64 - len(before)} to play" in runner.stderr.readline()
             lines = [runner.stderr.readline() for _ in range(chance.randrange(1, 4))]
             time.sleep(chance.random() / 10)
@@ -134,7 +128,7 @@ def test_a_sandbox_that_dies_is_retried_and_every_try_is_kept(site, tmp_path, re
         {"base_image": request.getfixturevalue("docker_image")} if kind == "docker" else {}
     )
     plan = write_plan(tmp_path, settings, retry={"attempts": 1, "wait": 0}, mounts={"/gate": "gate"})
-    with launch(site, plan) as runner:
+    with site.launch("run", plan) as runner:
         for _ in range(2):
             kill_sandbox_of(seconds, kind)
         assert "infrastructure_error, unscored" in runner.stderr.read()
@@ -160,7 +154,7 @@ def test_a_task_that_cannot_start_is_set_aside_and_the_rest_goes_on(site, tmp_pa
 
 def test_two_runners_cannot_share_a_job(site, tmp_path):
     write_task(tmp_path / "suite", "a", solve="sleep 300")
-    with launch(site, plan := write_plan(tmp_path)) as first:
+    with site.launch("run", plan := write_plan(tmp_path)) as first:
         try:
             first.stderr.readline()
             assert "is already running here" in site.run("run", plan, code=1).stderr

@@ -76,6 +76,11 @@ def test_what_makes_another_entry_and_what_does_not(site, tmp_path):
         ({"cpus": 2}, {}, "bubblewrap cannot limit cpus"),
         ({"timeout": "soon"}, {}, "timeout: is 'soon'"),
         (MODEL, {}, "the endpoint 'local' is not defined"),
+        (
+            MODEL | {"endpoint": "gpu.acme.test"},
+            {"endpoints": {"gpu.acme.test": "http://127.0.0.1:1"}},
+            "is an address",
+        ),
         ({"prompt": "p"}, {}, "the prompt 'p' is not defined"),
         ({}, {"run": 3}, "has the unknown key 'run'. Did you mean 'runs'?"),
         ({}, {"tasks": "absent"}, "tasks: is 'absent', which is not a folder"),
@@ -85,7 +90,7 @@ def test_what_makes_another_entry_and_what_does_not(site, tmp_path):
         (
             MODEL | {"variant": "sk-ant-" + "a1" * 20},
             {"endpoints": {"local": "http://127.0.0.1:1"}},
-            "variant looks private",
+            "the setting variant holds a key",
         ),
         (
             MODEL,
