@@ -5,6 +5,9 @@
 #   micromamba run -n llama llama-server -m model.gguf --host 127.0.0.1 --port 8080 \
 #       --ctx-size 4096 --parallel 2 --threads 2 --jinja --no-webui --offline
 #   proofboard run examples/smollm2/plan.yaml
+#
+# Its records are in results/. To add runs of your own beside them, give the plan a new `job`. The base
+# image comes from .ci/base-image; without that setting the tasks use a public one.
 benchmark: starter-basics
 tasks: starter
 only:
