@@ -1,9 +1,11 @@
 import json
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import docker
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from generator import figures
@@ -43,9 +45,16 @@ def wolfbench_expected(data):
 @pytest.fixture(scope="session")
 def wolfbench(data, tmp_path_factory):
     """WolfBench's 314 runs, imported from their archive and built. Copy it before changing it."""
-    site = SiteFolder(tmp_path_factory.mktemp("wolfbench"))
-    site.import_result = site.run("import", data / "wolfbench-runs.tar.xz")
-    site.run("build")
+    # The parallel workers' folders have one parent, where the first to come builds it for all.
+    base = tmp_path_factory.getbasetemp()
+    root = (base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base) / "wolfbench"
+    with FileLock(f"{root}.lock"):
+        site, printed = SiteFolder(root), root / "import-output.json"
+        if not printed.exists():
+            result = site.run("import", data / "wolfbench-runs.tar.xz")
+            site.run("build")
+            printed.write_text(json.dumps({"stdout": result.stdout, "stderr": result.stderr}))
+    site.import_result = SimpleNamespace(**json.loads(printed.read_text()))
     return site
 
 

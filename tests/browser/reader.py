@@ -35,3 +35,8 @@ def axe_violations(page):
 
 def scrolls_sideways(page):
     return page.evaluate("document.documentElement.scrollWidth") > page.viewport_size["width"]
+
+
+def url_of(page):
+    """Asked of the page itself. Playwright hears of a change by pushState only later."""
+    return page.evaluate("location.href")

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.board import INDEX, grip, shown
-from tests.browser.reader import PHONE
+from tests.browser.reader import PHONE, url_of
 from tests.demo import IDS
 
 
@@ -26,11 +26,11 @@ def test_a_mouse_drags_a_row_to_a_place_or_out_of_the_chart(demo, visit):
     drag(page, centre(grip(page, "thinking")), centre(grip(page, "beta")))
     assert shown(page) == ["big", "beta", "thinking", "once", "markup", "small"]
     drag(page, centre(grip(page, "small")), (700, 30))
-    assert shown(page) == shown(reader.open(page.url)) == ["big", "beta", "thinking", "once", "markup"]
+    assert shown(page) == shown(reader.open(url_of(page))) == ["big", "beta", "thinking", "once", "markup"]
     expect(page.get_by_role("menu")).to_have_count(0)
     page.get_by_role("button", name="Remove Reordered by hand").click()
     page.get_by_role("button", name="Remove 1 hidden").click()
-    assert page.url == reader.base + INDEX
+    assert url_of(page) == reader.base + INDEX
 
 
 def test_a_mouse_drags_columns_and_their_groups(demo, visit):
@@ -40,9 +40,8 @@ def test_a_mouse_drags_columns_and_their_groups(demo, visit):
     assert shown(page) == ["big", "small", "thinking", "beta", "once", "markup"]
     groups = page.locator("[data-peers=groups] .grip")
     drag(page, centre(groups.nth(0)), centre(page.locator("[data-peers=groups]").nth(1)))
-    assert (
-        shown(page) == shown(reader.open(page.url)) == ["beta", "once", "big", "small", "thinking", "markup"]
-    )
+    assert shown(page) == ["beta", "once", "big", "small", "thinking", "markup"]
+    assert shown(reader.open(url_of(page))) == shown(page)
     groups.nth(0).click()
     page.get_by_role("menuitem", name="Highlight", exact=True).click()
     expect(page.locator("#view .highlighted")).to_have_count(2)
@@ -63,7 +62,9 @@ def test_a_finger_drags_and_uses_the_menu(demo, visit):
         grip(page, name).tap()
         page.get_by_role("menuitem", name=action, exact=True).tap()
     assert shown(page)[:2] == ["beta", "big"]
-    expect(reader.open(page.url).locator("#rows .highlighted")).to_have_attribute("data-entry", IDS["big"])
+    expect(reader.open(url_of(page)).locator("#rows .highlighted")).to_have_attribute(
+        "data-entry", IDS["big"]
+    )
 
 
 @pytest.mark.parametrize(("view", "forward"), [("rows", "ArrowDown"), ("columns", "ArrowRight")])

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from runner.records.ids import entry_id
 from tests.browser.board import INDEX, open_panel, press, shown, snapshot
+from tests.browser.reader import url_of
 from tests.demo import IDS, MARKUP, SETTINGS, write_demo
 
 DEFAULT = ["thinking", "big", "beta", "once", "markup", "small"]
@@ -83,10 +84,10 @@ def test_a_control_makes_a_link_to_the_same_view(demo, visit, start, act, query,
     before = snapshot(page)
     act(page)
     after = snapshot(page)
-    assert page.url == reader.base + INDEX + query
+    assert url_of(page) == reader.base + INDEX + query
     assert after != before
     assert shown(page) == (entries or shown(page)) != []
-    assert snapshot(reader.open(page.url)) == after
+    assert snapshot(reader.open(url_of(page))) == after
     page.go_back()
     assert snapshot(page) == before
     page.go_forward()

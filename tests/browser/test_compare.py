@@ -10,7 +10,7 @@ from generator.boards import read_boards
 from generator.comparison import compare
 from generator.site import open_site
 from runner.records.ids import entry_id
-from tests.browser.reader import PHONE, axe_violations, scrolls_sideways
+from tests.browser.reader import PHONE, axe_violations, scrolls_sideways, url_of
 from tests.demo import BOARD, IDS, MARKUP
 from tests.generator.test_compare import EDGES, add_entries, noisy_entries, weigh_by_family
 
@@ -83,8 +83,8 @@ def test_choosing_swapping_and_going_back(demo, visit):
     page.get_by_label("B", exact=True).select_option(IDS["thinking"])
     expect(page.locator(".versus-verdict h2")).to_have_text("B scores higher than A")
     page.get_by_role("button", name="Swap").press("Enter")
-    assert page.url.endswith(f"?a={IDS['thinking']}&b={IDS['small']}")
-    assert drawn(reader.open(page.url)) == drawn(page)
+    assert url_of(page).endswith(f"?a={IDS['thinking']}&b={IDS['small']}")
+    assert drawn(reader.open(url_of(page))) == drawn(page)
     page.go_back()
     page.go_back()
     assert chosen(page) == first
@@ -116,7 +116,7 @@ def test_former_and_lost_ids_and_links_to_traces(site, visit):
     expect(page.get_by_role("link", name="Traces side by side")).to_have_attribute("href", both)
     assert drawn(page) == drawn(visit(site, java_script_enabled=False).open(PAGE))
     page.get_by_role("link", name="A, run 1: 100.0%").click()
-    assert page.url.endswith("runs/one-0.html#task-b")
+    assert url_of(page).endswith("runs/one-0.html#task-b")
 
 
 @pytest.mark.parametrize("options", [{"color_scheme": "light"}, PHONE | {"color_scheme": "dark"}])

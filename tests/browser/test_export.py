@@ -12,6 +12,7 @@ from PIL import Image
 
 from generator import wording
 from tests.browser.board import INDEX, open_panel, press
+from tests.browser.reader import url_of
 from tests.demo import IDS, MARKUP, TASKS, write_demo
 from tests.sites import SiteFolder
 
@@ -127,7 +128,7 @@ def test_markdown_renders_as_the_table(demo, visit):
     assert rows[0][:3] == ["Entry", "Rank", "Solid"] and len(rows) == 7
     assert rows[1][2] == str(round(best["solid"] * len(TASKS)))
     assert rows[5][0] == f"={MARKUP} · {MARKUP} · {MARKUP}"
-    assert [a.get("href") for a in document.iter("a")] == [page.url]
+    assert [a.get("href") for a in document.iter("a")] == [url_of(page)]
 
 
 @pytest.mark.parametrize("view", VIEWS)
@@ -136,7 +137,7 @@ def test_images_hold_title_legend_link_and_entries(demo, visit, view):
     image = ElementTree.fromstring(export(page, "SVG image"))
     texts = [element.text for element in image.iter("{http://www.w3.org/2000/svg}text")]
     assert texts[0] == "Demo · Agent leaderboard" and texts[1].startswith("5 of 6 entries, 12 tasks")
-    assert {"alpha", "beta", MARKUP} <= set(texts) and page.url in "".join(filter(None, texts))
+    assert {"alpha", "beta", MARKUP} <= set(texts) and url_of(page) in "".join(filter(None, texts))
     assert any(text.startswith("big") for text in filter(None, texts))
     assert view not in ("rows", "columns") or {"Solid", "Ceiling", "95% interval"} <= set(texts)
     assert not [element for element in image.iter() if "img" in element.tag or "script" in element.tag]

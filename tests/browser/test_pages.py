@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.board import open_panel, shown
-from tests.browser.reader import PHONE, axe_violations, scrolls_sideways
+from tests.browser.reader import PHONE, axe_violations, scrolls_sideways, url_of
 from tests.demo import BOARD, IDS
 
 VIEWS = [
@@ -66,11 +66,11 @@ def test_the_heat_map_is_filtered_and_leads_to_episodes(demo, visit):
     reader = visit(demo)
     page = reader.open(BOARD + "tasks.html")
     page.locator("#quick").get_by_role("button", name="beta").click()
-    assert shown(page) == shown(reader.open(page.url)) == ["beta", "once"]
+    assert shown(page) == shown(reader.open(url_of(page))) == ["beta", "once"]
     strip = page.locator("#heat-rows svg").first
     strip.hover(position={"x": 5, "y": 5})
     expect(page.get_by_role("tooltip")).to_contain_text("3 of 3")
     strip.click(position={"x": 5, "y": 5})
     expect(page.locator("h1")).to_have_text("task-1")
     page.locator("li:target .cell").nth(1).click()
-    assert page.url.endswith("runs/beta-2.html#task-task-1")
+    assert url_of(page).endswith("runs/beta-2.html#task-task-1")

@@ -8,7 +8,7 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.reader import PHONE, axe_violations, scrolls_sideways
+from tests.browser.reader import PHONE, axe_violations, scrolls_sideways, url_of
 from tests.demo import MARKUP
 from tests.trace_sites import KEY, ODD_TASK, PNG, RICH, VIEWER, build_traces, trace
 
@@ -35,7 +35,7 @@ def test_three_clicks_lead_from_a_bar_to_every_part_of_a_trace(traced, visit):
     page.locator("#rows .bar").first.click()
     page.locator(".grid li", has_text="rich").locator(".cell").click()
     page.locator(".trace-outline [data-step='2'] a").click()
-    assert page.url.endswith("trace.html?run=one&task=rich&step=2")
+    assert url_of(page).endswith("trace.html?run=one&task=rich&step=2")
     assert " ".join(listed(page)) == (  # Shared links hold these ids.
         "1 2 3 4 5 5.s1 5.s1.1 5.s2 5.s2.1 6.side 6 7 s2 s2.1 c1 c1.2 verifier"
     )
@@ -57,7 +57,7 @@ def test_three_clicks_lead_from_a_bar_to_every_part_of_a_trace(traced, visit):
     expect(step(page, 3)).to_contain_text("line 199.")
     page.get_by_role("button", name="Show 1 copied step").click()
     expect(step(page, "c1.1")).to_contain_text("Said before")
-    assert page.url.endswith("&copied=1")
+    assert url_of(page).endswith("&copied=1")
 
 
 def test_a_link_opens_its_step_served_or_from_disk(traced, visit):
@@ -79,32 +79,32 @@ def test_search_and_keys_are_in_the_address_and_in_history(traced, visit):
     everything = listed(page)
     page.keyboard.press("/")
     page.keyboard.type("LINE 150.")
-    for tab in (page, reader.open(page.url)):
+    for tab in (page, reader.open(url_of(page))):
         assert listed(tab) == ["3"]
         expect(tab.locator("mark")).to_have_text("line 150.")
     page.get_by_role("link", name="Show in context").click()
     page.keyboard.press("j")
     expect(step(page, 4)).to_be_focused()
-    assert page.url.endswith("task=rich&step=4") and listed(page) == everything
+    assert url_of(page).endswith("task=rich&step=4") and listed(page) == everything
     page.go_back()
     page.go_back()
     expect(page.get_by_label("Search steps")).to_have_value("LINE 150.")
     page.go_back()
     page.get_by_role("button", name="Tools").click()
-    assert listed(page) == listed(reader.open(page.url)) == ["2", "3", "4", "5"]
+    assert listed(page) == listed(reader.open(url_of(page))) == ["2", "3", "4", "5"]
 
 
 def test_two_runs_stand_side_by_side(traced, visit):
     reader = visit(traced)
     page = reader.open(RICH_PAGE)
     page.get_by_label("Compare with").select_option("two")
-    assert page.url.endswith("?run=one&task=rich&vs=two")
+    assert url_of(page).endswith("?run=one&task=rich&vs=two")
     left, right = page.locator(".trace-pane").first, page.get_by_role("region", name="Other trace")
     expect(right).to_contain_text("Out of time.")
     assert left.bounding_box()["y"] == right.bounding_box()["y"]
     step(right, 2).get_by_role("link").click()
     step(left, "c1.2").get_by_role("link").click()
-    expect(reader.open(page.url).locator(CURRENT)).to_contain_text(["Carried on", "Gave up"])
+    expect(reader.open(url_of(page)).locator(CURRENT)).to_contain_text(["Carried on", "Gave up"])
     for _ in range(3):
         page.go_back()
     expect(page.locator(".trace-pane")).to_have_count(1)

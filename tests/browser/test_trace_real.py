@@ -4,6 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
+from tests.browser.reader import url_of
 from tests.trace_sites import VIEWER
 
 
@@ -14,7 +15,7 @@ def walk(reader, board, entry, task):
     page.locator(".grid li", has_text=task).locator(".cell").first.click()
     page.locator(".trace-outline .from-agent a").first.click()
     expect(page.locator(".trace-step[aria-current]")).to_contain_text("Agent")
-    assert "&step=" in page.url
+    assert "&step=" in url_of(page)
     return page
 
 

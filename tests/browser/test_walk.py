@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.board import shown
+from tests.browser.reader import url_of
 from tests.demo import BOARD, IDS
 
 
@@ -31,8 +32,8 @@ def test_the_board_works_opened_from_disk(demo, visit):
     reader = visit(demo)
     page = reader.open((demo.public / BOARD / "index.html").as_uri())
     page.locator("#quick").get_by_role("button", name="beta").click()
-    assert page.url.endswith("index.html?agent=beta")
-    assert shown(page) == shown(reader.open(page.url)) == ["beta", "once"]
+    assert url_of(page).endswith("index.html?agent=beta")
+    assert shown(page) == shown(reader.open(url_of(page))) == ["beta", "once"]
 
 
 def test_a_square_leads_to_its_episode(demo, visit):
@@ -49,6 +50,6 @@ def test_a_runs_episodes_are_filtered_in_the_address(demo, visit):
     page.get_by_label("Outcome").select_option("timeout")
     page.get_by_label("Score").select_option("fail")
     page.get_by_label("Search tasks").fill("task-1")
-    assert page.url.endswith("?q=task-1&result=fail&outcome=timeout")
-    for tab in (page, reader.open(page.url)):
+    assert url_of(page).endswith("?q=task-1&result=fail&outcome=timeout")
+    for tab in (page, reader.open(url_of(page))):
         expect(tab.locator("#episodes tbody tr:visible td:first-child")).to_have_text(["task-10"])

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.reader import PHONE, axe_violations, scrolls_sideways
+from tests.browser.reader import PHONE, axe_violations, scrolls_sideways, url_of
 from tests.demo import BOARD, MARKUP
 from tests.generator.test_what_worked import TASKS, write_study
 from tests.sites import SiteFolder
@@ -35,8 +35,8 @@ def test_every_choice_is_in_the_address(study, visit):
     page.get_by_label("Setting").select_option("model")
     page.get_by_label("Effect on score").select_option("clear")
     page.get_by_label("Search pairs").fill("M2")
-    assert page.url.endswith("?q=M2&setting=model&effect=clear&open=clean:model")
-    assert rows(page) == rows(reader.open(page.url)) != []
+    assert url_of(page).endswith("?q=M2&setting=model&effect=clear&open=clean:model")
+    assert rows(page) == rows(reader.open(url_of(page))) != []
     assert all("m2" in row and "not clear" not in row for row in rows(page))
     for _ in range(4):
         page.go_back()
