@@ -58,10 +58,13 @@ class Entry:
     """The agent and its version, as far as `title` does not say them."""
     details: dict[str, str] = field(default_factory=dict)
     colour: int = 0
+    only_agent: bool = False
+    """Whether the board has no other. It then comes last, where a narrow page cuts the name."""
 
     @property
     def subtitle(self) -> str:
-        return " · ".join(filter(None, (self.agent, *self.details.values())))
+        details = self.details.values()
+        return " · ".join(filter(None, (*details, self.agent) if self.only_agent else (self.agent, *details)))
 
     @property
     def name(self) -> str:
@@ -147,6 +150,7 @@ def _board(site: Site, benchmark_id: str, rows: dict[str, list[Row]]) -> Board:
     colours = {agent: n % COLOURS for n, agent in enumerate(sorted(agents, key=lambda a: (-agents[a], a)))}
     for entry in entries.values():
         entry.details = names.details(entry.settings, namesakes[entry.title, entry.agent])
+        entry.only_agent = len({agent for _, agent in namesakes}) == 1
         entry.colour = colours[as_text(entry.settings.get("agent", ""))]
         entry.former_ids = [id for id in entry.former_ids if id not in entries]
 

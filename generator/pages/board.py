@@ -82,6 +82,8 @@ def _entry(entry: Entry) -> dict[str, Any]:
         "former": entry.former_ids,
         "title": entry.title,
         "subtitle": entry.subtitle,
+        "agent": entry.agent,
+        "details": list(entry.details.values()),
         "colour": entry.colour,
         "settings": {name: as_text(value) for name, value in entry.settings.items()},
         "metrics": {column: entry.metrics[column] for column in _ENTRY_COLUMNS},

@@ -37,10 +37,10 @@ def test_entries_with_one_name_are_told_apart(site):
     ):
         site.add_run(f"run-{n}", {"agent": "x", "model": "m", **more}, {"a": 1}, labels={"model": "Model M"})
     assert sorted(entry["name"] for entry in json.loads(site.run("show", "--json").stdout)) == [
+        "Model M · low effort · x",
+        "Model M · temperature 0.7 · seed 3 · x",
+        "Model M · temperature 0.7 · x",
         "Model M · x",
-        "Model M · x · low effort",
-        "Model M · x · temperature 0.7",
-        "Model M · x · temperature 0.7 · seed 3",
     ]
 
 
@@ -56,7 +56,7 @@ def test_what_all_entries_share_stays_out_of_their_names(site):
     for prompt in ("long", "short"):
         site.add_run(prompt, shared | {"prompt": prompt, "prompt_digest": f"of-{prompt}"}, {"a": 1})
     names = sorted(entry["name"] for entry in json.loads(site.run("show", "--json").stdout))
-    assert names == ["m · x · long prompt", "m · x · short prompt"]
+    assert names == ["m · long prompt · x", "m · short prompt · x"]
     site.run("build")
     page = (site.public / "boards/demo/what-worked.html").read_text()
     assert "long → short" in page and "prompt_digest" not in page

@@ -37,7 +37,9 @@
  * @property {string} id
  * @property {string[]} former Ids that it had before its settings were corrected.
  * @property {string} title
- * @property {string} subtitle
+ * @property {string} subtitle `agent` and `details`, joined.
+ * @property {string} agent With its version.
+ * @property {string[]} details
  * @property {number} colour
  * @property {Record<string, string>} settings
  * @property {Metrics} metrics

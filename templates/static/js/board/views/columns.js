@@ -14,7 +14,7 @@ import { AMOUNTS } from "../usage.js";
 
 const LEFT = 48, TOP = 76, PLOT = 310, BASE = TOP + PLOT;
 const COLUMN = 38, SLOT = 72, NARROWEST_GROUP = 124, GROUP_GAP = 14;
-const DEEPEST = 40, LONGEST_SHADOW = 40, NAME_LINES = 4, LINE = 13;
+const DEEPEST = 40, LONGEST_SHADOW = 40, NAME_LINES = 5, LINE = 13;
 const COLUMNS_AT_FIRST = 100;
 
 /** @param {number} score */
@@ -67,9 +67,11 @@ function chart(context, interactive) {
       metrics.ci_high !== null &&
       [height(metrics.ci_low), height(metrics.ci_high)];
     const small = { "text-anchor": "middle", "font-size": 10.5, fill: colour("muted") };
-    const parts = entry.subtitle.split(" · "), first = state.group === "model" ? parts[0] : entry.title;
-    const words = state.group === "model" ? first.split(/ (?=\S+$)/) : wrapped(first, slot - 6, 11);
-    const name = [...words, ...parts.slice(1)].filter(Boolean).slice(0, NAME_LINES);
+    const words = state.group === "model"
+      ? entry.agent.split(/ (?=v?\d\S*$)/)
+      : wrapped(entry.title, slot - 6, 11);
+    const details = entry.details.flatMap((text) => wrapped(text, slot - 4, 10.5));
+    const name = [...words, ...details].filter(Boolean).slice(0, NAME_LINES);
     const shapes = [
       reach > 0 &&
       svg("path", {
