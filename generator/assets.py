@@ -17,7 +17,7 @@ _IMPORT = re.compile(r'^import\s*\{([^}]*)\}\s*from\s*"([^"]+)";?', re.MULTILINE
 _EXPORT = re.compile(r"^export (?=(?:async function|function|const|class) (\w+))", re.MULTILINE)
 _OTHER_FORM = re.compile(r"^(import|export)\b.*", re.MULTILINE)
 _DOC_COMMENT = re.compile(r"^ */\*\*(?:(?!\*/).)*\*/\n", re.MULTILINE | re.DOTALL)
-_FIRST_STYLES = ("css/theme.css", "css/base.css")
+_FIRST_STYLES = ("css/theme.css", "css/base.css", "css/blocks.css")
 
 
 def collect(search_path: Sequence[Path]) -> dict[str, bytes]:

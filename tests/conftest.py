@@ -21,6 +21,13 @@ settings.load_profile("seeded")
 figures.load()  # Once here, and not again in the process that each build forks.
 
 ROOT = Path(__file__).parent.parent
+SLOWEST_FILES = ("test_starter.py", "test_wolfbench.py", "test_pages.py", "test_sandboxes.py", "test_job.py")
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files start first, so that no worker is left alone with one at the end."""
+    order = {name: position for position, name in enumerate(SLOWEST_FILES)}
+    items.sort(key=lambda item: order.get(item.path.name, len(order)))
 
 
 @pytest.fixture

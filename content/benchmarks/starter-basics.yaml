@@ -1,7 +1,6 @@
 title: Starter basics
 description: >-
-  Ten one-command terminal tasks, run in Docker by a 360-million-parameter model on a CPU.
-  Do three examples in the prompt help it, and does temperature?
+  One-command terminal tasks, tried by a tiny model on a CPU. Do examples in the prompt help it?
 tasks:
 - name: copy-file
   category: files
