@@ -3,19 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from runner.records.model import Model
+from runner.records.model import Model, without_dollar
 from runner.records.schema import Name
 
-
-def _without_dollar(value: Any) -> Any:
-    return value.strip().removeprefix("$") if isinstance(value, str) else value
-
-
-Dollars = Annotated[float, Field(ge=0), BeforeValidator(_without_dollar)]
+Dollars = Annotated[float, Field(ge=0), BeforeValidator(without_dollar)]
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,7 @@ class Ledger:
         if not run.episodes:
             run.conditions = conditions
             store.write_run(self._site, run)  # So that a kill cannot leave traces with no record beside them.
-        episode.conditions = {k: v for k, v in conditions.items() if run.conditions.get(k) != v} or None
+        episode.conditions = run.departures(conditions)
         for earlier in (e for e in run.episodes if e.task == episode.task):
             thrown_away = Attempt(**{name: getattr(earlier, name) for name in Attempt.model_fields})
             episode.retries = [*(earlier.retries or ()), thrown_away, *(episode.retries or ())]

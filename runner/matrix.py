@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,7 @@ class Entry:
     url: str | None
     key_variable: str | None
 
-    @property
+    @cached_property
     def id(self) -> str:
         return entry_id(self.settings)
 

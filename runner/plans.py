@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from runner.agents.base import Prompt
 from runner.backoff import RetryPolicy
 from runner.records.ids import Id
-from runner.records.model import Model
+from runner.records.model import Model, without_dollar
 from runner.records.problems import refuse
 from runner.records.schema import Name, WebLink
 from runner.records.settings import Settings
@@ -24,10 +24,6 @@ def _listed(value: Any) -> Any:
 
 def _with_url(value: Any) -> Any:
     return {"url": value} if isinstance(value, str) else value
-
-
-def _without_dollar(value: Any) -> Any:
-    return value.strip().removeprefix("$") if isinstance(value, str) else value
 
 
 class Endpoint(Model):
@@ -67,7 +63,7 @@ class Plan(Model):
     job: Name | None = None
     concurrency: int = Field(1, ge=1, le=10_000)
     retry: RetryPolicy = Field(default_factory=RetryPolicy)
-    max_spend_usd: Annotated[float, Field(gt=0), BeforeValidator(_without_dollar)] | None = None
+    max_spend_usd: Annotated[float, Field(gt=0), BeforeValidator(without_dollar)] | None = None
     hardware: Name | None = None
     """IDENTICAL, or one machine's description."""
 

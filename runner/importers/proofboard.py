@@ -55,8 +55,7 @@ def _join(run: Run, file: Path, stored: Run) -> Run:
         cause = f"has other attempts at tasks that the stored run {run.id} already holds"
         raise refuse(file, cause, "To keep both, run the plan under another `job`.")
     for episode in added:
-        own = run.conditions | (episode.conditions or {})
-        episode.conditions = {k: v for k, v in own.items() if stored.conditions.get(k) != v} or None
+        episode.conditions = stored.departures(run.conditions | (episode.conditions or {}))
     whole = stored.model_copy(
         update={
             "episodes": sorted((*stored.episodes, *added), key=lambda episode: episode.task),

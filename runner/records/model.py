@@ -25,6 +25,11 @@ def plain_key(key: str) -> str:
     return re.sub(r"[\s-]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key.strip())).lower()
 
 
+def without_dollar(value: Any) -> Any:
+    """For amounts of money: `$5` is `5`."""
+    return value.strip().removeprefix("$") if isinstance(value, str) else value
+
+
 class Model(BaseModel):
     """Refuses unknown keys, but `parse` reads known ones in any letter case, and a null as no key."""
 

@@ -153,6 +153,12 @@ class Run(Model):
     reference_digests: dict[Name, Name] = {}
     episodes: list[Episode]
 
+    def departures(self, conditions: Settings) -> Settings | None:
+        """What an episode that was played under `conditions` stores of them."""
+        return {
+            name: value for name, value in conditions.items() if self.conditions.get(name) != value
+        } or None
+
     @model_validator(mode="after")
     def _is_one_run(self) -> Self:
         if not self.settings.keys() & {"agent", "model"}:
