@@ -9,6 +9,7 @@ import click
 
 from generator.cli.build import build
 from generator.cli.compare import compare
+from generator.cli.experiment import experiment
 from generator.cli.import_ import import_
 from generator.cli.init import init
 from generator.cli.output import report
@@ -42,7 +43,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[init, import_, run, validate, build, serve, show, compare, query],
+    commands=[init, import_, run, validate, build, serve, show, compare, query, experiment],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.option(
