@@ -2,17 +2,14 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from generator import figures
 from generator.boards import Board, read_boards
-from generator.charts import chart_of
 from generator.folders import replacing_public, require_site
 from generator.site import Site, open_site
-from generator.workers import Workers, forked, progress
+from generator.workers import forked, progress
 from runner.records.problems import Problem
 
 if TYPE_CHECKING:
@@ -26,20 +23,14 @@ class Built:
     warnings: list[Problem]
 
 
-def build_site(root: Path, studio: Workers) -> Built:
-    """`studio` draws the figures meanwhile."""
+def build_site(root: Path) -> Built:
     require_site(root)
     with replacing_public(root) as folder, open_site(root) as site:
         with ThreadPoolExecutor(1) as thread:  # DuckDB leaves Python free while it computes.
             preparing = thread.submit(_prepare, folder, site)
             boards = read_boards(site)
-        charts = {board.id: chart_of(board, site.content.config) for board in boards if board.ranked}
-        drawings = {id: studio.start(partial(figures.draw, chart)) for id, chart in charts.items()}
         output = preparing.result()
         _write_pages(site, boards, output)
-        for board_id, drawn in drawings.items():
-            for name, data in drawn().items():
-                output.file(f"boards/{board_id}/{name}", data)
         return Built(output.pages, len(site.runs), [*site.warnings, *output.warnings])
 
 

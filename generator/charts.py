@@ -1,13 +1,21 @@
-"""What a board's figures show."""
+"""A board's social card and figure for papers: what they show. `figures` draws them."""
 
 from generator import wording
 from generator.boards import METRICS, Board, Entry
 from generator.content import SiteConfig
-from generator.figures import Bar, Chart
+from generator.figures import Bar, Chart, draw
+from generator.output import Output
+from generator.site import Site
 from runner.records.problems import count
 
 
-def chart_of(board: Board, config: SiteConfig) -> Chart:
+def write(site: Site, board: Board, output: Output) -> None:
+    if board.ranked:
+        for name, data in draw(_chart(board, site.content.config)).items():
+            output.file(f"boards/{board.id}/{name}", data)
+
+
+def _chart(board: Board, config: SiteConfig) -> Chart:
     budget = board.leaders[0].metrics["budget"]
     runs = sum(entry.metrics["runs"] for entry in board.leaders)
     sizes = (

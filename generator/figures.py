@@ -1,29 +1,23 @@
-"""Draws a board's social card and its figure for papers.
-
-matplotlib takes longer to import than either takes to draw, so it is imported inside functions, and a
-build has `load` run on another core from its first moment. Boxes and labels go straight to its
-renderers: a `Figure` would bring in every kind of axes, and lay out each label several times.
-"""
-
-# matplotlib gives these two renderers no types.
-# mypy: allow-untyped-calls
+"""Draws a board's social card and its figure for papers. Both are only boxes and labels."""
 
 import io
-import os
-import warnings
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from functools import cache
+from html import escape
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal
 
-if TYPE_CHECKING:
-    from matplotlib.backend_bases import RendererBase
+from PIL import Image, ImageDraw, ImageFont
 
 # The light theme of templates/static/css/theme.css.
 _SERIES = ("#0072b2", "#d55e00", "#00875f", "#b8548f", "#b98400", "#5b47b8", "#3fa3d6", "#5d6673")
 _SHARES = {"Solid": 1.0, "Worst": 0.72, "Average": 0.54, "Best": 0.36, "Ceiling": 0.19}
 _INK, _MUTED, _LINE, _NEUTRAL = "#151a22", "#566072", "#dfe3ea", "#3c4a60"
-_FONTS: dict[int | str, str] = {"normal": "DejaVuSans.ttf", "bold": "DejaVuSans-Bold.ttf"}
-_OVERHANGS = {"left": 0, "center": 0.5, "right": 1}
-_REPEATABLE = {"svg.hashsalt": "proofboard", "svg.fonttype": "none"}
+_FAMILIES = "'DejaVu Sans', Verdana, Arial, Helvetica, sans-serif"
+
+Anchor = Literal["start", "middle", "end"]
 
 CARD_BARS, PAPER_BARS = 5, 20
 
@@ -48,57 +42,47 @@ class Chart:
     bars: list[Bar]
 
 
-def load() -> None:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Idle threads would spin beside the build.
-    import matplotlib  # noqa: F401
-
-
 def draw(chart: Chart) -> dict[str, bytes]:
-    """The files, by name. The user's matplotlib settings take no part."""
-    import matplotlib
-
-    defaults = {key: value for key, value in dict.items(matplotlib.rcParamsDefault) if key != "backend"}
-    settings: Any = defaults | _REPEATABLE
-    with matplotlib.rc_context(settings), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        return {"card.png": _card(chart), "figure.svg": _paper(chart)}
+    """The files, by name."""
+    return {"card.png": _card(chart), "figure.svg": _paper(chart)}
 
 
-class _Sheet:
-    """A white page measured in points from its top left corner."""
+@dataclass(frozen=True)
+class _Style:
+    size: float
+    colour: str
+    bold: bool
+    anchor: Anchor
 
-    def __init__(self, renderer: "RendererBase", *, raster: bool) -> None:
-        self._renderer, self._raster = renderer, raster
-        width, self._height = renderer.get_canvas_width_height()
-        self.box(0, 0, width, self._height, "#ffffff")
+
+class _Sheet(ABC):
+    """A white page, measured from its top left corner. Labels are placed by their baseline."""
+
+    @abstractmethod
+    def _fill(self, x: float, y: float, width: float, height: float, colour: str) -> None: ...
+
+    @abstractmethod
+    def _write(self, x: float, y: float, text: str, style: _Style) -> None: ...
 
     def box(self, x: float, y: float, width: float, height: float, colour: str, share: float = 1) -> None:
-        from matplotlib.path import Path
-        from matplotlib.transforms import Affine2D
+        tint = bytes(round(255 - share * (255 - part)) for part in bytes.fromhex(colour[1:]))
+        self._fill(x, y, width, height, f"#{tint.hex()}")
 
-        red, green, blue = (1 - share * (1 - part / 255) for part in bytes.fromhex(colour[1:]))
-        pen = self._renderer.new_gc()
-        pen.set_linewidth(0)
-        place = Affine2D.from_values(width, 0, 0, -height, x, self._height - y)
-        self._renderer.draw_path(pen, Path.unit_rectangle(), place, (red, green, blue))
-
-    def text(self, x: float, y: float, text: str, size: float, most: int = 200, **style: Any) -> None:
-        from matplotlib import get_data_path
-        from matplotlib.text import Text
-
-        plain = "".join(letter if letter.isprintable() else " " for letter in text)
-        if not plain:
-            return
-        short = plain if len(plain) <= most else plain[: most - 1] + "…"
-        style.setdefault("color", _INK)
-        label = Text(x, self._height - y, short, size=size, **style)
-        font, pen = label.get_fontproperties(), self._renderer.new_gc()
-        pen.set_foreground(label.get_color())
-        if self._raster:  # SVG leaves finding the font and aligning the label to its viewer.
-            font.set_file(f"{get_data_path()}/fonts/ttf/{_FONTS[font.get_weight()]}")
-            if overhang := _OVERHANGS[label.get_horizontalalignment()]:
-                x -= overhang * self._renderer.get_text_width_height_descent(short, font, False)[0]
-        self._renderer.draw_text(pen, x, y, short, font, 0, mtext=label)
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        size: float,
+        most: int = 200,
+        *,
+        colour: str = _INK,
+        bold: bool = False,
+        anchor: Anchor = "start",
+    ) -> None:
+        if plain := "".join(letter if letter.isprintable() else " " for letter in text):
+            short = plain if len(plain) <= most else plain[: most - 1] + "…"
+            self._write(x, y, short, _Style(size, colour, bold, anchor))
 
     def bar(self, bar: Bar, x: float, y: float, width: float, height: float) -> None:
         for score, share in reversed(list(zip(bar.scores, _SHARES.values(), strict=True))):
@@ -112,60 +96,103 @@ class _Sheet:
     def legend(self, x: float, y: float, size: float) -> None:
         for name, share in _SHARES.items():
             self.box(x, y - size * 0.85, size, size, _NEUTRAL, share)
-            self.text(x + size * 1.35, y, name, size, color=_MUTED)
+            self.text(x + size * 1.35, y, name, size, colour=_MUTED)
             x += size * (2.8 + 0.55 * len(name))
         self.box(x, y - size * 0.4, size * 1.3, size / 8, _INK)
-        self.text(x + size * 1.7, y, "95% interval", size, color=_MUTED)
+        self.text(x + size * 1.7, y, "95% interval", size, colour=_MUTED)
+
+
+class _Pixels(_Sheet):
+    def __init__(self, width: int, height: int) -> None:
+        self._image = Image.new("RGB", (width, height), "#ffffff")
+        self._pen = ImageDraw.Draw(self._image)
+
+    def _fill(self, x: float, y: float, width: float, height: float, colour: str) -> None:
+        left, top = round(x), round(y)  # Rounding the size by itself keeps equal lines equally thick.
+        self._image.paste(colour, (left, top, left + round(width), top + round(height)))
+
+    def _write(self, x: float, y: float, text: str, style: _Style) -> None:
+        anchor = {"start": "ls", "middle": "ms", "end": "rs"}[style.anchor]
+        self._pen.text((round(x), round(y)), text, style.colour, _font(style.size, style.bold), anchor)
+
+    def png(self) -> bytes:
+        file = io.BytesIO()
+        self._image.save(file, "png", compress_level=3)
+        return file.getvalue()
+
+
+@cache
+def _font(size: float, bold: bool) -> ImageFont.FreeTypeFont:
+    """DejaVu, which comes with matplotlib. Importing that would take longer than all the drawing."""
+    matplotlib = find_spec("matplotlib")
+    assert matplotlib and matplotlib.origin
+    file = Path(matplotlib.origin).parent / f"mpl-data/fonts/ttf/DejaVuSans{'-Bold' if bold else ''}.ttf"
+    # Pillow's other layout needs a system library, so the card would differ between machines.
+    return ImageFont.truetype(file, size, layout_engine=ImageFont.Layout.BASIC)
+
+
+class _Shapes(_Sheet):
+    def __init__(self, width: int, height: int) -> None:
+        self._lines = [
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt"'
+            f' viewBox="0 0 {width} {height}" font-family="{_FAMILIES}">'
+        ]
+        self.box(0, 0, width, height, "#ffffff")
+
+    def _fill(self, x: float, y: float, width: float, height: float, colour: str) -> None:
+        self._lines.append(
+            f'<rect x="{x:g}" y="{y:g}" width="{width:g}" height="{height:g}" fill="{colour}"/>'
+        )
+
+    def _write(self, x: float, y: float, text: str, style: _Style) -> None:
+        self._lines.append(
+            f'<text x="{x:g}" y="{y:g}" font-size="{style.size:g}" font-weight="{700 if style.bold else 400}"'
+            f' text-anchor="{style.anchor}" fill="{style.colour}">{escape(text)}</text>'
+        )
+
+    def svg(self) -> bytes:
+        return "\n".join((*self._lines, "</svg>\n")).encode()
 
 
 def _card(chart: Chart) -> bytes:
-    from matplotlib.backends.backend_agg import RendererAgg
-    from PIL import Image
-
-    renderer = RendererAgg(1200, 630, dpi=72)
-    sheet = _Sheet(renderer, raster=True)
+    sheet = _Pixels(1200, 630)
     sheet.box(0, 0, 1200, 10, "#14508f")
-    sheet.text(60, 88, chart.title, 46, 34, weight="bold")
-    sheet.text(60, 128, chart.summary, 22, 85, color=_MUTED)
+    sheet.text(60, 88, chart.title, 46, 34, bold=True)
+    sheet.text(60, 128, chart.summary, 22, 85, colour=_MUTED)
     for row, bar in enumerate(chart.bars[:CARD_BARS]):
         y = 172 + row * 76
-        sheet.text(60, y + 20, bar.title, 24, 25, weight="bold")
-        sheet.text(60, y + 46, bar.subtitle, 17, 44, color=_MUTED)
+        sheet.text(60, y + 20, bar.title, 24, 25, bold=True)
+        sheet.text(60, y + 46, bar.subtitle, 17, 44, colour=_MUTED)
         sheet.box(490, y + 6, 540, 30, _LINE, 0.35)
         sheet.bar(bar, 490, y + 6, 540, 30)
-        sheet.text(1140, y + 26, bar.average, 26, weight="bold", ha="right")
-        sheet.text(1140, y + 47, bar.runs, 16, color=_MUTED, ha="right")
+        sheet.text(1140, y + 26, bar.average, 26, bold=True, anchor="end")
+        sheet.text(1140, y + 47, bar.runs, 16, colour=_MUTED, anchor="end")
     sheet.legend(60, 588, 16)
-    sheet.text(1140, 588, chart.credit, 17, 40, color=_MUTED, ha="right")
-    file = io.BytesIO()
-    Image.frombytes("RGBA", (1200, 630), renderer.buffer_rgba()).convert("RGB").save(
-        file, "png", compress_level=3
-    )
-    return file.getvalue()
+    sheet.text(1140, 588, chart.credit, 17, 40, colour=_MUTED, anchor="end")
+    return sheet.png()
 
 
 def _paper(chart: Chart) -> bytes:
     """Seven inches wide, the width of a two-column page."""
-    from matplotlib.backends.backend_svg import RendererSVG
-
     bars = chart.bars[:PAPER_BARS]
     left, width, top, step = 226, 212, 34, 15
     bottom = top + step * len(bars)
-    file = io.StringIO()
-    renderer = RendererSVG(504, bottom + 34, file, metadata={"Date": None, "Creator": None})
-    sheet = _Sheet(renderer, raster=False)
-    sheet.text(4, 12, chart.title, 10, 70, weight="bold")
+    sheet = _Shapes(504, bottom + 34)
+    sheet.text(4, 12, chart.title, 10, 70, bold=True)
     shown = f"The first {len(bars)} of " if len(bars) < len(chart.bars) else ""
-    sheet.text(4, 24, shown + chart.summary, 7, 120, color=_MUTED)
+    sheet.text(4, 24, shown + chart.summary, 7, 120, colour=_MUTED)
     for quarter in range(5):
         sheet.box(left + width * quarter / 4, top, 0.5, bottom - top, _LINE)
-        sheet.text(left + width * quarter / 4, bottom + 9, f"{25 * quarter}%", 6.5, color=_MUTED, ha="center")
+        sheet.text(
+            left + width * quarter / 4, bottom + 9, f"{25 * quarter}%", 6.5, colour=_MUTED, anchor="middle"
+        )
     for row, bar in enumerate(bars):
         y = top + row * step
-        sheet.text(left - 6, y + 9, " · ".join(filter(None, (bar.title, bar.subtitle))), 6.8, 58, ha="right")
+        sheet.text(
+            left - 6, y + 9, " · ".join(filter(None, (bar.title, bar.subtitle))), 6.8, 58, anchor="end"
+        )
         sheet.bar(bar, left, y + 2.5, width, 8)
         sheet.text(left + width + 6, y + 9, f"{bar.average}, {bar.runs}", 6.8)
     sheet.legend(4, bottom + 27, 6.5)
-    sheet.text(500, bottom + 27, chart.credit, 6.5, 60, color=_MUTED, ha="right")
-    renderer.finalize()
-    return file.getvalue().encode()
+    sheet.text(500, bottom + 27, chart.credit, 6.5, 60, colour=_MUTED, anchor="end")
+    return sheet.svg()

@@ -8,7 +8,6 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from generator import figures
 from runner import sandboxes
 from runner.failures import Misconfigured
 from tests.sites import SiteFolder
@@ -17,8 +16,6 @@ pytest_plugins = ["tests.browser.fixtures"]
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
-
-figures.load()  # Once here, and not again in the process that each build forks.
 
 ROOT = Path(__file__).parent.parent
 SLOWEST_FILES = ("test_starter.py", "test_wolfbench.py", "test_pages.py", "test_sandboxes.py", "test_job.py")

@@ -14,14 +14,9 @@ def build(site: Path) -> None:
     The same content and results always give the same bytes. If the build fails, the previous
     public/ stays as it was.
     """
-    from generator import figures
-    from generator.workers import Workers
+    from generator.build import build_site
 
-    with Workers(any(site.glob("results/*/*")), most=1) as studio:
-        studio.start(figures.load)
-        from generator.build import build_site
-
-        built = build_site(site, studio)
+    built = build_site(site)
     report(built.warnings)
     home = site / "public" / "index.html"
     click.echo(f"Built {count(built.pages, 'page')} from {count(built.runs, 'run')}: {home}")
