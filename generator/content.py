@@ -13,6 +13,7 @@ from runner.records.files import read_text
 from runner.records.ids import is_id, slug
 from runner.records.model import Model
 from runner.records.problems import InputError, Problem, refuse, warning
+from runner.records.reference import Reference, read_reference, references_folder
 from runner.records.schema import Name, WebLink
 from runner.records.yaml_files import read_yaml
 
@@ -39,6 +40,8 @@ class Content:
     unreadable_benchmarks: frozenset[str]
     pages: dict[str, str]
     """Markdown, by the page's name."""
+    references: dict[str, dict[str, Reference]]
+    """By benchmark and task. Only benchmarks of experiments have any."""
 
 
 def read_content(root: Path, report: list[Problem]) -> Content:
@@ -76,7 +79,15 @@ def read_content(root: Path, report: list[Problem]) -> Content:
         name: attempt(lambda file: read_text(file, MAX_PAGE_BYTES), path) for name, path in page_files.items()
     }
     pages = {name: text for name, text in texts.items() if text is not None}
-    return Content(config, curation, prices, benchmarks, frozenset(benchmark_files) - set(benchmarks), pages)
+    references = {}
+    for name in benchmarks:
+        tables = (
+            attempt(read_reference, p) for p in sorted(references_folder(root, name).glob("[!.]*.json"))
+        )
+        if by_task := {table.instance: table for table in tables if table}:
+            references[name] = by_task
+    unreadable = frozenset(benchmark_files) - set(benchmarks)
+    return Content(config, curation, prices, benchmarks, unreadable, pages, references)
 
 
 def _by_name(folder: Path, suffixes: tuple[str, ...], report: list[Problem]) -> dict[str, Path]:

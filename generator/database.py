@@ -16,7 +16,7 @@ from runner.records.problems import refuse
 
 SQL = Path(__file__).parent / "sql"
 # Each is one SELECT in sql/<name>.sql, and uses only those before it.
-VIEWS = ("tasks", "episodes", "runs", "scores", "task_scores", "averages", "pairs", "entries")
+VIEWS = ("tasks", "episodes", "runs", "effects", "scores", "task_scores", "averages", "pairs", "entries")
 
 Row = dict[str, Any]
 
@@ -58,6 +58,7 @@ class Database:
         )
         self._insert("runs", map(_run_row, stored, runs))
         self._copy("episodes", sorted(self._scratch.glob("episodes-*.ndjson")))
+        self._copy("effects", sorted(self._scratch.glob("effects-*.ndjson")))
 
     def load_prices(self, rates: Mapping[int, Rates]) -> None:
         self._insert("prices", ({"run": number, **asdict(found)} for number, found in rates.items()))

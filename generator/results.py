@@ -8,6 +8,7 @@ from pathlib import Path
 from runner.records.files import file_inside
 from runner.records.privacy import why_private
 from runner.records.problems import InputError, Problem, count, some, warning
+from runner.records.reference import Reference
 from runner.records.schema import Run
 from runner.records.settings import as_text
 from runner.records.store import RUN_FILE, episodes_json, read_run
@@ -63,7 +64,12 @@ def in_batches(paths: list[Path]) -> list[list[tuple[int, Path]]]:
     return [numbered[start : start + RUNS_A_BATCH] for start in range(0, len(paths), RUNS_A_BATCH)]
 
 
-def read_batch(paths: list[tuple[int, Path]], tasks: Mapping[str, TaskDigests], scratch: Path) -> Batch:
+def read_batch(
+    paths: list[tuple[int, Path]],
+    tasks: Mapping[str, TaskDigests],
+    references: Mapping[str, Mapping[str, Reference]],
+    scratch: Path,
+) -> Batch:
     """Validates runs and writes their episodes to one file in `scratch`, a line each."""
     batch = Batch()
     with (scratch / f"episodes-{paths[0][0]:09}.ndjson").open("wb") as rows:
@@ -81,6 +87,10 @@ def read_batch(paths: list[tuple[int, Path]], tasks: Mapping[str, TaskDigests], 
             ]
             batch.problems += (*_check_privacy(run, path), *_check_files(run, path))
             batch.problems += _check_tasks(run, path, known, changed) if known else ()
+            if run.benchmark in references or any(episode.experiment for episode in run.episodes):
+                from generator.effects import regrade  # Other sites are spared numpy.
+
+                batch.problems += regrade(run, number, path, references.get(run.benchmark, {}), scratch)
             rows.write(episodes_json(run, b'{"run":%d,' % number, b"\n", with_defaults=True) + b"\n")
             has_tokens = any(episode.input_tokens for episode in run.episodes)
             head = run.model_copy(update={"episodes": [], "tasks": [], "task_digests": {}})

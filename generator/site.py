@@ -50,7 +50,7 @@ def open_site(root: Path) -> Iterator[Site]:
             tasks = {
                 name: {task.name: task.digest for task in b.tasks} for name, b in content.benchmarks.items()
             }
-            read = partial(results.read_batch, tasks=tasks, scratch=scratch)
+            read = partial(results.read_batch, tasks=tasks, references=content.references, scratch=scratch)
             batches = workers.map(read, results.in_batches(paths), "Reading runs")
             stored = [run for batch in batches for run in batch.runs]
             runs = [content.curation.apply(run.record) for run in stored]

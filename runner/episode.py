@@ -23,7 +23,7 @@ from runner.records.ids import safe_name
 from runner.records.privacy import Redactor, host_of
 from runner.records.schema import Attempt, Episode, score_of
 from runner.records.settings import as_text
-from runner.sandboxes.base import Spec
+from runner.sandboxes.base import NoSandbox, Sandbox, Spec
 from runner.tasks.base import Task, Verdict
 
 DEFAULT_TIMEOUT = 3_600
@@ -35,6 +35,7 @@ class Order:
     """All that one episode needs."""
 
     run_id: str
+    attempt: int
     entry: Entry
     task: Task
     mounts: dict[str, str]
@@ -102,18 +103,20 @@ def play(order: Order) -> Played | Refused:
 
 
 def _attempt(order: Order, connection: Connection, attempt: _Try) -> None:
-    entry, task, agent = order.entry, order.task, AGENTS[order.entry.agent]
+    entry, agent = order.entry, AGENTS[order.entry.agent]
+    task = order.task.begin(entry.settings)
     with ExitStack() as stack:
         sockets = None
-        if agent.NEEDS_SOCKETS:
+        if agent.NEEDS.sockets:
             # The sandbox's user may be anyone. On the host, the private folder above keeps others out.
             sockets = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pb-")), "s")
             sockets.mkdir()
             sockets.chmod(0o755)
-        sandbox = stack.enter_context(
-            closing(sandboxes.kind(entry.limits.sandbox).start(_spec(order, sockets)))
-        )
-        sandbox.run(_PREPARE, 60, user="0")
+        sandbox: Sandbox = NoSandbox()
+        if agent.NEEDS.sandbox:
+            spec = _spec(order, task.spec, sockets)
+            sandbox = stack.enter_context(closing(sandboxes.kind(entry.limits.sandbox).start(spec)))
+            sandbox.run(_PREPARE, 60, user="0")
         attempt.has_sandbox = True
         began = time.monotonic()
         assignment = Assignment(
@@ -128,6 +131,8 @@ def _attempt(order: Order, connection: Connection, attempt: _Try) -> None:
             deadline=began + (entry.limits.timeout or task.timeout or DEFAULT_TIMEOUT),
             sockets=sockets,
             solve=partial(task.solve, sandbox),
+            lab=task.lab,
+            attempt=order.attempt,
         )
         try:
             agent.run(assignment)
@@ -137,12 +142,12 @@ def _attempt(order: Order, connection: Connection, attempt: _Try) -> None:
             attempt.seconds = round(max(0, time.monotonic() - began - attempt.log.excused_seconds), 3)
         # An agent that ran out of time may still have passed. One that the provider failed gets no grade.
         if not attempt.ended or attempt.ended.outcome != "infrastructure_error":
-            attempt.verdict = task.verify(sandbox, entry.limits.verifier_timeout)
+            attempt.verdict = task.verify(sandbox, entry.limits.verifier_timeout, attempt.log.answer)
             attempt.ended = attempt.verdict.failure or attempt.ended
 
 
-def _spec(order: Order, sockets: Path | None) -> Spec:
-    limits, own = order.entry.limits, order.task.spec
+def _spec(order: Order, own: Spec, sockets: Path | None) -> Spec:
+    limits = order.entry.limits
     return replace(
         own,
         build_args={"BASE_IMAGE": limits.base_image} if limits.base_image else {},
@@ -150,7 +155,7 @@ def _spec(order: Order, sockets: Path | None) -> Spec:
         memory_mb=limits.memory_mb or own.memory_mb,
         processes=limits.processes or own.processes,
         network=limits.network and own.network,
-        mounts=order.mounts,
+        mounts={**own.mounts, **order.mounts},
         sockets=sockets,
     )
 
@@ -189,4 +194,6 @@ def _record(order: Order, attempt: _Try, retries: list[Attempt], redactor: Redac
     for name in ("answer", "error_message"):  # A model can write half of a surrogate pair.
         episode[name] = episode.get(name) and episode[name].encode(errors="replace").decode()
     files = {name: text.encode(errors="replace") for name, text in texts.items()}
-    return Played(Episode(task=order.task.name, **redactor.json(episode)), files, hardware.describe())
+    experiment = verdict.experiment if verdict else None
+    record = Episode(task=order.task.name, experiment=experiment, **redactor.json(episode))
+    return Played(record, files, hardware.describe())

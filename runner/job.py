@@ -82,7 +82,17 @@ class Job:
         """Plays what is left. Only this thread saves, so an episode that a cluster reran is kept once."""
         plan, total = self.plan, self.total()
         waiting = deque(
-            Order(run.id, entry, task, plan.mounts, plan.retry, self.rates[entry.id], place.hardware, secrets)
+            Order(
+                run_id=run.id,
+                attempt=run.source.attempt if run.source else 1,
+                entry=entry,
+                task=task,
+                mounts=plan.mounts,
+                retry=plan.retry,
+                rates=self.rates[entry.id],
+                hardware=place.hardware,
+                secrets=secrets,
+            )
             for entry, run, task, episode in self._slots()
             if not self._is_done(episode)
         )

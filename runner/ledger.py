@@ -15,6 +15,7 @@ from runner.records.benchmark import Benchmark, find_benchmark, read_benchmark, 
 from runner.records.benchmark import Task as ListedTask
 from runner.records.ids import digest, run_id
 from runner.records.problems import refuse, some
+from runner.records.reference import add_references, check_references
 from runner.records.schema import SCHEMA_VERSION, Attempt, Run, Source
 from runner.records.settings import Value
 from runner.tasks.base import Task
@@ -26,6 +27,7 @@ class Ledger:
     def __init__(self, site: Path, plan: Plan, entries: list[Entry], tasks: list[Task]) -> None:
         self._site, self._plan, self._tasks = site, plan, tasks
         self._digests = {task.name: task.digest for task in tasks}
+        self._references = [task.reference for task in tasks if task.reference]
         self._conditions: dict[str, Value] = {
             "harness": FORMAT,
             "harness_version": version("proofboard"),
@@ -39,6 +41,7 @@ class Ledger:
 
     def _check_benchmark(self) -> None:
         """Before anything is spent on runs that would not count."""
+        check_references(self._site, self._plan.benchmark, self._references)
         if (path := find_benchmark(self._site, self._plan.benchmark)) is None:
             return
         listed = {task.name: task.digest for task in read_benchmark(path).tasks}
@@ -52,6 +55,7 @@ class Ledger:
         plan = self._plan
         own_id = run_id(f"{FORMAT}/{plan.job}", entry.settings, attempt)
         path = store.run_folder(self._site, plan.benchmark, own_id) / store.RUN_FILE
+        tables = {reference.instance: reference.digest for reference in self._references}
         if not path.exists():
             return Run(
                 schema_version=SCHEMA_VERSION,
@@ -62,6 +66,7 @@ class Ledger:
                 source=Source(format=FORMAT, job=plan.job, attempt=attempt),
                 tasks=list(self._digests),
                 task_digests=self._digests,
+                reference_digests=tables,
                 episodes=[],
             )
         run = store.read_run(path)
@@ -71,13 +76,20 @@ class Ledger:
         ]:
             raise refuse(path, f"ran other contents of {some(changed)}", "Give the plan a new `benchmark`.")
         run.tasks, run.task_digests = sorted({*run.tasks, *self._digests}), run.task_digests | self._digests
+        run.reference_digests |= tables
         return run
 
     def begin(self) -> None:
         """Adds the benchmark file if there is none, and clears away what a killed runner half wrote."""
         if not find_benchmark(self._site, self._plan.benchmark):
-            tasks = [ListedTask(name=t.name, category=t.category, digest=t.digest) for t in self._tasks]
-            write_benchmark(self._site, self._plan.benchmark, Benchmark(tasks=tasks))
+            families = {reference.instance: reference.family for reference in self._references}
+            tasks = [
+                ListedTask(name=t.name, category=t.category, family=families.get(t.name), digest=t.digest)
+                for t in self._tasks
+            ]
+            benchmark = Benchmark(tasks=tasks, weights="family" if families else "equal")
+            write_benchmark(self._site, self._plan.benchmark, benchmark)
+        add_references(self._site, self._plan.benchmark, self._references)
         for own_id in self._by_id:
             for draft in store.run_folder(self._site, self._plan.benchmark, own_id).rglob(".*.tmp"):
                 draft.unlink()

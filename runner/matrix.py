@@ -15,6 +15,7 @@ from runner.records.privacy import endpoint_digest, hidden, why_private
 from runner.records.problems import InputError, Problem
 from runner.records.settings import Value, as_text, canonical
 from runner.sandboxes import SANDBOXES
+from runner.tasks.base import Suite
 
 MAX_ENTRIES = 10_000
 
@@ -36,7 +37,7 @@ class Entry:
         return entry_id(self.settings)
 
 
-def expand(plan: Plan, file: Path) -> list[Entry]:
+def expand(plan: Plan, suite: Suite, file: Path) -> list[Entry]:
     """Combinations that come to the same settings are one entry."""
     if (size := math.prod(map(len, plan.matrix.values()))) > MAX_ENTRIES:
         cause = f"makes {size:,} entries, over the limit of {MAX_ENTRIES:,}"
@@ -50,7 +51,7 @@ def expand(plan: Plan, file: Path) -> list[Entry]:
                 chosen |= value if isinstance(value, dict) else {name: value}
             unset = canonical(dict.fromkeys((name for name, value in chosen.items() if value is None), "x"))
             settings = {name: value for name, value in plan.settings.items() if name not in unset}
-            entry = _entry(plan, settings | canonical(chosen), file)
+            entry = _entry(plan, suite, settings | canonical(chosen), file)
             entries.setdefault(entry.id, entry)
         except ValueError as error:
             cause, remedy = (*map(str, error.args), "")[:2]
@@ -62,14 +63,19 @@ def expand(plan: Plan, file: Path) -> list[Entry]:
     return list(entries.values())
 
 
-def _entry(plan: Plan, given: dict[str, Value], file: Path) -> Entry:
+def _entry(plan: Plan, suite: Suite, given: dict[str, Value], file: Path) -> Entry:
     name = _choice(given.get("agent"), list(AGENTS), "agent")
+    _check_fit(name, suite)
+    of_tasks = suite.complete({key: value for key, value in given.items() if key in suite.settings})
+    given = {key: value for key, value in given.items() if key not in suite.settings}
     limits = _limits({key: value for key, value in given.items() if key in RUNNER_SETTINGS}, file)
     own = {key: value for key, value in given.items() if key not in RUNNER_SETTINGS} | {"agent": name}
     endpoint, prompt = _endpoint(plan, own), _prompt(plan, own)
     own = canonical(AGENTS[name].complete(own))
 
-    recorded: dict[str, Any] = own | limits.model_dump() | {"mounts": ", ".join(sorted(plan.mounts))}
+    recorded: dict[str, Any] = own | of_tasks
+    if AGENTS[name].NEEDS.sandbox:
+        recorded |= limits.model_dump() | {"mounts": ", ".join(sorted(plan.mounts))}
     for key, value in recorded.items():
         if isinstance(value, str) and value and (found := why_private(key, value)):
             raise ValueError(f"the setting {key} {found[0]}", found[1])
@@ -78,6 +84,13 @@ def _entry(plan: Plan, given: dict[str, Value], file: Path) -> Entry:
         return Entry(name, canonical(recorded), own, limits, prompt, None, key_variable)
     # A provider's usual key is never sent to another address unless the plan names it there.
     return Entry(name, canonical(recorded), own, limits, prompt, endpoint.url, endpoint.key_env)
+
+
+def _check_fit(name: str, suite: Suite) -> None:
+    fitting = [other for other, agent in AGENTS.items() if agent.NEEDS.lab == suite.has_lab]
+    if name not in fitting:
+        cause = f"the agent {name} takes {'no' if suite.has_lab else 'only'} experiment tasks"
+        raise ValueError(cause, f"For these tasks, use one of: {', '.join(fitting)}.")
 
 
 def _choice(value: Value | None, names: list[str], setting: str) -> str:

@@ -13,7 +13,7 @@ from runner.records.problems import refuse
 from runner.records.schema import Name, WebLink
 from runner.records.settings import Settings
 from runner.records.yaml_files import read_yaml
-from runner.tasks import STARTER
+from runner.tasks import SHIPPED
 
 IDENTICAL = "identical"
 
@@ -74,14 +74,14 @@ def read_plan(path: Path) -> Plan:
 
     def folder(written: str, place: str) -> str:
         found = path.parent / Path(written.replace("\\", "/")).expanduser()
-        if not found.is_dir():
-            raise refuse(
-                path, f"is {written!r}, which is not a folder", "Give it relative to the plan.", place
-            )
+        if not (found.is_dir() or (place == "tasks" and found.is_file())):
+            remedy = "Give it relative to the plan"
+            remedy += f", or name one of: {', '.join(SHIPPED)}." if place == "tasks" else "."
+            raise refuse(path, f"is {written!r}, which is not a folder", remedy, place)
         return str(found.resolve())
 
-    is_starter = plan.tasks.lower() == "starter" and not (path.parent / plan.tasks).exists()
-    plan.tasks = str(STARTER) if is_starter else folder(plan.tasks, "tasks")
+    is_shipped = plan.tasks.lower() in SHIPPED and not (path.parent / plan.tasks).exists()
+    plan.tasks = str(SHIPPED[plan.tasks.lower()]) if is_shipped else folder(plan.tasks, "tasks")
     plan.mounts = {inside: folder(host, f"mounts.{inside}") for inside, host in plan.mounts.items()}
     plan.job = plan.job or path.stem
     return plan

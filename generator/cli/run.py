@@ -64,7 +64,8 @@ def run(
     require_site(site)
     plan = read_plan(file)
     plan.concurrency = concurrency or plan.concurrency
-    entries, tasks = expand(plan, file), read_suite(Path(plan.tasks), plan.only)
+    suite = read_suite(Path(plan.tasks), plan.only)
+    entries, tasks = expand(plan, suite, file), suite.tasks
     rates = _rates(site, file, plan, entries)
     with ExitStack() as stack:
         if not dry_run:
@@ -109,12 +110,14 @@ def _rates(site: Path, file: Path, plan: "Plan", entries: list["Entry"]) -> dict
 def _work(job: "Job", entries: list["Entry"], site: Path, address: str | None) -> None:
     from generator.cli.run_report import progress
     from runner import places
+    from runner.agents import AGENTS
     from runner.failures import Misconfigured
     from runner.keys import read_secrets
     from runner.plans import IDENTICAL
 
     secrets = {} if address else read_secrets(entries, job.file, site)
-    kinds, wanted = {entry.limits.sandbox for entry in entries}, job.plan.hardware
+    kinds = {entry.limits.sandbox for entry in entries if AGENTS[entry.agent].NEEDS.sandbox}
+    wanted = job.plan.hardware
     if wanted and wanted.lower() == IDENTICAL:
         wanted = job.ledger.hardware() or IDENTICAL
     where = places.cluster(address, kinds, wanted) if address else places.this_machine(kinds, wanted)

@@ -25,6 +25,13 @@ CREATE TABLE stored.episodes (
     stages JSON, retries JSON, settings JSON, conditions JSON
 );
 
+-- Worked out from each experiment and its reference table. Tables are lists by the index of the mask.
+CREATE TABLE stored.effects (
+    run INTEGER, task VARCHAR, family VARCHAR, inference VARCHAR, options INTEGER, purchases VARCHAR[],
+    delivered BOOLEAN, effect_recovery DOUBLE, effect_error DOUBLE, interaction_error DOUBLE, grid_error DOUBLE,
+    regret DOUBLE, exact_optimum BOOLEAN, near_optimum BOOLEAN, strict BOOLEAN, choice VARCHAR, predictions DOUBLE[]
+);
+
 -- US dollars for a million tokens.
 CREATE TABLE stored.prices (
     run INTEGER, input DOUBLE, cached_input DOUBLE, cache_write DOUBLE, output DOUBLE,

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from runner.agents.log import Log
 from runner.backoff import RetryPolicy
+from runner.experiments.lab import Lab
 from runner.records.model import Model
 from runner.records.settings import Value
 from runner.sandboxes.base import Sandbox
@@ -23,6 +24,15 @@ class Prompt(Model):
 
     system: str | None = None
     examples: list[Example] = []
+
+
+@dataclass(frozen=True)
+class Needs:
+    sandbox: bool = True
+    sockets: bool = False
+    """A folder of Unix sockets that leads out of the sandbox."""
+    lab: bool = False
+    """Whether it takes experiment tasks, and so no others."""
 
 
 @dataclass(frozen=True)
@@ -51,9 +61,12 @@ class Assignment:
     deadline: float
     """On the clock of time.monotonic."""
     sockets: Path | None
-    """The host side of the sandbox's socket folder, for an agent that `NEEDS_SOCKETS`."""
+    """The host side of the sandbox's socket folder, for an agent that needs one."""
     solve: Callable[[float], str]
     """Runs the task's own solution with a timeout, and returns its output. For the oracle alone."""
+    lab: Lab | None = None
+    attempt: int = 1
+    """Which of the entry's runs this is."""
 
     def time_left(self) -> float:
         return self.deadline - time.monotonic()
@@ -71,12 +84,12 @@ class Assignment:
 class Agent(Protocol):
     """A module. Importing it must be quick: import an SDK inside the function that needs it."""
 
-    NEEDS_SOCKETS: bool
+    NEEDS: Needs
 
     def complete(self, settings: dict[str, Value]) -> dict[str, Value]:
         """The settings that it will really use: its own, checked, with its defaults and `agent_version`.
 
-        It gets all but the runner's (`plans.RUNNER_SETTINGS`). Raises ValueError(cause, remedy) for
+        It gets all but the runner's and the suite's. Raises ValueError(cause, remedy) for
         one that it would not honour, since that would make an entry that differs in name only.
         """
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from runner.agents.base import Assignment
+from runner.agents.base import Assignment, Needs
 from runner.agents.models import options
 from runner.agents.models.client import out_of_time
 from runner.agents.models.options import Rules, Settings
@@ -15,7 +15,7 @@ from runner.failures import EpisodeEnded, Misconfigured
 if TYPE_CHECKING:
     from runner.agents.relay.gate import Gate
 
-NEEDS_SOCKETS = True
+NEEDS = Needs(sockets=True)
 POLL_SECONDS = 2
 
 _OWN: Rules = dict.fromkeys(("command", "name", "agent_version"))

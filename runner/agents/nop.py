@@ -1,9 +1,9 @@
 """Does nothing. A task that it passes has a broken verifier."""
 
-from runner.agents.base import Assignment
+from runner.agents.base import Assignment, Needs
 from runner.records.settings import Value
 
-NEEDS_SOCKETS = False
+NEEDS = Needs()
 
 
 def complete(settings: dict[str, Value]) -> dict[str, Value]:

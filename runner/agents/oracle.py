@@ -1,9 +1,9 @@
 """Runs the task's own solution. A task that it fails is broken."""
 
 from runner.agents.base import Assignment
-from runner.agents.nop import NEEDS_SOCKETS, complete, key_variable
+from runner.agents.nop import NEEDS, complete, key_variable
 
-__all__ = ["NEEDS_SOCKETS", "complete", "key_variable", "run"]
+__all__ = ["NEEDS", "complete", "key_variable", "run"]
 
 
 def run(assignment: Assignment) -> None:

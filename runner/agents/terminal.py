@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from runner.agents import shell
-from runner.agents.base import Assignment, Prompt
+from runner.agents.base import Assignment, Needs, Prompt
 from runner.agents.models import options
 from runner.agents.models.base import Call, Json, Reply
 from runner.agents.models.client import Client
@@ -13,7 +13,7 @@ from runner.failures import EpisodeEnded
 
 VERSION = "1"
 """Raise it with any change to what a model is sent: that makes another entry."""
-NEEDS_SOCKETS = False
+NEEDS = Needs()
 
 _ROLE = (
     "You complete a task in a Linux terminal, with nobody to ask. Each command runs in a fresh shell: "

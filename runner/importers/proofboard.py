@@ -61,6 +61,7 @@ def _join(run: Run, file: Path, stored: Run) -> Run:
             "episodes": sorted((*stored.episodes, *added), key=lambda episode: episode.task),
             "tasks": sorted({*stored.tasks, *run.tasks}),
             "task_digests": run.task_digests | stored.task_digests,
+            "reference_digests": run.reference_digests | stored.reference_digests,
             "started_at": min(filter(None, (stored.started_at, run.started_at)), default=None),
         }
     )

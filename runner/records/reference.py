@@ -5,7 +5,7 @@ A site keeps them as `content/benchmarks/<id>/references/<task>.json`, in WhatWo
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from string import ascii_uppercase
@@ -17,7 +17,7 @@ from runner.records.benchmark import benchmarks_folder
 from runner.records.files import MAX_CONTENT_BYTES, read_json, write_atomically
 from runner.records.ids import digest, safe_name
 from runner.records.model import Model
-from runner.records.problems import some
+from runner.records.problems import refuse, some
 from runner.records.schema import Mask, Name, Score
 
 MAX_OPTIONS = 10
@@ -113,4 +113,25 @@ def read_reference(path: Path) -> Reference:
 
 def write_reference(folder: Path, reference: Reference) -> None:
     text = json.dumps(reference.model_dump(exclude_none=True), indent=1)
-    write_atomically(folder / f"{safe_name(reference.instance)}.json", text.encode() + b"\n")
+    write_atomically(_file(folder, reference), text.encode() + b"\n")
+
+
+def check_references(site: Path, benchmark_id: str, references: Iterable[Reference]) -> None:
+    """Refuses tables that differ from those that the site's benchmark already has."""
+    for reference in references:
+        path = _file(references_folder(site, benchmark_id), reference)
+        if path.exists() and read_reference(path).digest != reference.digest:
+            remedy = "Another version is another benchmark: give these runs a new one."
+            raise refuse(path, f"is another table than these runs have for {reference.instance}", remedy)
+
+
+def add_references(site: Path, benchmark_id: str, references: Iterable[Reference]) -> None:
+    """One that the site has is never replaced."""
+    folder = references_folder(site, benchmark_id)
+    for reference in references:
+        if not _file(folder, reference).exists():
+            write_reference(folder, reference)
+
+
+def _file(folder: Path, reference: Reference) -> Path:
+    return folder / f"{safe_name(reference.instance)}.json"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import NoReturn, Protocol
 
 MAX_OUTPUT_BYTES = 1_000_000
 SOCKETS = "/run/proofboard"
@@ -64,3 +64,12 @@ class Sandbox(Protocol):
 
     def close(self) -> None:
         """Removes the sandbox. It also removes itself when this process dies."""
+
+
+class NoSandbox:
+    """For an agent that said it needs none."""
+
+    def _refuse(self, *arguments: object, **more: object) -> NoReturn:
+        raise RuntimeError("This agent has no sandbox.")
+
+    run = put = read = close = _refuse

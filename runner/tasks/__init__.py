@@ -3,17 +3,26 @@
 from pathlib import Path
 
 from runner.records.problems import refuse
-from runner.tasks import harbor
-from runner.tasks.base import Suite, Task
+from runner.tasks import experiment, harbor
+from runner.tasks.base import Kind, Suite
 
-SUITES: tuple[Suite, ...] = (harbor,)
+KINDS: tuple[Kind, ...] = (experiment, harbor)
 STARTER = Path(__file__).parent / "starter"
+SHIPPED = {
+    "starter": STARTER,
+    "workflows-4": Path(__file__).parent.parent / "experiments" / "suites" / "workflows-4",
+    "workflows-6": Path(__file__).parent.parent / "experiments" / "suites" / "workflows-6",
+}
+"""The suites that a plan can name without a path."""
 
 
-def read_suite(folder: Path, only: list[str]) -> list[Task]:
-    """The tasks at `folder`, by name. `only` keeps those whose folder matches one of its patterns."""
-    for suite in SUITES:
-        if tasks := suite.read(folder, only):
-            return sorted(tasks, key=lambda task: task.name)
-    kinds = "; ".join(suite.DESCRIPTION for suite in SUITES)
-    raise refuse(folder, "holds no tasks", f"A suite is one of: {kinds}.")
+def read_suite(path: Path, only: list[str]) -> Suite:
+    """Its tasks are in order of name. `only` holds patterns that choose among them."""
+    for kind in KINDS:
+        if suite := kind.read(path, only):
+            if not suite.tasks:
+                raise refuse(path, "has no task that `only` leaves", "Loosen its patterns.")
+            suite.tasks.sort(key=lambda task: task.name)
+            return suite
+    kinds = "; ".join(kind.DESCRIPTION for kind in KINDS)
+    raise refuse(path, "holds no tasks", f"A suite is one of: {kinds}.")

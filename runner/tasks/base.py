@@ -1,10 +1,17 @@
-"""What the runner needs of a task."""
+"""What the runner needs of a suite and its tasks."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Protocol
 
+from runner.experiments.lab import Lab
 from runner.failures import EpisodeEnded
+from runner.records.problems import InputError, Problem, some
+from runner.records.reference import Reference
+from runner.records.schema import Experiment
+from runner.records.settings import Value
 from runner.sandboxes.base import Sandbox, Spec
 
 
@@ -13,6 +20,24 @@ class Verdict:
     rewards: dict[str, float]
     output: str
     failure: EpisodeEnded | None = None
+    experiment: Experiment | None = None
+
+
+class Exercise(Protocol):
+    """A task as one episode meets it."""
+
+    instruction: str
+    spec: Spec
+    """Its `network` says whether the task may have one; the plan decides whether it does."""
+    user: str | None
+    timeout: float | None
+    lab: Lab | None
+
+    def solve(self, sandbox: Sandbox, timeout: float) -> str:
+        """Runs the task's own solution, and returns its output."""
+
+    def verify(self, sandbox: Sandbox, timeout: float | None, answer: str | None) -> Verdict:
+        """Grades what the agent left. Until now, nothing of the tests has been in the sandbox."""
 
 
 class Task(Protocol):
@@ -21,25 +46,46 @@ class Task(Protocol):
     name: str
     digest: str
     category: str | None
-    instruction: str
-    spec: Spec
-    """Its `network` says whether the task may have one; the plan decides whether it does."""
-    user: str | None
-    timeout: float | None
+    reference: Reference | None
     downloads: bool
     """Whether its tests seem to fetch something, and so would fail without a network."""
 
-    def solve(self, sandbox: Sandbox, timeout: float) -> str:
-        """Runs the task's own solution, and returns its output."""
-
-    def verify(self, sandbox: Sandbox, timeout: float | None) -> Verdict:
-        """Grades what the agent left. Until now, nothing of the tests has been in the sandbox."""
+    def begin(self, settings: dict[str, Value]) -> Exercise:
+        """For an entry with these settings."""
 
 
-class Suite(Protocol):
+@dataclass(frozen=True)
+class Suite:
+    tasks: list[Task]
+    settings: frozenset[str] = frozenset()
+    """The names of the settings that its tasks honour, which the agent is not asked about."""
+    complete: Callable[[dict[str, Value]], dict[str, Value]] = dict
+    """Given those settings, checks them and adds defaults. Raises ValueError(cause, remedy)."""
+
+    @property
+    def has_lab(self) -> bool:
+        return any(task.reference for task in self.tasks)
+
+
+class Kind(Protocol):
     """A module."""
 
     DESCRIPTION: str
 
-    def read(self, folder: Path, only: list[str]) -> list[Task]:
-        """Nothing if `folder` is not of this kind. Raises InputError with every task's problems."""
+    def read(self, path: Path, only: list[str]) -> Suite | None:
+        """None if `path` is not of this kind. Raises InputError with every task's problems."""
+
+
+def chosen(names: Iterable[str], only: list[str], suite: Path) -> list[str]:
+    """The names that match a pattern of `only`, and none that starts with `!`."""
+    names = list(names)
+    if idle := [p for p in only if not any(fnmatchcase(name, p.removeprefix("!")) for name in names)]:
+        remedy = f"It has {some(names)}."
+        raise InputError(*(Problem(str(suite), f"has no task that matches {p!r}", remedy) for p in idle))
+    wanted = [pattern for pattern in only if not pattern.startswith("!")] or ["*"]
+    unwanted = [pattern[1:] for pattern in only if pattern.startswith("!")]
+    return [
+        name
+        for name in names
+        if any(fnmatchcase(name, p) for p in wanted) and not any(fnmatchcase(name, p) for p in unwanted)
+    ]

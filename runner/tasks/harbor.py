@@ -6,16 +6,19 @@ import os
 import re
 from collections import Counter
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Self
 
 from dirhash import dirhash
 
+from runner.experiments.lab import Lab
 from runner.failures import EpisodeEnded, Misconfigured
 from runner.records.files import MB, read_bytes, read_text
-from runner.records.problems import InputError, Problem, refuse, some
+from runner.records.problems import InputError, Problem, refuse
+from runner.records.reference import Reference
+from runner.records.settings import Value
 from runner.sandboxes.base import File, Files, Sandbox, Spec
-from runner.tasks.base import Task, Verdict
+from runner.tasks.base import Suite, Task, Verdict, chosen
 from runner.tasks.harbor_config import REMEDY, TaskConfig, read_config
 
 DESCRIPTION = "a folder of Harbor tasks, each with a task.toml"
@@ -44,6 +47,11 @@ class HarborTask:
     config: TaskConfig
     tests: Files
     solution: Files
+    reference: Reference | None = None
+    lab: Lab | None = None
+
+    def begin(self, settings: dict[str, Value]) -> Self:
+        return self
 
     def solve(self, sandbox: Sandbox, timeout: float) -> str:
         if "solve.sh" not in self.solution:
@@ -54,7 +62,7 @@ class HarborTask:
             raise EpisodeEnded("timeout", "AgentTimeout", result.output[-2_000:])
         return result.output
 
-    def verify(self, sandbox: Sandbox, timeout: float | None) -> Verdict:
+    def verify(self, sandbox: Sandbox, timeout: float | None, answer: str | None) -> Verdict:
         verifier = self.config.verifier
         sandbox.run(_CLEAR, 60, user="0")
         sandbox.put("/tests", self.tests)
@@ -87,29 +95,22 @@ def _rewards(sandbox: Sandbox) -> dict[str, float]:
     )
 
 
-def read(folder: Path, only: list[str]) -> list[Task]:
-    folders = (
-        [folder] if (folder / "task.toml").exists() else sorted(p.parent for p in folder.glob("*/task.toml"))
-    )
-    problems = [
-        Problem(
-            str(folder), f"has no task that matches {pattern!r}", f"It has {some(f.name for f in folders)}."
-        )
-        for pattern in only
-        if folders and not any(fnmatchcase(task.name, pattern) for task in folders)
-    ]
+def read(folder: Path, only: list[str]) -> Suite | None:
+    found = [folder] if (folder / "task.toml").exists() else [p.parent for p in folder.glob("*/task.toml")]
+    if not (folders := {path.name: path for path in sorted(found)}):
+        return None
+    problems: list[Problem] = []
     tasks: list[Task] = []
-    for path in folders:
+    for name in chosen(folders, only, folder):
         try:
-            if not only or any(fnmatchcase(path.name, pattern) for pattern in only):
-                tasks.append(_read_task(path.resolve()))
+            tasks.append(_read_task(folders[name].resolve()))
         except InputError as error:
             problems += error.problems
     repeated = (name for name, times in Counter(task.name for task in tasks).items() if times > 1)
     problems += (Problem(str(folder), f"has several tasks named {name}", "Rename one.") for name in repeated)
     if problems:
         raise InputError(*problems)
-    return tasks
+    return Suite(tasks)
 
 
 def _read_task(folder: Path) -> HarborTask:

@@ -16,7 +16,7 @@ def episodes(site):
 
 def test_digests_equal_harbors(data):
     samples = data / "samples"
-    for task in read_suite(samples / "harbor-tasks/generated/errors", []):
+    for task in read_suite(samples / "harbor-tasks/generated/errors", []).tasks:
         (trial,) = (samples / "harbor-generated/0.26-errors").glob(f"{task.name}__*/result.json")
         assert task.digest == json.loads(trial.read_text())["task_checksum"]
 
@@ -55,9 +55,9 @@ env = {MODE = "${MODE:-fast}"}
         tmp_path, "new", config='[task]\nname = "org/renamed"\n[environment]\nmemory_mb = 512\nos = "linux"'
     )
     (tmp_path / "new/tests/__pycache__").mkdir()
-    before = read_suite(tmp_path, ["new"])[0].digest
+    before = read_suite(tmp_path, ["new"]).tasks[0].digest
     (tmp_path / "new/tests/__pycache__/x.pyc").write_text("compiled")
-    first, second = read_suite(tmp_path, [])
+    first, second = read_suite(tmp_path, []).tasks
     spec = first.spec
     assert (first.instruction, first.category, first.timeout) == ("# Title\nDo it.", "files", 900)
     assert (spec.image, spec.cpus, spec.memory_mb, spec.network, spec.env) == (

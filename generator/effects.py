@@ -1,0 +1,68 @@
+"""Grades a run's experiments again from their reference tables, and writes the rows of `effects`."""
+
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from runner.experiments.regrading import SUBMITTED, Examiner
+from runner.records.problems import Problem, some
+from runner.records.reference import Reference
+from runner.records.schema import Episode, Run
+
+_AS_RECORDED = "Submit the record as the runner wrote it, or run the episode again."
+_ROUNDING = 1e-6
+
+
+def regrade(
+    run: Run, number: int, path: Path, references: Mapping[str, Reference], scratch: Path
+) -> list[Problem]:
+    """Each episode's score becomes the one that was worked out here."""
+    file, budget = str(path), run.settings.get("budget")
+    if lacking := [e.task for e in run.episodes if e.experiment and e.task not in references]:
+        remedy = f"Add the tables to content/benchmarks/{run.benchmark}/references/."
+        return [
+            Problem(file, f"has experiments with no reference table ({some(lacking)})", remedy, "episodes")
+        ]
+    digests = run.reference_digests.items()
+    if other := [task for task, own in digests if task in references and references[task].digest != own]:
+        remedy = "Another version is another benchmark: file the run under the one that it ran."
+        return [Problem(file, f"ran on other tables of {some(other)}", remedy, "reference_digests")]
+    if type(budget) is not int or budget < 0:
+        remedy = "Give the number of measurements that the agent could buy."
+        return [Problem(file, "is not a whole number from 0", remedy, "settings.budget")]
+
+    problems = []
+    with (scratch / f"effects-{number:09}.ndjson").open("w") as rows:
+        for position, episode in enumerate(run.episodes):
+            if reference := references.get(episode.task):
+                for row in _rows(episode, reference, budget):
+                    if isinstance(row, str):
+                        problems.append(Problem(file, row, _AS_RECORDED, f"episodes[{position}]"))
+                    else:
+                        rows.write(json.dumps({"run": number} | row) + "\n")
+    return problems
+
+
+def _rows(episode: Episode, reference: Reference, budget: int) -> Iterator[dict[str, Any] | str]:
+    """A row for each inference, or what is wrong with the episode."""
+    about = {"task": episode.task, "family": reference.family, "options": reference.options}
+    examiner = Examiner(reference)
+    if (experiment := episode.experiment) is None:
+        if episode.score:
+            yield "has a score, but no `experiment` to work it out from"
+        yield about | {"inference": SUBMITTED, "purchases": []} | vars(examiner.grade(None))
+        return
+    if faults := list(examiner.faults(experiment, budget)):
+        yield from faults
+        return
+    anchors = (examiner.grid.masks[0], examiner.grid.masks[-1])
+    purchases = list(dict.fromkeys(m.mask for m in experiment.measurements if m.mask not in anchors))
+    for inference, table in examiner.tables(experiment).items():
+        grade = examiner.grade(table)
+        if inference == SUBMITTED:
+            if episode.score is not None and abs(episode.score - grade.effect_recovery) > _ROUNDING:
+                yield f"has the score {episode.score:.6g}, but its table earns {grade.effect_recovery:.6g}"
+            episode.score = grade.effect_recovery
+        own = {"inference": inference, "purchases": purchases}
+        yield about | own | vars(grade) | {"predictions": None if table is None else table.tolist()}

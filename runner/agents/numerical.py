@@ -1,0 +1,46 @@
+"""The numerical agents: an estimator chooses each measurement and predicts the table. No model takes part."""
+
+from runner.agents.base import Assignment, Needs
+from runner.agents.models import options
+from runner.experiments.estimators import ESTIMATORS
+from runner.experiments.estimators.base import investigate
+from runner.experiments.grid import Grid
+from runner.records.settings import TITLES, Value
+
+VERSION = "1"
+"""Raise it with any change to what an estimator computes: that makes another entry."""
+NEEDS = Needs(sandbox=False, lab=True)
+
+_OWN = ("agent", "agent_version", "seed", "variant")
+
+
+def complete(settings: dict[str, Value]) -> dict[str, Value]:
+    """A model's settings are left out, so that it can stand in a matrix beside models as one entry."""
+    if unknown := sorted(settings.keys() - {*TITLES, *options.MODEL, "prompt_digest"}):
+        cause = f"a numerical agent has no setting {unknown[0]!r}"
+        raise ValueError(cause, "Its settings are budget, equivalences, seed and variant.")
+    if settings.get("agent_version", VERSION) != VERSION:
+        raise ValueError(f"the numerical agents are at version {VERSION}", "Leave agent_version out.")
+    if type(seed := settings.get("seed", 0)) is not int or seed < 0:
+        raise ValueError(f"the seed is {seed!r}", "Use a whole number from 0.")
+    return {name: settings[name] for name in _OWN if name in settings} | {"agent_version": VERSION}
+
+
+def key_variable(settings: dict[str, Value]) -> str | None:
+    return None
+
+
+def run(assignment: Assignment) -> None:
+    lab, settings = assignment.lab, assignment.settings
+    assert lab
+    grid = Grid(lab.options, lab.rules)
+    estimator = ESTIMATORS[str(settings["agent"])](
+        grid, int(settings.get("seed", 0)) + assignment.attempt - 1
+    )
+
+    def measure(index: int) -> float:
+        return lab.measure([grid.masks[index]])[grid.masks[index]]
+
+    anchors = {int(mask, 2): utility for mask, utility in lab.measured.items()}
+    table = investigate(estimator, grid, anchors, min(lab.budget, grid.size - 2), measure)
+    lab.submit(dict(zip(grid.masks, table.tolist(), strict=True)))
