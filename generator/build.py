@@ -1,4 +1,7 @@
-"""Builds a site: opens it, and lets each kind of page write itself."""
+"""Builds a site: opens it, and lets each kind of page write itself.
+
+DuckDB, Jinja and the pages are slow to import, so each is imported while another core is at work.
+"""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -6,13 +9,13 @@ from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from generator.boards import Board, read_boards
 from generator.folders import replacing_public, require_site
 from generator.site import Site, open_site
 from generator.workers import forked, progress
 from runner.records.problems import Problem
 
 if TYPE_CHECKING:
+    from generator.boards import Board
     from generator.output import Output
 
 
@@ -26,6 +29,8 @@ class Built:
 def build_site(root: Path) -> Built:
     require_site(root)
     with replacing_public(root) as folder, open_site(root) as site:
+        from generator.boards import read_boards
+
         with ThreadPoolExecutor(1) as thread:  # DuckDB leaves Python free while it computes.
             preparing = thread.submit(_prepare, folder, site)
             boards = read_boards(site)
@@ -35,6 +40,7 @@ def build_site(root: Path) -> Built:
 
 
 def _prepare(folder: Path, site: Site) -> "Output":
+    import generator.pages  # noqa: F401
     from generator.output import Output
 
     output = Output(folder, site)
@@ -43,7 +49,7 @@ def _prepare(folder: Path, site: Site) -> "Output":
     return output
 
 
-def _write_pages(site: Site, boards: list[Board], output: "Output") -> None:
+def _write_pages(site: Site, boards: list["Board"], output: "Output") -> None:
     from generator import pages
 
     def write_plain_pages() -> tuple[int, list[Problem]]:

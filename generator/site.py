@@ -51,7 +51,10 @@ def open_site(root: Path) -> Iterator[Site]:
                 name: {task.name: task.digest for task in b.tasks} for name, b in content.benchmarks.items()
             }
             read = partial(results.read_batch, tasks=tasks, references=content.references, scratch=scratch)
-            batches = workers.map(read, results.in_batches(paths), "Reading runs")
+            reading = workers.start_map(read, results.in_batches(paths), "Reading runs")
+            from generator.database import Database  # Slow to import, so runs are read meanwhile.
+
+            batches = reading()
             stored = [run for batch in batches for run in batch.runs]
             runs = [content.curation.apply(run.record) for run in stored]
             problems += (problem for batch in batches for problem in batch.problems)
@@ -64,8 +67,6 @@ def open_site(root: Path) -> Iterator[Site]:
                 s.number: _purchase(run) for s, run in zip(stored, runs, strict=True) if s.has_tokens
             }
             rates = workers.start(partial(content.prices.look_up, set(filter(None, purchases.values()))))
-            from generator.database import Database  # Slow to import: prices are looked up meanwhile.
-
             database = stack.enter_context(Database(scratch))
             database.load_records(content.benchmarks, stored, runs)
             found = rates()

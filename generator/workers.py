@@ -103,11 +103,19 @@ class Workers:
 
     def map(self, function: Callable[[T], R], items: Sequence[T], label: str) -> list[R]:
         """`function` of each item, in order."""
+        return self.start_map(function, items, label)()
+
+    def start_map(self, function: Callable[[T], R], items: Sequence[T], label: str) -> Callable[[], list[R]]:
+        """Begins `map` on other cores. Call what is returned for its results."""
         chunk = max(1, len(items) // (cores() * 32))
         pending = self._pool.map(function, items, chunksize=chunk) if self._pool else map(function, items)
-        results = []
-        with progress(label, len(items), shown=self._pool is not None) as advance:
-            for result in pending:
-                results.append(result)
-                advance(1)
-        return results
+
+        def collect() -> list[R]:
+            results = []
+            with progress(label, len(items), shown=self._pool is not None) as advance:
+                for result in pending:
+                    results.append(result)
+                    advance(1)
+            return results
+
+        return collect
