@@ -19,6 +19,12 @@ class Estimator(Protocol):
         """Every configuration's utility. The caller passes it through `Grid.finish`."""
 
 
+def tied_for_best(gains: Table, candidates: list[int]) -> list[int]:
+    """Symmetry makes many gains equal, and rounding errors, which differ between processors, must not choose."""
+    top = gains[candidates].max()
+    return [index for index in candidates if gains[index] >= top - 1e-11 * max(1, abs(top))]
+
+
 def investigate(
     estimator: Estimator, grid: Grid, known: Measured, budget: int, measure: Callable[[int], float]
 ) -> Table:

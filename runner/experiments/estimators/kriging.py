@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 
+from runner.experiments.estimators.base import tied_for_best
 from runner.experiments.grid import Grid, Measured, Table
 
 _LENGTHS, _NUGGETS = np.array(list(product((8, 4, 2, 1, 0.5, 0.25), (0.3, 0.03, 1e-3, 1e-6)))).T
@@ -25,7 +26,7 @@ class Kriging:
         covariance = (covariance + covariance.T) / 2
         moved = self._grid.effects(covariance) if self._for_effects else covariance
         gains = (moved**2).sum(axis=0) / np.maximum(covariance.diagonal() + nugget, 1e-12)
-        return max(candidates, key=lambda index: round(float(gains[index]), 12))
+        return tied_for_best(gains, candidates)[0]
 
     def predict(self, measured: Measured) -> Table:
         kernel, inverse, _ = self._fit(measured)

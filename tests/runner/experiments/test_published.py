@@ -1,0 +1,91 @@
+"""Our estimators and grades against the figures that WhatWorkedBench published."""
+
+import json
+from collections import defaultdict
+from statistics import fmean
+
+import numpy as np
+import pytest
+
+from runner.experiments.estimators import ESTIMATORS
+from runner.experiments.estimators.base import investigate
+from runner.experiments.grid import Grid
+from runner.experiments.regrading import Examiner
+from runner.experiments.scoring import grade
+from runner.experiments.suite import read_references
+from runner.records.schema import Experiment
+
+METHODS = {
+    "design_degree1": ("ridge-main", False),
+    "design_degree2": ("ridge-pair", False),
+    "random_degree2": ("ridge-random", False),
+    "gp_grid_variance": ("gp-grid", False),
+    "gp_effect_variance": ("gp-effect", False),
+    "code_canonical_design_degree1": ("ridge-main", True),
+    "code_canonical_design_degree2": ("ridge-pair", True),
+    "gp_code_effect_variance": ("gp-effect", True),
+}
+
+
+@pytest.fixture(scope="module")
+def references(data):
+    return read_references(data / "whatworked")
+
+
+@pytest.fixture(scope="module")
+def published(data):
+    return json.loads((data / "whatworked/published.json").read_text())
+
+
+def sit(reference, method, budget, seed=0):
+    agent, code_aware = METHODS[method]
+    grid, truth = Grid(reference.options, reference.inactive if code_aware else None), reference.utilities
+    anchors = {0: truth[0], grid.size - 1: truth[-1]}
+    table = investigate(ESTIMATORS[agent](grid, seed), grid, anchors, budget, truth.__getitem__)
+    return grade(grid, np.array(truth), table)
+
+
+def by_family(scores):
+    """`scores` is a list of (reference, score)."""
+    families = defaultdict(lambda: defaultdict(list))
+    for reference, score in scores:
+        families[reference.family][reference.instance].append(score)
+    return fmean(fmean(map(fmean, tasks.values())) for tasks in families.values())
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_published_score_of_a_task(references, published, method):
+    seeds = range(20 if method == "random_degree2" else 1)
+    rows = [row for row in published if row["method"] == method and "per_task" in row]
+    assert rows
+    for row in rows:
+        ours = {
+            task: fmean(sit(references[task], method, row["budget"], seed).effect_recovery for seed in seeds)
+            for task in row["per_task"]
+        }
+        assert ours == pytest.approx(row["per_task"], abs=1e-9)
+        assert by_family((references[t], s) for t, s in ours.items()) == pytest.approx(row["value"], abs=1e-9)
+
+
+@pytest.mark.parametrize(("method", "counts"), [("design_degree2", (15, 3)), ("gp_effect_variance", (16, 1))])
+def test_optima_and_strict_tables_at_a_budget_of_eight(references, method, counts):
+    grades = [sit(reference, method, 8) for reference in references.values() if reference.options == 4]
+    assert (sum(g.exact_optimum for g in grades), sum(g.strict for g in grades)) == counts
+
+
+@pytest.mark.parametrize("cohort", ["flash_original_b8", "flash_additional_b8"])
+def test_shared_inference_on_recorded_measurements(data, references, published, cohort):
+    scores = defaultdict(list)
+    for episode in json.loads((data / "whatworked/agent_observations.json").read_text())[cohort]:
+        reference = references[episode["task"]]
+        bought = [{"mask": mask, "utility": reference.truth[mask]} for mask in episode["masks"]]
+        examiner = Examiner(reference)
+        for inference, table in examiner.tables(Experiment(measurements=bought)).items():
+            scores[inference].append((reference, examiner.grade(table).effect_recovery))
+    theirs = {row["method"]: row["value"] for row in published if row["cohort"] == cohort}
+    for ours, name in (
+        ("gp", "shared_gp"),
+        ("ridge-main", "shared_degree1"),
+        ("ridge-pair", "shared_degree2"),
+    ):
+        assert by_family(scores[ours]) == pytest.approx(theirs[name], abs=1e-9)
