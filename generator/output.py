@@ -4,6 +4,7 @@ import copy
 import hashlib
 import json
 import traceback
+from collections.abc import MutableMapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -14,14 +15,31 @@ from generator import assets, prose, wording
 from generator.boards import METRICS
 from generator.shipped import TEMPLATES
 from generator.site import Site
+from generator.template_cache import TemplateCache
 from runner.records.problems import Problem, count, refuse
 from runner.records.settings import as_text
+
+_COMPILING: dict[str, Any] = {
+    "autoescape": True,
+    "trim_blocks": True,
+    "lstrip_blocks": True,
+    "optimized": False,  # Folding constants takes longer than it saves.
+}
 
 
 class _Jinja(jinja2.Environment):
     def getattr(self, obj: Any, attribute: str) -> Any:
         """`row.column` is by far the commonest look-up, and Jinja would raise and catch an error for each."""
-        return obj[attribute] if type(obj) is dict and attribute in obj else super().getattr(obj, attribute)
+        if type(obj) is dict and attribute in obj:
+            return obj[attribute]
+        try:
+            return getattr(obj, attribute)
+        except AttributeError:
+            return super().getattr(obj, attribute)
+
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> dict[str, Any]:
+        """Every page copies these, and Jinja's own ChainMap is slow to copy."""
+        return {**self.globals, **(d or {})}
 
 
 class Output:
@@ -35,12 +53,10 @@ class Output:
         search_path = [site.root / "templates", TEMPLATES]  # A site's own override ours, file by file.
         self._jinja = _Jinja(
             loader=jinja2.FileSystemLoader(search_path, encoding="utf-8-sig"),
-            autoescape=True,
             undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
             auto_reload=False,
-            optimized=False,  # Folding constants takes longer than it saves.
+            bytecode_cache=TemplateCache(_COMPILING),
+            **_COMPILING,
         )
         self._jinja.filters |= {name: getattr(wording, name) for name in wording.FILTERS}
         self._jinja.filters |= {"count": count, "text": as_text}
