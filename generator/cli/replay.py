@@ -1,3 +1,4 @@
+import math
 from collections import Counter
 from dataclasses import asdict
 from functools import partial
@@ -57,6 +58,8 @@ def replay(
     """
     from runner.experiments.workflows.replay import SHIPPED, replays
 
+    if math.isnan(tolerance):
+        raise click.UsageError("--tolerance takes a number from 0 to 1.")
     if workflow is None:
         chosen = replays([suite] if suite else list(SHIPPED), only)
         verdicts = _replay_shipped(chosen, sources, tolerance, write)

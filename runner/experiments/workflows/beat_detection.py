@@ -76,7 +76,7 @@ def _first_channel(path: Path) -> Array:
         raise refuse(path, "holds less than five minutes of signal", AS_PUBLISHED)
     frames = np.frombuffer(data, np.uint8, 3 * SAMPLES).reshape(-1, 3).astype(int)
     raw = frames[:, 0] | (frames[:, 1] & 15) << 8
-    return (np.where(raw < 2048, raw, raw - 4096) - 1024) / 200
+    return np.asarray((np.where(raw < 2048, raw, raw - 4096) - 1024) / 200)
 
 
 def _beats(path: Path) -> list[int]:
