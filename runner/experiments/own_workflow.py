@@ -62,7 +62,7 @@ def read_workflow(path: Path) -> OwnWorkflow:
     family = getattr(module, "FAMILY", path.stem)
     if not isinstance(family, str) or not family.strip():
         raise refuse(path, "is not a name", 'Write it as in FAMILY = "regression".', "FAMILY")
-    inactive = _in_letters(path, getattr(module, "INACTIVE", {}), options)
+    inactive = in_letters(path, getattr(module, "INACTIVE", {}), options)
     description = inspect.getdoc(function) or ""
     return OwnWorkflow(path, path.stem, family.strip(), description, options, inactive, source, function)
 
@@ -112,26 +112,29 @@ def _options(path: Path, function: Callable[..., Any]) -> list[str]:
     return [parameter.name for parameter in parameters]
 
 
-def _in_letters(path: Path, written: object, options: list[str]) -> Rules:
-    """Options may be given by name or by letter, and states as 0, off or False."""
+def in_letters(path: Path | str, written: object, options: list[str]) -> Rules:
+    """Options may be given by name or by letter, and states as 0, off or False. `path` may name a flag."""
     letters = ascii_uppercase[: len(options)]
     names = dict(zip(letters.lower(), letters, strict=True))
     names |= {option.lower(): letter for option, letter in zip(options, letters, strict=True)}
     example = f'INACTIVE = {{"{options[1]}": "{options[0]}=0"}}'
+    example, place = (
+        (example, "INACTIVE") if isinstance(path, Path) else (f"'{options[1]}: {options[0]}=0'", "")
+    )
     remedy = f"Write it as in {example}. The options are {', '.join(options)}."
 
-    def in_letters(case: str) -> str:
+    def spelled(case: str) -> str:
         terms = [term.split("=") for term in re.sub(r"\s*=\s*", "=", case.lower()).replace(",", " ").split()]
         return " ".join(f"{names[name]}={_STATES[state]}" for name, state in terms)
 
     if not isinstance(written, dict):
-        raise refuse(path, "is not a dictionary", remedy, "INACTIVE")
+        raise refuse(path, "is not a dictionary", remedy, place)
     rules: dict[str, list[str]] = {}
     for option, cases in written.items():
         try:
             listed = [cases] if isinstance(cases, str) else cases
-            rules.setdefault(names[option.lower()], []).extend(map(in_letters, listed))
+            rules.setdefault(names[option.lower()], []).extend(map(spelled, listed))
             representatives(len(options), rules)
         except (AttributeError, KeyError, TypeError, ValueError):
-            raise refuse(path, f"says that {option} is inactive when {cases!r}", remedy, "INACTIVE") from None
+            raise refuse(path, f"says that {option} is inactive when {cases!r}", remedy, place) from None
     return rules

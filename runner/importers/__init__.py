@@ -1,9 +1,10 @@
 """Converters from outside formats to records. A new format is one module and one line here."""
 
-from runner.importers import harbor, proofboard
+from runner.importers import harbor, proofboard, whatworked
 from runner.importers.base import Importer
 
 IMPORTERS: dict[str, Importer] = {
     "harbor": harbor,
     "proofboard": proofboard,
+    "whatworked": whatworked,
 }

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from runner.records.problems import Problem
+from runner.records.reference import Reference
 from runner.records.schema import Run
 from runner.records.settings import Value
 
@@ -25,6 +26,7 @@ class Dataset:
 
     title: str
     version: str | None = None
+    references: tuple[Reference, ...] = ()
 
 
 @dataclass

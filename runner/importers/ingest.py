@@ -14,6 +14,7 @@ from runner.records.benchmark import Benchmark, Task, find_benchmark, read_bench
 from runner.records.ids import entry_id
 from runner.records.labels import label_conflicts
 from runner.records.problems import InputError, Problem, count, refuse, some, warning
+from runner.records.reference import add_references, check_references
 from runner.records.schema import Run
 from runner.records.settings import Value, canonical
 
@@ -95,6 +96,7 @@ def import_job(job: Job, site: Path, options: Options) -> Report:
 
 def _store(converted: Converted, job: Job, site: Path, options: Options, report: list[Problem]) -> Imported:
     run = converted.run
+    check_references(site, run.benchmark, converted.dataset.references)
     folder = store.run_folder(site, run.benchmark, run.id)
     stored = store.read_run(folder / store.RUN_FILE) if (folder / store.RUN_FILE).exists() else None
     for name in sorted(options.settings.keys() & run.settings.keys()):
@@ -165,10 +167,16 @@ def add_benchmarks(site: Path, runs: Iterable[Imported], report: list[Problem]) 
         digests: dict[str, str | None] = {}
         for run in members:
             digests.update((task, digest) for task, digest in run.tasks.items() if not digests.get(task))
+        references = [reference for run in members for reference in run.dataset.references]
+        add_references(site, benchmark_id, references)
         if (path := find_benchmark(site, benchmark_id)) is None:
-            tasks = [Task(name=name, digest=digests[name]) for name in sorted(digests)]
+            families = {reference.instance: reference.family for reference in references}
+            tasks = [Task(name=n, digest=digests[n], family=families.get(n)) for n in sorted(digests)]
             benchmark = Benchmark(
-                title=members[0].dataset.title, version=members[0].dataset.version, tasks=tasks
+                title=members[0].dataset.title,
+                version=members[0].dataset.version,
+                tasks=tasks,
+                weights="family" if families.keys() >= digests.keys() else "equal",
             )
             added.append(write_benchmark(site, benchmark_id, benchmark))
         elif unlisted := sorted(digests.keys() - {task.name for task in read_benchmark(path).tasks}):

@@ -9,6 +9,7 @@ from runner.importers.base import Converted, Dataset, Options
 from runner.records.atif import MAX_TRACE_BYTES
 from runner.records.files import file_inside, read_bytes
 from runner.records.problems import Problem, refuse
+from runner.records.reference import read_reference, references_folder
 from runner.records.schema import Run
 from runner.records.store import RUN_FILE, read_run
 
@@ -41,7 +42,11 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
         name = path.relative_to(job).as_posix()
         if name != RUN_FILE and file_inside(job, name):
             files[name] = read_bytes(path, MAX_TRACE_BYTES)
-    yield Converted(run, Dataset(run.benchmark), files, partial(_join, run, job / RUN_FILE))
+    # From a whole site, the tables of its experiments come along.
+    tables = references_folder(job.resolve().parent.parent.parent, run.benchmark).glob("[!.]*.json")
+    references = tuple(map(read_reference, sorted(tables))) if run.reference_digests else ()
+    dataset = Dataset(run.benchmark, references=references)
+    yield Converted(run, dataset, files, partial(_join, run, job / RUN_FILE))
 
 
 def _join(run: Run, file: Path, stored: Run) -> Run:

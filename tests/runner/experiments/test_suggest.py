@@ -1,0 +1,59 @@
+import json
+
+import pytest
+
+CLEAN = "scale,prune,warm up,score,notes\n0,0,0,71.5,base\n1,1,1,78.25,\n1,0,0,77,\n0,1,0,,planned\n"
+WORKFLOW = """
+def workflow(scale: bool, prune: bool, warm: bool) -> float:
+    return 100 + 30 * scale - 5 * prune
+"""
+
+
+def suggest(site, text, *arguments, code=0):
+    file = site.write("ablations.csv", text)
+    return site.run(
+        "experiment", "suggest", file, "--estimator", "gp-effect", "--json", *arguments, code=code
+    )
+
+
+def test_it_suggests_what_is_neither_measured_nor_equivalent(site):
+    rows = json.loads(suggest(site, CLEAN, "--next", 8, "--inactive", "prune: scale=off").stdout)
+    assert {row["mask"] for row in rows if row["next"]} == {"001", "101", "110"}
+    assert {row["mask"]: row["predicted"] for row in rows}["010"] == pytest.approx(71.5)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        "My ablations;;\n\n" + CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.replace(",", "\t").replace("score", "Score").replace("1\t1\t1", "On\tTRUE\tyes"),
+    ],
+)
+def test_a_file_as_a_spreadsheet_saves_it_reads_like_a_clean_one(site, saved):
+    assert suggest(site, saved).stdout == suggest(site, CLEAN).stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("mask,utility\n0,0.5\n111,0.7\n", "line 2, mask: is '0'"),
+        (CLEAN.replace("1,0,0", "1,2,0"), "line 4, prune: is '2'"),
+        ("a;b;score\n0;0;1,250\n1;1;3\n", "cannot separate thousands"),
+        ("a,b,accuracy\n0,0,1\n", "--score"),
+    ],
+)
+def test_an_unclear_file_is_refused_with_its_place(site, text, words):
+    assert words in suggest(site, text, code=1).stderr
+
+
+def test_a_workflow_is_measured_within_its_budget_and_never_twice(site):
+    file, workflow = site.root / "new.csv", site.write("mine.py", WORKFLOW)
+    command = ("experiment", "suggest", file, "--workflow", workflow, "--estimator", "ridge-main", "--budget")
+    assert site.run(*command, 1).stderr.count("Measured") == 3
+    result = site.run(*command, 4, "--json")
+    assert (result.stderr.count("Measured"), len(file.read_text().splitlines())) == (3, 7)
+    for row in json.loads(result.stdout):
+        assert row["predicted"] == pytest.approx(
+            100 + 30 * ("scale" in row["on"]) - 5 * ("prune" in row["on"]), abs=0.01
+        )
