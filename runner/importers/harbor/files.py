@@ -36,12 +36,12 @@ class Failure(Struct, gc=False):
     exception_type: str = "Exception"
 
 
-class ModelInfo(Struct, gc=False):
+class ModelInfo(Struct, frozen=True, gc=False):
     name: str | None = None
     provider: str | None = None
 
 
-class AgentInfo(Struct, gc=False):
+class AgentInfo(Struct, frozen=True, gc=False):
     name: str | None = None
     version: str | None = None
     model_info: ModelInfo | None = None

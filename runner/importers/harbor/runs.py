@@ -5,10 +5,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
+
+import msgspec
 
 from runner.importers.base import Converted, Options
 from runner.importers.harbor.datasets import dataset_of, planned_tasks
@@ -33,6 +35,8 @@ class _Group:
     recorded: Recorded
     dataset: str | None
     trials: list[Trial] = field(default_factory=list)
+    private: set[str] = field(default_factory=set)
+    """Of all its trials: their keys can differ."""
 
 
 def convert(job: Path, source: str, options: Options, report: list[Problem]) -> Iterator[Converted]:
@@ -41,7 +45,7 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     groups = _group(harbor, report)
     if options.benchmark and len({group.dataset for group in groups}) > 1:
         raise refuse(job, "holds several datasets, so --benchmark cannot name them", "Import it without.")
-    redactor = Redactor({*_local_paths(harbor), *(v for group in groups for v in group.recorded.private)})
+    redactor = Redactor({*_local_paths(harbor), *(v for group in groups for v in group.private)})
     # A job's labels describe its one agent. With several, nothing says whose they are.
     labels = labels_of(harbor.config) if len({digest(g.recorded.settings) for g in groups}) == 1 else {}
     release = harbor.lock.harbor.version if harbor.lock and harbor.lock.harbor else None
@@ -83,37 +87,36 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
 
 def _group(job: HarborJob, report: list[Problem]) -> list[_Group]:
     groups: dict[tuple[str | None, str], _Group] = {}
-    seen: list[object] = []  # Most trials repeat one of a few configurations, byte for byte.
-    their_groups: list[_Group] = []
     for trial in job.trials:
-        info, config = trial.agent_info or AgentInfo(), trial.config.copy()
+        config = trial.config.copy()
         for name in _PER_TRIAL:
             config.pop(name, None)
-        key = (trial.source, info.name, info.model_info, config)
         try:
-            group = their_groups[seen.index(key)]
-        except ValueError:
-            try:
-                recorded = settings_of({name: json.loads(bytes(raw)) for name, raw in config.items()}, info)
-            except (ValueError, RecursionError) as error:
-                cause = "is nested too deeply" if isinstance(error, RecursionError) else str(error.args[0])
-                report.append(
-                    Problem(f"{trial.folder}/result.json", cause, "Copy it again from the job.", "config")
-                )
-                continue
-            identity = (trial.source, digest([recorded.settings, recorded.version], 32))
-            group = groups.setdefault(identity, _Group(recorded, trial.source))
-            group.recorded.private |= recorded.private
-            seen.append(key)
-            their_groups.append(group)
+            recorded, identity = _recorded(msgspec.json.encode(config), trial.agent_info)
+        except (ValueError, RecursionError) as error:
+            cause = "is nested too deeply" if isinstance(error, RecursionError) else str(error.args[0])
+            report.append(
+                Problem(f"{trial.folder}/result.json", cause, "Copy it again from the job.", "config")
+            )
+            continue
+        if (group := groups.get((trial.source, identity))) is None:
+            group = groups[trial.source, identity] = _Group(recorded, trial.source)
+        group.private |= recorded.private
         group.trials.append(trial)
     return list(groups.values())
+
+
+@lru_cache(256)
+def _recorded(config: bytes, info: AgentInfo | None) -> tuple[Recorded, str]:
+    """With a digest that tells groups apart. Most trials repeat a configuration byte for byte."""
+    recorded = settings_of(json.loads(config), info or AgentInfo())
+    return recorded, digest([recorded.settings, recorded.version], 32)
 
 
 def _attempts(trials: list[Trial]) -> list[list[Trial]]:
     """The k-th trial of each task, in start order, belongs to the k-th run."""
     attempts: dict[int, list[Trial]] = defaultdict(list)
-    seen: Counter[str] = Counter()
+    seen: dict[str, int] = defaultdict(int)
     for trial in trials:
         attempts[seen[trial.task_name]].append(trial)
         seen[trial.task_name] += 1

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from runner.importers.harbor.files import AgentInfo
@@ -57,13 +57,13 @@ _NOT_FROM_KWARGS = frozenset({"agent", "agent_version", "model", "provider", "sa
 _EFFORT_IN_MODEL = re.compile(r"(.+)-(none|minimal|low|medium|high|xhigh|max)(-thinking)?")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Recorded:
     settings: dict[str, Value]
     """All but the agent's version, which a run takes from most of its trials."""
     version: str | None
     """The version that the job asked for."""
-    private: set[str] = field(default_factory=set)
+    private: frozenset[str]
     """Keys and hosts seen in the configuration, to be removed from traces."""
 
 
@@ -88,7 +88,7 @@ def settings_of(config: dict[str, Any], info: AgentInfo) -> Recorded:
     for name, value in _model(agent, info, settings["agent"]).items():
         if settings.setdefault(name, value) != value:
             settings[f"model_name.{name}"] = value
-    return Recorded(canonical(settings), None if version is None else public(version), private)
+    return Recorded(canonical(settings), None if version is None else public(version), frozenset(private))
 
 
 def _map(value: Any) -> dict[str, Any]:
