@@ -24,13 +24,19 @@ def find(root: Path) -> Iterator[Path]:
     for folder, below, files in os.walk(root):
         if RUN_FILE in files:
             yield Path(folder)
-        # A Harbor job's trials hold no records, and there are very many of them.
         done = (
             RUN_FILE in files
             or "result.json" in files
             or len(Path(folder).parts) - len(root.parts) >= DEEPEST
         )
-        below[:] = [] if done else sorted(name for name in below if not name.startswith("."))
+        below[:] = [] if done else sorted(name for name in below if _worth_listing(folder, name))
+
+
+def _worth_listing(parent: str, name: str) -> bool:
+    """A Harbor job's trials hold no records, and there are very many of them."""
+    folder = os.path.join(parent, name)
+    is_harbor_job = os.path.isfile(f"{folder}/result.json") and not os.path.lexists(f"{folder}/{RUN_FILE}")
+    return not (name.startswith(".") or is_harbor_job)
 
 
 def convert(job: Path, source: str, options: Options, report: list[Problem]) -> Iterator[Converted]:
