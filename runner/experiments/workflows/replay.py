@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from runner.experiments.suite import read_references
+from runner.experiments.workflows.tables import AS_PUBLISHED
 from runner.experiments.workflows.tasks import Executed, tasks
 from runner.records.problems import InputError, refuse
 from runner.records.reference import Reference
@@ -79,6 +80,11 @@ def execute(task: str, sources: Path | None) -> Executed | InputError:
         return tasks()[task].execute(sources)
     except InputError as error:
         return error
+    except (ValueError, ArithmeticError) as error:
+        if not (sources and (files := tasks()[task].source.files)):
+            raise
+        cause = f"has values that the workflow cannot use ({str(error).partition('.')[0][:100]})"
+        return refuse(sources / files[0], cause, AS_PUBLISHED)
 
 
 def judge(replay: Replay, executed: Executed, tolerance: float, write: bool) -> Verdict:
