@@ -28,6 +28,7 @@ class Task:
     category: str | None
     query: str
     """Its name, escaped for an address."""
+    family: str
 
 
 @dataclass(eq=False)
@@ -88,6 +89,8 @@ class Board:
     names: Names
     colours: dict[str, int]
     """By agent."""
+    experiments: bool
+    """Whether its tasks have reference tables. Scores are then fractions, and nothing is "solved"."""
 
     @property
     def title(self) -> str:
@@ -99,6 +102,18 @@ class Board:
         return [
             entry for entry in self.ranked if entry.metrics["budget"] == self.ranked[-1].metrics["budget"]
         ]
+
+    @property
+    def several_budgets(self) -> bool:
+        return len(self.leaders) < len(self.ranked)
+
+    @cached_property
+    def metered(self) -> bool:
+        """Whether to show cost and tokens. Numerical agents have none, which is not the same as unknown."""
+        return not self.experiments or any(
+            "model" in run.curated.settings or run.metrics["cost_coverage"] or run.metrics["token_coverage"]
+            for run in self.runs
+        )
 
     @cached_property
     def uncounted(self) -> list[Run]:
@@ -122,7 +137,8 @@ def read_boards(site: Site) -> list[Board]:
 
 def _board(site: Site, benchmark_id: str, rows: dict[str, list[Row]]) -> Board:
     numbers, task_names = [row["run"] for row in rows["runs"]], [row["task"] for row in rows["tasks"]]
-    marks = read_marks(site.database, benchmark_id, numbers, task_names)
+    references = site.content.references.get(benchmark_id, {})
+    marks = read_marks(site.database, benchmark_id, numbers, task_names, bool(references))
     by_entry: dict[str, list[Run]] = defaultdict(list)
     for row in sorted(rows["runs"], key=lambda row: (row["started_at"] or datetime.max, row["run_id"])):
         siblings = by_entry[row["entry_id"]]
@@ -137,7 +153,7 @@ def _board(site: Site, benchmark_id: str, rows: dict[str, list[Row]]) -> Board:
             )
         )
     runs = [run for siblings in by_entry.values() for run in siblings]
-    names = Names(site.content.curation, [run.curated for run in runs])
+    names = Names(site.content.curation, [run.curated for run in runs], experiments=bool(references))
     metrics = {row["entry_id"]: row for row in rows["entries"]}
     entries = {
         id: _entry(site, siblings, metrics.get(id, {}), names) for id, siblings in sorted(by_entry.items())
@@ -155,13 +171,19 @@ def _board(site: Site, benchmark_id: str, rows: dict[str, list[Row]]) -> Board:
         entry.former_ids = [id for id in entry.former_ids if id not in entries]
 
     tasks = [
-        Task(t["task"], safe_name(t["task"]), t["weight"], t["category"] or t["family"], quote(t["task"]))
-        for t in rows["tasks"]
+        Task(
+            name,
+            safe_name(name),
+            t["weight"],
+            t["category"] or t["family"],
+            quote(name),
+            t["family"] or (references[name].family if name in references else "other"),
+        )
+        for name, t in zip(task_names, rows["tasks"], strict=True)
     ]
     ranked = [entries[id] for id in metrics]
-    return Board(
-        benchmark_id, site.content.benchmarks[benchmark_id], tasks, entries, ranked, runs, names, colours
-    )
+    benchmark = site.content.benchmarks[benchmark_id]
+    return Board(benchmark_id, benchmark, tasks, entries, ranked, runs, names, colours, bool(references))
 
 
 def _entry(site: Site, runs: list[Run], metrics: Row, names: Names) -> Entry:
@@ -174,7 +196,7 @@ def _entry(site: Site, runs: list[Run], metrics: Row, names: Names) -> Entry:
         names.value(name, settings[name], curated) if name in settings else ""
         for name in ("model", "agent", "agent_version")
     )
-    if {"agent", "agent_version"} <= names.shared:
+    if not names.needs_version(settings):
         version = ""
     title = notes.name or model or agent or entry_id
     agent = version if title == agent else f"{agent} {version}".strip()

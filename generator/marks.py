@@ -25,11 +25,15 @@ MISSING = Mark(0, "missing", "missing")
 
 
 @lru_cache(4096)
-def mark(score: float | None, outcome: str = "finished", traced: bool = False) -> Mark:
+def mark(
+    score: float | None, outcome: str = "finished", traced: bool = False, is_fraction: bool = False
+) -> Mark:
+    """`is_fraction` where 0 and 1 are ends of a scale, and not failing and passing."""
     if score is None:
         look = words = "unscored"
     elif score in (0, 1):
         look, words = ("pass", "passed") if score else ("fail", "failed")
+        words = f"{wording.points(score)}%" if is_fraction else words
     else:
         look, words = f"part part{int(score * 4)}", f"{wording.points(score)}%"
     if outcome != "finished":
@@ -39,7 +43,7 @@ def mark(score: float | None, outcome: str = "finished", traced: bool = False) -
 
 
 def read_marks(
-    database: Database, benchmark: str, runs: Sequence[int], tasks: Sequence[str]
+    database: Database, benchmark: str, runs: Sequence[int], tasks: Sequence[str], is_fraction: bool
 ) -> dict[int, list[Mark]]:
     """For each run's number, its marks in the order of `tasks`."""
     marks = {run: [MISSING] * len(tasks) for run in runs}
@@ -49,7 +53,7 @@ def read_marks(
         WHERE benchmark = {literal(benchmark)} GROUP BY ALL"""
     for task, score, outcome, traced, numbers in database.stream(sql):
         if (position := positions.get(task)) is not None:
-            found = mark(score, outcome, traced)
+            found = mark(score, outcome, traced, is_fraction)
             for run in numbers:
                 marks[run][position] = found
     return marks

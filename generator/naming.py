@@ -1,6 +1,6 @@
 """Display names: the maintainer's first, then a label that submitters agree on, then the setting itself."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from generator.curation import CuratedRun, Curation
@@ -20,17 +20,27 @@ _SHOWN_WHERE_THEY_VARY = {
 
 
 class Names:
-    def __init__(self, curation: Curation, runs: Sequence[CuratedRun]) -> None:
+    def __init__(self, curation: Curation, runs: Sequence[CuratedRun], experiments: bool = False) -> None:
         self._curated = curation.names
         entries = list({run.entry_id: run.settings for run in runs}.values())
         first, *others = entries
         self.shared = {name for name in first if others and all(s.get(name) == first[name] for s in others)}
         """Settings that several entries all have alike. They would only crowd the names."""
+        self._experiments = experiments
+        self._versions = Counter(
+            agent for agent, _ in {(s.get("agent"), s.get("agent_version")) for s in entries}
+        )
         self._labels: dict[tuple[str, str], set[str]] = defaultdict(set)
         for run in runs:
             for name in _LABELLED:
                 if label := _label(run, name):
                     self._labels[name, as_text(run.settings[name])].add(label)
+
+    def needs_version(self, settings: Mapping[str, Value]) -> bool:
+        """Agents of experiments are mostly our own, whose version says little until there are two."""
+        if self._experiments:
+            return self._versions[settings.get("agent")] > 1
+        return not {"agent", "agent_version"} <= self.shared
 
     def value(self, name: str, value: Value, runs: Iterable[CuratedRun] = ()) -> str:
         """The name of one value of a setting. The labels of `runs` come before those of the whole board."""
@@ -51,6 +61,11 @@ class Names:
             if name in settings and name not in self.shared
         }
         rivals = [s for s in namesakes if all(s.get(n) == settings.get(n) for n in _SHOWN_WHERE_THEY_VARY)]
+        if type(aware := settings.get("equivalences")) is bool:
+            # Being off goes without saying, unless a namesake leaves it unset.
+            rivals = [rival for rival in rivals if rival.get("equivalences", False) == aware]
+            if aware and "equivalences" not in self.shared:
+                shown = {"equivalences": "code-aware"} | shown
         for name in sorted(settings, key=listing_order):
             if any(as_text(rival.get(name, "")) != as_text(settings[name]) for rival in rivals):
                 # Namesakes share their labels, so only the recorded model or agent can tell them apart.

@@ -122,7 +122,7 @@ def _work(job: "Job", entries: list["Entry"], site: Path, address: str | None) -
         wanted = job.ledger.hardware() or IDENTICAL
     where = places.cluster(address, kinds, wanted) if address else places.this_machine(kinds, wanted)
     try:
-        with where as place, progress(job.total()) as tell:
+        with where as place, progress(job) as tell:
             job.ledger.begin()
             job.work(place, secrets, tell)
     except Misconfigured as error:

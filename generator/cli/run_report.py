@@ -1,14 +1,16 @@
 """What `proofboard run` prints before, during and after a job."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
+from statistics import fmean
 
 import click
 
 from generator.cli.output import print_json, print_table, report
-from generator.wording import UNKNOWN, dollars
+from generator.wording import UNKNOWN, dollars, points
 from runner import hardware
 from runner.episode import Order
 from runner.job import Job, Tally
@@ -37,9 +39,9 @@ def announce(job: Job, entries: list[Entry]) -> None:
 
 
 @contextmanager
-def progress(before: Tally) -> Iterator[Callable[[Order, Episode, Tally], None]]:
+def progress(job: Job) -> Iterator[Callable[[Order, Episode, Tally], None]]:
     """A bar on a terminal; elsewhere a line for each episode."""
-    is_terminal = sys.stderr.isatty()
+    is_terminal, before, can_pass = sys.stderr.isatty(), job.total(), _can_pass(job)
     bar = click.progressbar(
         length=before.planned - before.done,
         file=sys.stderr,
@@ -49,7 +51,8 @@ def progress(before: Tally) -> Iterator[Callable[[Order, Episode, Tally], None]]
     )
 
     def tell(order: Order, episode: Episode, total: Tally) -> None:
-        so_far = f"{total.done}/{total.planned}: {total.passed} passed, {count(total.errors, 'error')}"
+        passed = f"{total.passed} passed, " if can_pass else ""
+        so_far = f"{total.done}/{total.planned}: {passed}{count(total.errors, 'error')}"
         so_far += f", ${total.spend_usd:.2f}" if total.spend_usd else ""
         bar.update(1, so_far)
         if not is_terminal:
@@ -60,6 +63,21 @@ def progress(before: Tally) -> Iterator[Callable[[Order, Episode, Tally], None]]
 
     with bar:
         yield tell
+
+
+def _can_pass(job: Job) -> bool:
+    """An experiment's score is a fraction that is next to never 1."""
+    return not any(task.reference for task in job.tasks)
+
+
+def _mean_score(job: Job, entry: Entry) -> str:
+    """Of the episodes that are saved, with equal weight for each family, as on a new board."""
+    families = {task.name: task.reference.family for task in job.tasks if task.reference}
+    scores = defaultdict(list)
+    for episode in (e for own, run in job.ledger.runs if own.id == entry.id for e in run.episodes):
+        if episode.task in families:
+            scores[families[episode.task]].append(episode.score or 0)
+    return f"{points(fmean(map(fmean, scores.values())))}%" if scores else UNKNOWN
 
 
 def _same(text: str | None) -> str | None:
@@ -82,16 +100,28 @@ def summarise(job: Job, entries: list[Entry], as_json: bool, dry_run: bool) -> N
         print_json(rows)
         return
     shared = {k: v for k, v in entries[0].settings.items() if all(e.settings.get(k) == v for e in entries)}
+    can_pass = _can_pass(job)
     table = (
         (
             entry.id,
-            *(f"{n:,}" for n in (tally.planned, tally.done, tally.passed, tally.errors)),
+            f"{tally.planned:,}",
+            f"{tally.done:,}",
+            f"{tally.passed:,}" if can_pass else _mean_score(job, entry),
+            f"{tally.errors:,}",
             dollars(tally.spend_usd) if tally.spend_usd else UNKNOWN,
             _in_words({k: v for k, v in entry.settings.items() if k not in shared}),
         )
         for entry, tally in ((entry, tallies[entry.id]) for entry in entries)
     )
-    headers = ("Entry", "Episodes", "Done", "Passed", "Errors", "Spent", "Own settings")
+    headers = (
+        "Entry",
+        "Episodes",
+        "Done",
+        "Passed" if can_pass else "Recovery",
+        "Errors",
+        "Spent",
+        "Own settings",
+    )
     print_table(headers, table, ("left", *["right"] * 5, "left"))
     if dry_run:
         click.echo(printable(f"Shared settings: {_in_words(shared)}"))

@@ -1,3 +1,4 @@
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -47,18 +48,24 @@ def _print_board(board: "Board") -> None:
         f", {len(board.uncounted)} of {count(len(board.runs), 'run')} not counted" if board.uncounted else ""
     )
     click.secho(printable(f"{board.title}: {sizes}{left_out}"), bold=True)
-    rows = (
-        (
-            wording.rank(entry.metrics),
-            entry.name,
-            entry.metrics["runs"],
-            *(wording.points(entry.metrics[metric]) for metric in METRICS),
-            wording.interval(entry.metrics),
-            wording.cost(entry.metrics),
-            entry.id,
+    cost = ["Cost a run"] if board.metered else []
+    headers = ("Rank", "Entry", "Runs", *map(str.title, METRICS), "95% interval", *cost, "Id")
+    for budget, entries in groupby(board.ranked, lambda entry: entry.metrics["budget"]):
+        if board.several_budgets:
+            click.secho(printable(f"\nBudget {budget}" if budget else "\nNo budget"), bold=True)
+        rows = (
+            (
+                wording.rank(entry.metrics),
+                entry.name,
+                entry.metrics["runs"],
+                *(wording.points(entry.metrics[metric]) for metric in METRICS),
+                wording.interval(entry.metrics),
+                *(wording.cost(entry.metrics) for _ in cost),
+                entry.id,
+            )
+            for entry in entries
         )
-        for entry in board.ranked
-    )
-    headers = ("Rank", "Entry", "Runs", *map(str.title, METRICS), "95% interval", "Cost a run", "Id")
-    print_table(headers, rows, ("right", "left", *["right"] * 8, "left"))
-    click.echo("Scores are percentages. ~ marks an estimated cost, + one that some episodes lack.\n")
+        print_table(headers, rows, ("right", "left", *["right"] * (len(headers) - 3), "left"))
+    scores = "Scores are effect recovery, in percent." if board.experiments else "Scores are percentages."
+    marks = " ~ marks an estimated cost, + one that some episodes lack." if cost else ""
+    click.echo(f"{scores}{marks}\n")

@@ -1,11 +1,30 @@
 """One module for each kind of page. A new kind is one module, one template and one line here."""
 
 from generator import charts
-from generator.pages import board, compare, documents, entries, home, runs, tasks, traces, what_worked
+from generator.pages import (
+    board,
+    compare,
+    documents,
+    effects,
+    entries,
+    experiments,
+    home,
+    runs,
+    tasks,
+    traces,
+    what_worked,
+)
 
 FIRST_PAGES = (board.write,)
 """For each board, before all others: those may link to the data that these write."""
-QUERYING_PAGES = (runs.write, compare.write, what_worked.write, traces.write)
+QUERYING_PAGES = (
+    runs.write,
+    compare.write,
+    what_worked.write,
+    traces.write,
+    effects.write,
+    experiments.write,
+)
 """For each board."""
 PLAIN_PAGES = (entries.write, tasks.write, charts.write)
 """For each board, on another core, where the database is out of reach."""

@@ -42,6 +42,8 @@ def _board(site: Site, board: Board) -> dict[str, Any]:
         "site": site.content.config.title,
         "url": site.content.config.url,
         "k": board.ranked[0].metrics["k"] if board.ranked else 1,
+        "experiments": board.experiments,
+        "metered": board.metered,
         "tasks": [
             {"name": t.name, "slug": t.slug, "weight": t.weight, "category": t.category} for t in board.tasks
         ],

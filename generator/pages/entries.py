@@ -34,6 +34,7 @@ def _write_entry(board: Board, entry: Entry, output: Output) -> None:
         board=board,
         entry=entry,
         grid=_grid(board, entry),
+        means=_means(board, entry) if board.experiments and entry.counted else {},
         conditions=_tally([record.conditions for record in records], "not recorded"),
         labels=_tally([record.labels for record in records], "no label"),
         corrections=list({id(rule): rule for run in entry.runs for rule in run.curated.corrections}.values()),
@@ -42,13 +43,20 @@ def _write_entry(board: Board, entry: Entry, output: Output) -> None:
 
 
 def _grid(board: Board, entry: Entry) -> dict[str, list[GridRow]]:
-    """Tasks are grouped by what the counted runs made of them."""
-    groups: dict[str, list[GridRow]] = {title: [] for title in _GROUPS}
+    """Tasks are grouped by what the counted runs made of them, and experiments by family."""
+    titles = sorted({task.family for task in board.tasks}) if board.experiments else _GROUPS
+    groups: dict[str, list[GridRow]] = {title: [] for title in titles}
     marks = zip(*(run.marks for run in entry.counted or entry.runs), strict=True)
-    for task, own, row in zip(board.tasks, marks, squares(entry.runs, board.tasks), strict=True):
+    for task, own, row in zip(board.tasks, marks, squares(entry.runs, board), strict=True):
         solved = {mark.score == 1 for mark in own}
-        groups[_GROUPS[0 if len(solved) > 1 else 2 if True in solved else 1]].append((task, row))
+        by_result = _GROUPS[0 if len(solved) > 1 else 2 if True in solved else 1]
+        groups[task.family if board.experiments else by_result].append((task, row))
     return {title: tasks for title, tasks in groups.items() if tasks}
+
+
+def _means(board: Board, entry: Entry) -> dict[str, float]:
+    runs = entry.counted
+    return {t.name: sum(run.marks[n].score for run in runs) / len(runs) for n, t in enumerate(board.tasks)}
 
 
 def _tally(maps: list[dict[str, Any]], absent: str) -> dict[str, list[tuple[str, int]]]:

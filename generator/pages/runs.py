@@ -45,7 +45,7 @@ def write(site: Site, board: Board, output: Output) -> None:
     without_episodes = {run.metrics["run"]: run for run in board.runs}
     for number, episodes in groupby(site.database.stream(_EPISODES.format(literal(board.id))), itemgetter(0)):
         run = without_episodes.pop(number)
-        rows = {episode[1]: _row(run.id, episode, tasks) for episode in episodes}
+        rows = {episode[1]: _row(board, run.id, episode, tasks) for episode in episodes}
         _write_run(board, run, rows, tasks, output)
     for run in without_episodes.values():
         _write_run(board, run, {}, tasks, output)
@@ -54,36 +54,42 @@ def write(site: Site, board: Board, output: Output) -> None:
 
 def _write_run(board: Board, run: Run, rows: dict[str, str], tasks: dict[str, _Task], output: Output) -> None:
     if run.metrics["missing"]:
-        missing = {name: _missing_row(task) for name, task in tasks.items()}
+        missing = {name: _missing_row(board, task) for name, task in tasks.items()}
         rows = dict(sorted((missing | rows).items()))
     path, entry = f"boards/{board.id}/runs/{run.id}.html", board.entries[run.entry_id]
     output.page(path, "run.html", board=board, entry=entry, run=run, rows=Markup("".join(rows.values())))
 
 
-def _row(run_id: str, episode: tuple[Any, ...], tasks: dict[str, _Task]) -> str:
+def _row(board: Board, run_id: str, episode: tuple[Any, ...], tasks: dict[str, _Task]) -> str:
     _, task, score, outcome, read, cached, written, cost, estimated, seconds, traced, rare = episode
     name, slug, query = tasks.get(task) or (f"{escape(task)} (not ranked)", safe_name(task), quote(task))
     remark = rare and _remark(*rare)
-    links = f'<a href="../trace.html?run={run_id}&amp;task={query}">Open</a> ' if traced else ""
+    address = f"?run={run_id}&amp;task={query}"
+    links = f'<a href="../experiment.html{address}">Experiment</a> ' if board.experiments else ""
+    if traced:
+        links += f'<a href="../trace.html{address}">{"Steps" if links else "Open"}</a> '
     if trace_url := rare and rare[2]:
         links += f'<a href="{escape(trace_url)}" rel="noopener">Outside viewer</a>'
+    usage = ""
+    if board.metered:
+        price = f"{'~' if estimated else ''}{dollars(cost)}"
+        usage = f"<td>{tokens(read)}<td>{tokens(cached)}<td>{tokens(written)}<td>{price}"
     return (
-        f'<tr id="task-{slug}"><td>{name}{_result(score, outcome)}'
+        f'<tr id="task-{slug}"><td>{name}{_result(score, outcome, board.experiments)}'
         f"{f' <small>{remark}</small>' if remark else ''}"
-        f"<td>{tokens(read)}<td>{tokens(cached)}<td>{tokens(written)}"
-        f"<td>{'~' if estimated else ''}{dollars(cost)}<td>{duration(seconds)}<td>{links or _NO_TRACE}</tr>\n"
+        f"{usage}<td>{duration(seconds)}<td>{links or _NO_TRACE}</tr>\n"
     )
 
 
-def _missing_row(task: _Task) -> str:
+def _missing_row(board: Board, task: _Task) -> str:
     name, slug, _ = task
-    blanks = "<td>" * 7
+    blanks = "<td>" * (7 if board.metered else 3)
     return f'<tr id="task-{slug}"><td>{name}<td><i class="cell missing"></i>missing{blanks}{_NO_TRACE}</tr>\n'
 
 
 @lru_cache(4096)
-def _result(score: float | None, outcome: str) -> str:
-    _, look, words, _, _ = mark(score)
+def _result(score: float | None, outcome: str, is_fraction: bool) -> str:
+    _, look, words, _, _ = mark(score, is_fraction=is_fraction)
     return f'<td><i class="cell {look}"></i>{words}<td>{outcome.replace("_", " ")}'
 
 

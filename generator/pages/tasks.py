@@ -39,7 +39,7 @@ class TaskSummary:
 def write(site: Site, board: Board, output: Output) -> None:
     by_task = [list(zip(*(run.marks for run in entry.counted), strict=True)) for entry in board.ranked]
     names = [(entry.id, entry.colour, escape(entry.title), escape(entry.subtitle)) for entry in board.ranked]
-    grids = [squares(entry.counted, board.tasks) for entry in board.ranked]
+    grids = [squares(entry.counted, board) for entry in board.ranked]
     summaries = []
     for position, task in enumerate(board.tasks):
         marks = [of_entry[position] for of_entry in by_task]
@@ -74,8 +74,23 @@ def _write_task(board: Board, summary: TaskSummary, rows: list[Row], output: Out
         "Solve it erratically": [rows[row] for row in erratic],
         "Never solve it": [rows[row] for row in summary.never],
     }
+    means = {}
+    if board.experiments:
+        means = {entry.id: mean for entry, mean in zip(board.ranked, summary.means, strict=True)}
+        groups = _by_budget(board, summary, rows)
     path = f"boards/{board.id}/tasks/{summary.task.slug}.html"
-    output.page(path, "task.html", board=board, summary=summary, task=summary.task, groups=groups)
+    output.page(
+        path, "task.html", board=board, summary=summary, task=summary.task, groups=groups, means=means
+    )
+
+
+def _by_budget(board: Board, summary: TaskSummary, rows: list[Row]) -> dict[str, list[Row]]:
+    """The largest budget first, and the best entry first within it."""
+    titles = [f"Budget {entry.metrics['budget']}" for entry in board.ranked]
+    groups: dict[str, list[Row]] = {title: [] for title in reversed(titles)}
+    for row in sorted(range(len(rows)), key=lambda row: -summary.means[row]):
+        groups[titles[row]].append(rows[row])
+    return groups
 
 
 def _shapes(means: list[float]) -> list[tuple[int, str]]:

@@ -30,6 +30,7 @@ def write(site: Site, board: Board, output: Output) -> None:
             for entry in dict.fromkeys((*board.ranked, *board.entries.values()))
         ],
         "tasks": [[task.name, task.slug] for task in board.tasks],
+        "experiments": board.experiments,
         "indexes": [],
         "chunks": {},
     }

@@ -18,13 +18,15 @@ def write(site: Site, board: Board, output: Output) -> None:
     factors = Factors([entry.settings for entry in entries])
     changes = find_changes(site.database, board, entries, factors)
     groups = findings.groups(changes)
-    reversals, all_reversals = findings.reversals(changes)
+    # A change of budget swamps any other, so among experiments only clean pairs make a finding.
+    telling = [change for change in changes if not (board.experiments and change.confound)]
+    reversals, all_reversals = findings.reversals(telling)
     output.page(
         f"boards/{board.id}/what-worked.html",
         "what_worked.html",
         board=board,
         groups=groups,
-        leads=findings.leads(changes),
+        leads=findings.leads(telling),
         reversals=reversals,
         all_reversals=all_reversals,
         next_run=suggest(factors, (items_of(entry.settings) for entry in board.entries.values())),
@@ -106,8 +108,10 @@ class _Describer:
         if change.setting == "model" and "agent_version" in entry.settings and "agent_version" not in changed:
             parts[0] += f" {self._value(entry, 'agent_version')}"
         parts += [
-            f"{wording.setting_title(name).lower()} {self._value(entry, name)}"
-            for name in entry.details
+            detail
+            if name == "equivalences"
+            else f"{wording.setting_title(name).lower()} {self._value(entry, name)}"
+            for name, detail in entry.details.items()
             if name not in (*IDENTITY, *changed) and not carries(change.setting, name)
         ]
         return ", ".join(filter(None, parts))

@@ -1,6 +1,6 @@
 // An entry's numbers in words: for its tooltip, and for those who cannot see its bar.
 
-import { METRICS, nameOf } from "../lib/data.js";
+import { applies, METRICS, nameOf } from "../lib/data.js";
 import { capitalised, count, percent } from "../lib/format.js";
 import { intervalText, scoreText } from "./context.js";
 import { AMOUNTS } from "./usage.js";
@@ -14,7 +14,8 @@ export function tipFor(context, { entry, metrics }) {
   /** @type {[string, string][]} */
   const facts = METRICS.map((metric) => [capitalised(metric), scoreText(context, metrics[metric])]);
   facts.push(["95% interval", intervalText(context, metrics)], ["Runs", String(metrics.runs)]);
-  for (const { title, text, coverage } of Object.values(AMOUNTS)) {
+  for (const [key, { title, text, coverage }] of Object.entries(AMOUNTS)) {
+    if (!applies(context.board, key)) continue;
     const known = coverage(metrics);
     facts.push([title, text(metrics) + (known > 0 && known < 1 ? ` (${percent(known)} known)` : "")]);
   }

@@ -1,7 +1,7 @@
 // The controls above the chart: which metrics, in which unit and order, and each view's own options.
 
 import { dropList, segments } from "../lib/controls.js";
-import { METRICS } from "../lib/data.js";
+import { applies, METRICS } from "../lib/data.js";
 import { el } from "../lib/dom.js";
 import { capitalised } from "../lib/format.js";
 import { agentsOf } from "./filters.js";
@@ -62,7 +62,7 @@ export function displayControl(page) {
     },
   });
   /** @type {[string, string][]} */
-  const sorts = Object.entries(SORTS).map((
+  const sorts = Object.entries(SORTS).filter(([key]) => applies(board, key)).map((
     [key, { title }],
   ) => [key, title.replace(/(?<=[\^@])k/, String(board.k))]);
   /** @type {[string, string][]} */
@@ -93,12 +93,12 @@ export function displayControl(page) {
       (s) => s.depth,
     ),
     inViews(
-      ["columns"],
+      board.metered ? ["columns"] : [],
       dropList("Shadow", { none: "None", cost: "Cost" }, (shadow) => update({ shadow })),
       (s) => s.shadow,
     ),
     inViews(
-      ["scatter"],
+      board.metered ? ["scatter"] : [],
       dropList("Against", { cost: "Cost", tokens: "Tokens", time: "Time" }, (x) => update({ x })),
       (s) => s.x,
     ),
@@ -108,7 +108,7 @@ export function displayControl(page) {
       (s) => sortOf(s).key,
     ),
     inViews(
-      ["rows", "columns", "table", "scatter"],
+      board.experiments ? [] : ["rows", "columns", "table", "scatter"],
       segments("Unit", { percent: "%", tasks: "Tasks" }, (unit) => update({ unit })),
       (s) => s.unit,
     ),

@@ -55,7 +55,11 @@ export function filtersControl(page) {
       settingGroup(page, setting)
     );
     body.append(
-      el("div", { class: "toolbar" }, el("label", {}, "Cost a run, at most ($)", limit)),
+      el(
+        "div",
+        { class: "toolbar", hidden: !page.board.metered },
+        el("label", {}, "Cost a run, at most ($)", limit),
+      ),
       el("div", { class: "choices" }, groups.map((group) => group.element)),
     );
     return (state) => {

@@ -1,6 +1,6 @@
 // The board and its runs as rows and columns: what the tables show, and what the exports hold.
 
-import { entryHref, nameOf } from "../lib/data.js";
+import { applies, entryHref, nameOf } from "../lib/data.js";
 import { capitalised, duration, incomplete, points, rank, tokens, UNKNOWN } from "../lib/format.js";
 import { intervalText, scoreText } from "./context.js";
 import { selectRuns } from "./select.js";
@@ -63,6 +63,16 @@ function facts({ board }, { entry }, own, usage) {
   };
 }
 
+/** @param {Context} context @param {Sheet} sheet @returns {Sheet} */
+function applicable({ board }, { columns, lines }) {
+  const kept = columns.map(({ sort }) => applies(board, sort ?? ""));
+  if (!kept.includes(false)) return { columns, lines };
+  return {
+    columns: columns.filter((_, i) => kept[i]),
+    lines: lines.map((line) => ({ ...line, cells: line.cells.filter((_, i) => kept[i]) })),
+  };
+}
+
 /** @param {Context} context @returns {Sheet} */
 export function entriesSheet(context) {
   const { board, state, selection } = context;
@@ -102,7 +112,7 @@ export function entriesSheet(context) {
     });
     return { bar, href: entryHref(bar.entry), cells, facts: () => facts(context, bar, own(), m) };
   });
-  return { columns, lines };
+  return applicable(context, { columns, lines });
 }
 
 /** @param {Context} context @returns {Sheet} */
@@ -135,5 +145,5 @@ export function runsSheet(context) {
       facts: () => facts(context, bar, { run_id: id, started, counted, score, solved }, run),
     };
   });
-  return { columns, lines };
+  return applicable(context, { columns, lines });
 }

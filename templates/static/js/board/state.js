@@ -19,6 +19,14 @@ const WORDS = /** @type {const} */ ({
 const PREFIX = "set.";
 
 /**
+ * Where there are no costs or tokens, time is all that a score can be set against.
+ * @param {Board} board @returns {[string, readonly string[]][]}
+ */
+function wordsOf(board) {
+  return Object.entries(board.metered ? WORDS : { ...WORDS, x: ["time"] });
+}
+
+/**
  * @typedef {object} Choices
  * @property {string} q
  * @property {Map<string, string[]>} filters Wanted values by setting; "" stands for unset.
@@ -51,7 +59,7 @@ export function readState(board, query) {
     const name = key.startsWith(PREFIX) ? key.slice(PREFIX.length) : board.named.includes(key) ? key : "";
     if (name) filters.set(name, distinct([...filters.get(name) ?? [], aliasOf(board, name, value)]));
   }
-  const words = Object.entries(WORDS)
+  const words = wordsOf(board)
     .map(([key, known]) => [key, known.find((word) => word === given.get(key)) ?? known[0]]);
   const metrics = METRICS.filter((metric) => list("metrics").includes(metric));
   const maxCost = Number(given.get("max_cost") || NaN);
@@ -80,7 +88,7 @@ export function writeState(board, state) {
   /** @param {string} key @param {string} value */
   const add = (key, value) => value && pairs.push([key, value]);
 
-  for (const [key, known] of Object.entries(WORDS)) {
+  for (const [key, known] of wordsOf(board)) {
     const word = state[/** @type {keyof typeof WORDS} */ (key)];
     if (key !== "dir" && word !== known[0]) add(key, word);
   }

@@ -2,16 +2,17 @@
 
 /** @import { Board, Entry } from "../lib/data.js" */
 /** @import { Comparison } from "./comparison.js" */
-import { episodeHref, scoresOf } from "../lib/data.js";
+import { episodeHref, scoresOf, traceHref } from "../lib/data.js";
 import { el } from "../lib/dom.js";
 import { count, points } from "../lib/format.js";
 import { signed } from "./verdict.js";
 
 const KEY = { pass: "passed", "part part2": "part score", fail: "failed or unscored" };
+const FRACTIONS = { pass: "100%", "part part2": "in between", fail: "0" };
 
 /** @param {Board} board @param {Comparison} c */
 export function differingTasks(board, c) {
-  const key = Object.entries(KEY).map(([look, words]) =>
+  const key = Object.entries(board.experiments ? FRACTIONS : KEY).map(([look, words]) =>
     el("li", {}, el("i", { class: `cell ${look}` }), words)
   );
   return [
@@ -30,7 +31,7 @@ function wins(board, c, sign) {
   const rows = c.tasks.filter((row) => row.difference * sign > 0).map(({ position, difference }) => {
     const { name, slug } = board.tasks[position];
     const a = telling(c.a, position, sign), b = telling(c.b, position, -sign);
-    const href = a && b && `${episodeHref(board, a, position)}&vs=${b.id}`;
+    const href = a && b && `${traceHref(a, name)}&vs=${b.id}`;
     return el(
       "tr",
       {},

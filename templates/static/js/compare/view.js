@@ -26,7 +26,7 @@ export function drawComparison(board, c) {
       ),
       figure(c),
     ),
-    el("div", { class: "versus-pair" }, entryCard("A", c.a), entryCard("B", c.b)),
+    el("div", { class: "versus-pair" }, entryCard(board, "A", c.a), entryCard(board, "B", c.b)),
     el(
       "div",
       { class: "halves" },
@@ -74,13 +74,13 @@ function figure({ gap: { difference }, interval }) {
   );
 }
 
-/** @param {string} side @param {Entry} entry */
-function entryCard(side, entry) {
+/** @param {Board} board @param {string} side @param {Entry} entry */
+function entryCard(board, side, entry) {
   const m = entry.metrics;
   const facts = [
     `Rank ${rank(m)}`,
     count(m.runs, "run"),
-    m.cost_usd === null ? "cost unknown" : `${cost(m)} a run`,
+    ...board.metered ? [m.cost_usd === null ? "cost unknown" : `${cost(m)} a run`] : [],
     `${count(m.timeouts, "timeout")} in ${count(m.episodes, "episode")}`,
   ];
   const metrics = METRICS.map((metric) =>

@@ -56,6 +56,8 @@
  * @property {string} site
  * @property {string | null} url Where the site is published.
  * @property {number} k
+ * @property {boolean} experiments Scores are then fractions, and nothing is "solved".
+ * @property {boolean} metered Whether cost and tokens apply.
  * @property {Task[]} tasks
  * @property {Setting[]} settings
  * @property {string[]} named The settings that an address can name without a prefix.
@@ -106,12 +108,22 @@ export function entryHref(entry) {
 }
 
 /**
- * An episode's trace, or else its row on the run's page; from the board's folder.
+ * An episode's experiment or trace, or else its row on the run's page; from the board's folder.
  * @param {Board} board @param {Run} run @param {number} task Its position among the board's.
  */
 export function episodeHref(board, run, task) {
   const { name, slug } = board.tasks[task];
-  return run.traced[task] === "1"
-    ? `trace.html?run=${run.id}&task=${encodeURIComponent(name)}`
-    : `runs/${run.id}.html#task-${slug}`;
+  if (board.experiments) return `experiment.html?run=${run.id}&task=${encodeURIComponent(name)}`;
+  return run.traced[task] === "1" ? traceHref(run, name) : `runs/${run.id}.html#task-${slug}`;
+}
+
+/** @param {Run} run @param {string} task */
+export function traceHref(run, task) {
+  return `trace.html?run=${run.id}&task=${encodeURIComponent(task)}`;
+}
+
+/** Whether a column, sort or amount means anything on this board. @param {Board} board @param {string} key */
+export function applies(board, key) {
+  if (["cost", "tokens", "input", "output"].includes(key)) return board.metered;
+  return !board.experiments || !["solved", "pass_hat_k", "pass_at_k"].includes(key);
 }

@@ -7,9 +7,9 @@ import { followAddress, toQuery } from "../lib/url.js";
 
 const RESULTS = {
   "": "Any",
-  pass: "Passed",
-  part: "Part score",
-  fail: "Failed",
+  ..."fractions" in byId("episodes").dataset
+    ? { pass: "100%", part: "In between", fail: "0" }
+    : { pass: "Passed", part: "Part score", fail: "Failed" },
   unscored: "Unscored",
   missing: "Missing",
 };

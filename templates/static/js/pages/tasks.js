@@ -64,7 +64,9 @@ addTooltips(byId("chart"), (target, x) => {
     subtitle: nameOf(square.entry),
     facts: [
       ["Mean score", `${points(sum(scores) / scores.length)}%`],
-      ["Solved in", `${scores.filter((score) => score === 1).length} of ${scores.length}`],
+      board.experiments
+        ? ["Runs", String(scores.length)]
+        : ["Solved in", `${scores.filter((score) => score === 1).length} of ${scores.length}`],
     ],
   };
 });

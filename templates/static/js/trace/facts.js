@@ -4,7 +4,7 @@ import { dropdown } from "../lib/controls.js";
 import { download, el } from "../lib/dom.js";
 import { capitalised, count, dollars, duration, fixed, tokens } from "../lib/format.js";
 import { plain } from "./atif.js";
-import { read } from "./store.js";
+import { areExperiments, read } from "./store.js";
 import { clipped } from "./text.js";
 
 /** @import { Episode, Place, Run, Task } from "./store.js" */
@@ -63,6 +63,7 @@ function stats(episode) {
 export function facts(run, task, episode) {
   const { entry } = run, outside = episode?.trace_url ?? run.url;
   const row = `runs/${run.id}.html#task-${task.slug}`;
+  const experiment = `experiment.html?run=${run.id}&task=${encodeURIComponent(task.name)}`;
   return el(
     "div",
     { class: "card trace-facts" },
@@ -75,6 +76,7 @@ export function facts(run, task, episode) {
     el(
       "div",
       { class: "actions" },
+      areExperiments && el("a", { class: "button", href: experiment }, "Measurements and effects"),
       outside && el("a", { class: "button", href: outside, rel: "noopener" }, "Outside viewer"),
       episode && downloads(episode, run),
     ),

@@ -1,7 +1,7 @@
 // Loads what generator/trace_packing.py wrote, a chunk at a time.
 
+import { unpack } from "../lib/chunks.js";
 import { loaded } from "../lib/data.js";
-import { el } from "../lib/dom.js";
 
 /** @typedef {[offset: number, length: number]} Place */
 /** @typedef {{id: string, title: string, subtitle: string, colour: number, runs: [string, string | null][]}} Entry */
@@ -37,7 +37,7 @@ import { el } from "../lib/dom.js";
 
 /**
  * @type {{entries: Entry[], tasks: [string, string][], indexes: [string, string, Place][],
- *   chunks: Record<string, {size: number, addresses: string[]}>}}
+ *   experiments: boolean, chunks: import("../lib/chunks.js").Streams}}
  */
 const catalogue = loaded("traces");
 
@@ -53,41 +53,12 @@ for (const [name, slug, index] of catalogue.indexes) {
   tasks.set(name, { name, slug, ranked: tasks.has(name), index });
 }
 
-/** @type {Map<string, Promise<string>>} */
-const chunks = new Map();
-
-/** @param {string} stream @param {number} number @returns {Promise<string>} Base64. */
-function chunk(stream, number) {
-  const key = `${stream}-${number}`, src = `traces/${catalogue.chunks[stream].addresses[number]}`;
-  const loading = chunks.get(key) ?? new Promise((resolve, reject) => {
-    const fail = () => {
-      chunks.delete(key);
-      reject(new Error(`${src.split("?")[0]} did not load`));
-    };
-    const onload = () => loaded(key) ? resolve(loaded(key)) : fail();
-    document.head.append(el("script", { src, onload, onerror: fail }));
-  });
-  chunks.set(key, loading);
-  return loading;
-}
-
-/** Bytes `from` to `to` of base64 text, without decoding the rest. @param {string} text @param {number} from @param {number} to */
-function decoded(text, from, to) {
-  const binary = atob(text.slice(Math.floor(from / 3) * 4, Math.ceil(to / 3) * 4));
-  const bytes = new Uint8Array(to - from), skip = from % 3;
-  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(skip + i);
-  return bytes;
-}
+/** Whether the board's episodes also have a page as experiments. */
+export const areExperiments = catalogue.experiments;
 
 /** @param {Place} place @param {string} stream */
-export async function read([offset, length], stream = "steps") {
-  const { size } = catalogue.chunks[stream], end = offset + length, pieces = [];
-  for (let n = Math.floor(offset / size); n * size < end; n++) {
-    const from = Math.max(0, offset - n * size), to = Math.min(size, end - n * size);
-    pieces.push(chunk(stream, n).then((text) => decoded(text, from, to)));
-  }
-  const packed = new Blob(await Promise.all(pieces));
-  return new Response(packed.stream().pipeThrough(new DecompressionStream("deflate")));
+export function read(place, stream = "steps") {
+  return unpack("traces", catalogue.chunks, stream, place);
 }
 
 /** @type {Map<Task, Map<string, Listing>>} */

@@ -1,6 +1,6 @@
 // Every run of the entries that are shown, under their totals.
 
-import { scoresOf } from "../../lib/data.js";
+import { applies, scoresOf } from "../../lib/data.js";
 import { el } from "../../lib/dom.js";
 import { count, fixed, incomplete, percent, UNKNOWN } from "../../lib/format.js";
 import { sum } from "../../lib/statistics.js";
@@ -22,7 +22,7 @@ export function drawRuns(context) {
   /** @param {string} title @param {(times: number) => boolean} test */
   const tally = (title, test) =>
     figure(title, fixed(solved.filter(test).length, 0), `of ${count(tasks.length, "task")}`);
-  const totals = Object.values(AMOUNTS).map((amount) => {
+  const totals = Object.entries(AMOUNTS).filter(([key]) => applies(context.board, key)).map(([, amount]) => {
     const known = sum(runs.map((run) => amount.coverage(run) * run.episodes)) / episodes || 0;
     const estimate = amount === AMOUNTS.cost && runs.some((run) => run.cost_estimated) ? "~" : "";
     const total = estimate + amount.plain(sum(runs.map((run) => amount.of(run) ?? 0))) + incomplete(known);
@@ -34,9 +34,11 @@ export function drawRuns(context) {
   });
   const figures = [
     figure("Runs", fixed(runs.length, 0), `${fixed(scores.length, 0)} counted`),
-    tally("Always solved", (times) => times === scores.length),
-    tally("Solved at least once", (times) => times > 0),
-    tally("Never solved", (times) => times === 0),
+    ...context.board.experiments ? [] : [
+      tally("Always solved", (times) => times === scores.length),
+      tally("Solved at least once", (times) => times > 0),
+      tally("Never solved", (times) => times === 0),
+    ],
   ];
   return el(
     "div",
