@@ -15,6 +15,7 @@ from runner.records.model import Model
 from runner.records.problems import InputError, Problem, refuse, warning
 from runner.records.reference import Reference, read_reference, references_folder
 from runner.records.schema import Name, WebLink
+from runner.records.study import Marker, Markers, Study, read_study, study_file
 from runner.records.yaml_files import read_yaml
 
 T = TypeVar("T")
@@ -31,6 +32,10 @@ class SiteConfig(Model):
     repository: WebLink | None = None
 
 
+class _MarkersFile(Model):
+    markers: Markers = []
+
+
 @dataclass(frozen=True)
 class Content:
     config: SiteConfig
@@ -42,6 +47,15 @@ class Content:
     """Markdown, by the page's name."""
     references: dict[str, dict[str, Reference]]
     """By benchmark and task. Only benchmarks of experiments have any."""
+    studies: dict[str, Study]
+    """By benchmark."""
+    markers: list[Marker]
+    """For every benchmark."""
+
+    def markers_of(self, benchmark: str) -> list[Marker]:
+        """A study's marker takes the place of the site's of the same name."""
+        own = self.studies[benchmark].markers if benchmark in self.studies else ()
+        return list({marker.name: marker for marker in (*self.markers, *own)}.values())
 
 
 def read_content(root: Path, report: list[Problem]) -> Content:
@@ -67,9 +81,14 @@ def read_content(root: Path, report: list[Problem]) -> Content:
         settings("curation", Curation),
         settings("prices", Prices),
     )
+    markers = settings("markers", _MarkersFile).markers
     for path in files.values():
         report.append(
-            warning(path, "is not read", "The files here are site.yaml, curation.yaml and prices.yaml.")
+            warning(
+                path,
+                "is not read",
+                "The files here are site.yaml, curation.yaml, prices.yaml and markers.yaml.",
+            )
         )
 
     benchmark_files = _by_name(benchmarks_folder(root), SUFFIXES, report)
@@ -86,8 +105,10 @@ def read_content(root: Path, report: list[Problem]) -> Content:
         )
         if by_task := {table.instance: table for table in tables if table}:
             references[name] = by_task
+    study_files = {name: path for name in benchmarks if (path := study_file(root, name)).exists()}
+    studies = {name: study for name, path in study_files.items() if (study := attempt(read_study, path))}
     unreadable = frozenset(benchmark_files) - set(benchmarks)
-    return Content(config, curation, prices, benchmarks, unreadable, pages, references)
+    return Content(config, curation, prices, benchmarks, unreadable, pages, references, studies, markers)
 
 
 def _by_name(folder: Path, suffixes: tuple[str, ...], report: list[Problem]) -> dict[str, Path]:

@@ -16,7 +16,10 @@ from runner.records.problems import refuse
 
 SQL = Path(__file__).parent / "sql"
 # Each is one SELECT in sql/<name>.sql, and uses only those before it.
-VIEWS = ("tasks", "episodes", "runs", "effects", "scores", "task_scores", "averages", "pairs", "entries")
+VIEWS = (
+    *("tasks", "episodes", "runs", "effects", "process", "markers"),
+    *("scores", "task_scores", "averages", "pairs", "entries"),
+)
 
 Row = dict[str, Any]
 
@@ -57,8 +60,8 @@ class Database:
             ),
         )
         self._insert("runs", map(_run_row, stored, runs))
-        self._copy("episodes", sorted(self._scratch.glob("episodes-*.ndjson")))
-        self._copy("effects", sorted(self._scratch.glob("effects-*.ndjson")))
+        for table in sorted({path.name.partition("-")[0] for path in self._scratch.glob("*-*.ndjson")}):
+            self._copy(table, sorted(self._scratch.glob(f"{table}-*.ndjson")))
 
     def load_prices(self, rates: Mapping[int, Rates]) -> None:
         self._insert("prices", ({"run": number, **asdict(found)} for number, found in rates.items()))

@@ -1,10 +1,10 @@
 """Grades a run's experiments again from their reference tables, and writes the rows of `effects`."""
 
-import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from generator.rows import Rows
 from runner.experiments.regrading import SUBMITTED, Examiner
 from runner.records.problems import Problem, some
 from runner.records.reference import Reference
@@ -14,9 +14,7 @@ _AS_RECORDED = "Submit the record as the runner wrote it, or run the episode aga
 _ROUNDING = 1e-6
 
 
-def regrade(
-    run: Run, number: int, path: Path, references: Mapping[str, Reference], scratch: Path
-) -> list[Problem]:
+def regrade(run: Run, path: Path, references: Mapping[str, Reference], rows: Rows) -> list[Problem]:
     """Each episode's score becomes the one that was worked out here."""
     file, budget = str(path), run.settings.get("budget")
     if lacking := [e.task for e in run.episodes if e.experiment and e.task not in references]:
@@ -33,14 +31,12 @@ def regrade(
         return [Problem(file, "is not a whole number from 0", remedy, "settings.budget")]
 
     problems = []
-    with (scratch / f"effects-{number:09}.ndjson").open("w") as rows:
-        for position, episode in enumerate(run.episodes):
-            if reference := references.get(episode.task):
-                for row in _rows(episode, reference, budget):
-                    if isinstance(row, str):
-                        problems.append(Problem(file, row, _AS_RECORDED, f"episodes[{position}]"))
-                    else:
-                        rows.write(json.dumps({"run": number} | row) + "\n")
+    for position, episode in enumerate(run.episodes):
+        for row in _rows(episode, references[episode.task], budget) if episode.task in references else ():
+            if isinstance(row, str):
+                problems.append(Problem(file, row, _AS_RECORDED, f"episodes[{position}]"))
+            else:
+                rows.add("effects", **row)
     return problems
 
 

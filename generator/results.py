@@ -1,10 +1,12 @@
 """Reads and checks a site's `results/` folder, and streams its episodes to files for the database."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from generator.rows import Rows
 from runner.records.files import file_inside
 from runner.records.privacy import why_private
 from runner.records.problems import InputError, Problem, count, some, warning
@@ -12,10 +14,20 @@ from runner.records.reference import Reference
 from runner.records.schema import Run
 from runner.records.settings import as_text
 from runner.records.store import RUN_FILE, episodes_json, read_run
+from runner.records.study import Marker
 
 RUNS_A_BATCH = 16
 
 TaskDigests = Mapping[str, str | None]
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What `content/` says of a benchmark, as far as reading its runs needs it."""
+
+    tasks: TaskDigests = field(default_factory=dict)
+    references: Mapping[str, Reference] = field(default_factory=dict)
+    markers: list[Marker] = field(default_factory=list)
 
 
 @dataclass
@@ -64,38 +76,45 @@ def in_batches(paths: list[Path]) -> list[list[tuple[int, Path]]]:
     return [numbered[start : start + RUNS_A_BATCH] for start in range(0, len(paths), RUNS_A_BATCH)]
 
 
-def read_batch(
-    paths: list[tuple[int, Path]],
-    tasks: Mapping[str, TaskDigests],
-    references: Mapping[str, Mapping[str, Reference]],
-    scratch: Path,
-) -> Batch:
-    """Validates runs and writes their episodes to one file in `scratch`, a line each."""
+def read_batch(paths: list[tuple[int, Path]], expected: Mapping[str, Expected], scratch: Path) -> Batch:
+    """Validates runs, and writes their rows to one file a table in `scratch`."""
     batch = Batch()
-    with (scratch / f"episodes-{paths[0][0]:09}.ndjson").open("wb") as rows:
-        for number, path in paths:
-            try:
-                if path.is_symlink():
-                    raise InputError(Problem(str(path), "is a symbolic link", "Replace it with the file."))
-                run = read_run(path)
-            except InputError as error:
-                batch.problems += error.problems
-                continue
-            known = tasks.get(run.benchmark)
-            changed = [
-                t for t, digest in run.task_digests.items() if known and known.get(t) not in (None, digest)
-            ]
-            batch.problems += (*_check_privacy(run, path), *_check_files(run, path))
-            batch.problems += _check_tasks(run, path, known, changed) if known else ()
-            if run.benchmark in references or any(episode.experiment for episode in run.episodes):
-                from generator.effects import regrade  # Other sites are spared numpy.
-
-                batch.problems += regrade(run, number, path, references.get(run.benchmark, {}), scratch)
-            rows.write(episodes_json(run, b'{"run":%d,' % number, b"\n", with_defaults=True) + b"\n")
-            has_tokens = any(episode.input_tokens for episode in run.episodes)
-            head = run.model_copy(update={"episodes": [], "tasks": [], "task_digests": {}})
-            batch.runs.append(StoredRun(number, head, len(changed), has_tokens))
+    lines: dict[str, list[bytes]] = defaultdict(list)
+    for number, path in paths:
+        try:
+            if path.is_symlink():
+                raise InputError(Problem(str(path), "is a symbolic link", "Replace it with the file."))
+            run = read_run(path)
+        except InputError as error:
+            batch.problems += error.problems
+            continue
+        rows = Rows(number)
+        batch.runs.append(_take_in(run, path, expected.get(run.benchmark, Expected()), rows, batch.problems))
+        for table, own in rows.lines.items():
+            lines[table] += own
+    for table, own in lines.items():
+        (scratch / f"{table}-{paths[0][0]:09}.ndjson").write_bytes(b"\n".join(own) + b"\n")
     return batch
+
+
+def _take_in(run: Run, path: Path, expected: Expected, rows: Rows, report: list[Problem]) -> StoredRun:
+    """Sites without experiments or traces are spared importing what reads them."""
+    known = expected.tasks
+    changed = [task for task, digest in run.task_digests.items() if known.get(task) not in (None, digest)]
+    report += (*_check_privacy(run, path), *_check_files(run, path))
+    report += _check_tasks(run, path, known, changed) if known else ()
+    if expected.references or any(episode.experiment for episode in run.episodes):
+        from generator.effects import regrade
+
+        report += regrade(run, path, expected.references, rows)
+    if any(episode.trace or episode.stages for episode in run.episodes):
+        from generator.conduct.rows import examine
+
+        examine(run, path.parent, expected.markers, rows)
+    rows.lines["episodes"].append(episodes_json(run, b'{"run":%d,' % rows.run, b"\n", with_defaults=True))
+    has_tokens = any(episode.input_tokens for episode in run.episodes)
+    head = run.model_copy(update={"episodes": [], "tasks": [], "task_digests": {}})
+    return StoredRun(rows.run, head, len(changed), has_tokens)
 
 
 def _check_tasks(run: Run, path: Path, known: TaskDigests, changed: list[str]) -> Iterator[Problem]:

@@ -47,10 +47,8 @@ def open_site(root: Path) -> Iterator[Site]:
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         with Workers(len(paths) >= RUNS_WORTH_A_POOL) as workers:
-            tasks = {
-                name: {task.name: task.digest for task in b.tasks} for name, b in content.benchmarks.items()
-            }
-            read = partial(results.read_batch, tasks=tasks, references=content.references, scratch=scratch)
+            expected = {name: _expected(content, name) for name in content.benchmarks}
+            read = partial(results.read_batch, expected=expected, scratch=scratch)
             reading = workers.start_map(read, results.in_batches(paths), "Reading runs")
             from generator.database import Database  # Slow to import, so runs are read meanwhile.
 
@@ -73,6 +71,11 @@ def open_site(root: Path) -> Iterator[Site]:
         database.load_prices({number: r for number, p in purchases.items() if p and (r := found[p])})
         database.seal()
         yield Site(root, content, runs, database, problems)
+
+
+def _expected(content: Content, benchmark: str) -> results.Expected:
+    tasks = {task.name: task.digest for task in content.benchmarks[benchmark].tasks}
+    return results.Expected(tasks, content.references.get(benchmark, {}), content.markers_of(benchmark))
 
 
 def _purchase(run: CuratedRun) -> Purchase | None:

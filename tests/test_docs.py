@@ -9,11 +9,22 @@ from tests.conftest import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize("name", main.commands)
+def commands(group, prefix=""):
+    for name, command in group.commands.items():
+        if isinstance(command, click.Group):
+            yield from commands(command, f"{name} ")
+        else:
+            yield prefix + name, command
+
+
+COMMANDS = dict(commands(main))
+
+
+@pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_and_flag_is_documented(name):
     sections = (ROOT / "docs/commands.md").read_text().split("\n## `")
     (section,) = (text for text in sections if re.match(rf"{name}\b", text))
-    flags = [flag for p in main.commands[name].params if isinstance(p, click.Option) for flag in p.opts]
+    flags = [flag for p in COMMANDS[name].params if isinstance(p, click.Option) for flag in p.opts]
     assert [flag for flag in flags if flag not in section] == []
 
 

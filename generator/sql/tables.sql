@@ -32,6 +32,17 @@ CREATE TABLE stored.effects (
     regret DOUBLE, exact_optimum BOOLEAN, near_optimum BOOLEAN, strict BOOLEAN, choice VARCHAR, predictions DOUBLE[]
 );
 
+-- Read from each trace.
+CREATE TABLE stored.process (
+    run INTEGER, task VARCHAR, turns INTEGER, tool_calls INTEGER,
+    shell_calls INTEGER, read_calls INTEGER, write_calls INTEGER, search_calls INTEGER, web_calls INTEGER,
+    delegate_calls INTEGER, other_calls INTEGER, failed_calls INTEGER, recovered_calls INTEGER,
+    repeated_commands INTEGER, libraries VARCHAR[], interventions INTEGER,
+    input_tokens BIGINT, output_tokens BIGINT, seconds DOUBLE, answer VARCHAR
+);
+
+CREATE TABLE stored.markers (run INTEGER, task VARCHAR, marker VARCHAR, step VARCHAR);
+
 -- US dollars for a million tokens.
 CREATE TABLE stored.prices (
     run INTEGER, input DOUBLE, cached_input DOUBLE, cache_write DOUBLE, output DOUBLE,

@@ -1,0 +1,25 @@
+"""Reads a run's traces once, and makes the rows of the views `process` and `markers`."""
+
+from pathlib import Path
+
+from generator.conduct.markers import first_step
+from generator.conduct.process import answer_of, measure
+from generator.conduct.steps import read_steps
+from generator.rows import Rows
+from runner.records.privacy import Redactor
+from runner.records.schema import Run
+from runner.records.study import Marker
+
+MOST_ANSWER_CHARACTERS = 500
+
+
+def examine(run: Run, folder: Path, markers: list[Marker], rows: Rows) -> None:
+    redactor = Redactor()
+    for episode in run.episodes:
+        if (steps := read_steps(folder, episode)) is None:
+            continue
+        answer = answer_of(steps, episode)
+        shown = redactor.text(answer[0])[:MOST_ANSWER_CHARACTERS] or None
+        rows.add("process", task=episode.task, answer=shown, **measure(steps, episode))
+        for marker in markers:
+            rows.add("markers", task=episode.task, marker=marker.name, step=first_step(marker, steps, answer))
