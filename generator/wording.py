@@ -52,6 +52,8 @@ def tokens(number: float | None) -> str:
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return UNKNOWN
+    if 0 < seconds < 0.9995:
+        return f"{fixed(seconds * 1000, 0)} ms"
     if seconds < 60:
         return f"{seconds + 1e-10:.1f} s" if seconds < 10 else f"{int(seconds + 0.5)} s"
     return f"{seconds / 60 + 1e-10:.1f} min" if seconds < 3600 else f"{fixed(seconds / 3600, 1)} h"

@@ -52,7 +52,7 @@ def _print_board(board: "Board") -> None:
     headers = ("Rank", "Entry", "Runs", *map(str.title, METRICS), "95% interval", *cost, "Id")
     for budget, entries in groupby(board.ranked, lambda entry: entry.metrics["budget"]):
         if board.several_budgets:
-            click.secho(printable(f"\nBudget {budget}" if budget else "\nNo budget"), bold=True)
+            click.secho("\n" + printable(f"Budget {budget}" if budget else "No budget"), bold=True)
         rows = (
             (
                 wording.rank(entry.metrics),

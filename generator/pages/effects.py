@@ -1,6 +1,6 @@
 """The Effects tab of a benchmark of experiments. `static/js/effects/` draws its other views."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -28,11 +28,9 @@ METRICS = {
     ),
     "grid_error": Metric("Grid error", "How far a predicted utility is from the true one.", True),
     "regret": Metric("Regret", "The utility lost by taking the configuration predicted to be best.", True),
-    "exact_optimum": Metric("Exact optimum", "How often the configuration predicted to be best is the best."),
-    "strict": Metric(
-        "Strict", "How often every effect is right to within a tenth of the range of utilities."
-    ),
-    "delivered": Metric("Delivery", "How often a whole table was handed in."),
+    "exact_optimum": Metric("Exact optimum", "Whether the configuration predicted to be best is the best."),
+    "strict": Metric("Strict", "Whether every effect is right to within a tenth of the range of utilities."),
+    "delivered": Metric("Delivery", "Whether a whole table was handed in."),
 }
 INFERENCES = {
     "submitted": ("Submitted", "The agent's own table."),
@@ -45,6 +43,8 @@ INFERENCES = {
     "gp": ("Shared GP", "A Gaussian process, fitted to the agent's measurements."),
 }
 
+_DASHES = 4
+"""As many as `static/css/effects.css` defines."""
 _SUMS = f"""
 SELECT entry_id, inference, task, {", ".join(f"coalesce(sum({name}::DOUBLE), 0)" for name in METRICS)}
 FROM effects WHERE benchmark = {{}} AND counted AND weight IS NOT NULL GROUP BY ALL
@@ -61,9 +61,10 @@ class Method:
     title: str
     subtitle: str
     colour: int
-    dash: int
-    """Tells its line from others of the same colour."""
     entries: dict[int, Entry]
+    """By budget, the smallest first."""
+    dash: int = 0
+    """Tells its line from others of the same colour."""
 
 
 def write(site: Site, board: Board, output: Output) -> None:
@@ -125,9 +126,12 @@ def _methods(board: Board) -> list[Method]:
     for first, entries in zip(firsts, groups.values(), strict=True):
         namesakes = [_rest(e) for e in firsts if (e.title, e.agent) == (first.title, first.agent)]
         words = (first.agent, *board.names.details(_rest(first), namesakes).values())
-        dash = sum(method.colour == first.colour for method in methods) % 4
         by_budget = {_budget(entry): entry for entry in reversed(entries)}
-        methods.append(Method(first.title, " · ".join(filter(None, words)), first.colour, dash, by_budget))
+        methods.append(Method(first.title, " · ".join(filter(None, words)), first.colour, by_budget))
+    drawn: Counter[int] = Counter()
+    for method in sorted(methods, key=lambda method: (method.title, method.subtitle)):
+        method.dash = drawn[method.colour] % _DASHES
+        drawn[method.colour] += 1
     return methods
 
 

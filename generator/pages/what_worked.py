@@ -20,13 +20,14 @@ def write(site: Site, board: Board, output: Output) -> None:
     groups = findings.groups(changes)
     # A change of budget swamps any other, so among experiments only clean pairs make a finding.
     telling = [change for change in changes if not (board.experiments and change.confound)]
+    beyond_budget = [change for change in telling if not (board.experiments and change.setting == "budget")]
     reversals, all_reversals = findings.reversals(telling)
     output.page(
         f"boards/{board.id}/what-worked.html",
         "what_worked.html",
         board=board,
         groups=groups,
-        leads=findings.leads(telling),
+        leads=findings.leads(beyond_budget) or findings.leads(telling),
         reversals=reversals,
         all_reversals=all_reversals,
         next_run=suggest(factors, (items_of(entry.settings) for entry in board.entries.values())),

@@ -4,12 +4,14 @@ import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.browser.reader import PREFIX, Reader
 from tests.demo import build_demo
+from tests.sites import SiteFolder
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
@@ -59,3 +61,12 @@ def visit(chromium):
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
     return build_demo(tmp_path_factory.mktemp("demo"))
+
+
+@pytest.fixture(scope="session")
+def lab(tmp_path_factory):
+    """A frozen site of experiments, small enough to grade by hand."""
+    frozen = Path(__file__).parents[1] / "compat" / "experiments"
+    site = SiteFolder(shutil.copytree(frozen, tmp_path_factory.mktemp("lab") / "site"))
+    site.run("build")
+    return site

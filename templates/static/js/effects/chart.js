@@ -35,7 +35,7 @@ export function chart({ metric, rows, methods, budgets }) {
         svg(
           "a",
           { href: episodesHref(entry), tabindex: -1, "data-entry": entry.id },
-          svg("circle", { cx, cy, r: 4.5 }),
+          svg("rect", { width: 10, height: 10, x: cx, y: cy }),
         )
       ),
     );

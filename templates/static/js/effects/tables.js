@@ -122,7 +122,12 @@ function name({ entry, method }) {
     el(
       "a",
       { class: `method c${method.colour} dash${method.dash}`, href: entryHref(entry) },
-      svg("svg", { "aria-hidden": true }, svg("line", { x2: "100%", y1: "50%", y2: "50%" })),
+      svg(
+        "svg",
+        { "aria-hidden": true },
+        svg("line", { x2: "100%", y1: "50%", y2: "50%" }),
+        svg("rect", { width: 10, height: 10, x: "50%", y: "50%" }),
+      ),
       el("span", {}, el("b", {}, method.title), " ", el("small", {}, method.subtitle)),
     ),
   );

@@ -48,7 +48,7 @@ export function drawEpisode(run, task, episode, grade) {
 
 /** @param {Grade} grade */
 function metrics(grade) {
-  const figures = Object.entries(catalogue.metrics).map(([name, { title, is_error }]) => {
+  const figures = Object.entries(catalogue.metrics).map(([name, { title, meaning, is_error }]) => {
     const value = grade[name];
     const text = typeof value === "boolean"
       ? value ? "Yes" : "No"
@@ -57,7 +57,7 @@ function metrics(grade) {
       : is_error
       ? fixed(value, 4)
       : `${points(value)}%`;
-    return el("div", {}, el("dt", {}, title), el("dd", {}, el("b", {}, text)));
+    return el("div", { title: meaning }, el("dt", {}, title), el("dd", {}, el("b", {}, text)));
   });
   return el("dl", { class: "stats" }, figures);
 }

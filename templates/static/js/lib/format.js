@@ -45,6 +45,7 @@ export function tokens(number) {
 /** @param {number | null} seconds */
 export function duration(seconds) {
   if (seconds === null) return UNKNOWN;
+  if (seconds > 0 && seconds < 0.9995) return `${fixed(seconds * 1000, 0)} ms`;
   if (seconds < 60) return `${fixed(seconds, seconds < 10 ? 1 : 0)} s`;
   return seconds < 3600 ? `${fixed(seconds / 60, 1)} min` : `${fixed(seconds / 3600, 1)} h`;
 }

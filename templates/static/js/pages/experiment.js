@@ -31,7 +31,7 @@ function stepButton(text, step) {
     const now = tasks.findIndex(({ name }) => name === address.current().task);
     address.update({ task: tasks[(now + step + tasks.length) % tasks.length].name });
   };
-  return el("button", { type: "button", class: "button", onclick }, text);
+  return el("button", { type: "button", class: "button", "aria-label": `${text} task`, onclick }, text);
 }
 
 const runList = dropList(
@@ -48,8 +48,8 @@ const meaning = el("span", { class: "muted" }), links = el("span", { class: "act
 byId("episode-tools").append(
   runList.element,
   taskList.element,
-  stepButton("Previous task", -1),
-  stepButton("Next task", 1),
+  stepButton("Previous", -1),
+  stepButton("Next", 1),
 );
 byId("inference").append(inferenceSwitch.element, meaning, links);
 
