@@ -56,7 +56,8 @@ def replay(
       proofboard experiment replay workflows-4 --only forecasting
       proofboard experiment replay my-suite --workflow my.py --write
     """
-    from runner.experiments.workflows.replay import SHIPPED, replays
+    from runner.experiments.suite import SHIPPED
+    from runner.experiments.workflows.replay import replays
 
     if math.isnan(tolerance):
         raise click.UsageError("--tolerance takes a number from 0 to 1.")

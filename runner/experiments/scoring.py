@@ -52,4 +52,4 @@ def grade(grid: Grid, truth: Table, predicted: Table | None) -> Grade:
 
 def best(grid: Grid, table: Table) -> int:
     """Ties go to fewer options on, then to the lower index."""
-    return min(np.flatnonzero(table == table.max()).tolist(), key=int.bit_count)  # type: ignore[no-any-return]
+    return min(np.flatnonzero(table == table.max()).tolist(), key=int.bit_count)

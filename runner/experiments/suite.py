@@ -7,6 +7,8 @@ from runner.records.files import MAX_CONTENT_BYTES, read_json
 from runner.records.problems import InputError, Problem, refuse
 from runner.records.reference import Reference, Rules, read_reference
 
+SHIPPED = {name: Path(__file__).parent / "suites" / name for name in ("workflows-4", "workflows-6")}
+
 _REFERENCES, _TASKS = Path("evaluator", "references"), Path("public", "tasks")
 # WhatWorkedBench keeps these in its code and not in its files. They are those of its six-option tasks.
 _USUAL_RULES: dict[str, Rules] = {

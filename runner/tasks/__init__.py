@@ -2,17 +2,14 @@
 
 from pathlib import Path
 
+from runner.experiments import suite as experiments
 from runner.records.problems import refuse
 from runner.tasks import experiment, harbor
 from runner.tasks.base import Kind, Suite
 
 KINDS: tuple[Kind, ...] = (experiment, harbor)
 STARTER = Path(__file__).parent / "starter"
-SHIPPED = {
-    "starter": STARTER,
-    "workflows-4": Path(__file__).parent.parent / "experiments" / "suites" / "workflows-4",
-    "workflows-6": Path(__file__).parent.parent / "experiments" / "suites" / "workflows-6",
-}
+SHIPPED = {"starter": STARTER, **experiments.SHIPPED}
 """The suites that a plan can name without a path."""
 
 

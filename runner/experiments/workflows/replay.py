@@ -6,14 +6,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
 
-from runner.experiments.suite import read_references
+from runner.experiments.suite import SHIPPED, read_references
 from runner.experiments.workflows.tables import AS_PUBLISHED
 from runner.experiments.workflows.tasks import Executed, tasks
 from runner.records.problems import InputError, refuse
 from runner.records.reference import Reference
-
-SUITES = Path(__file__).parent.parent / "suites"
-SHIPPED = {"workflows-4": 4, "workflows-6": 6}
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ class Verdict:
 
 
 def folder_of(suite: str) -> Path:
-    return SUITES / suite if suite in SHIPPED else Path(suite)
+    return SHIPPED.get(suite, Path(suite))
 
 
 def replays(suites: Sequence[str], patterns: Sequence[str]) -> list[Replay]:
@@ -65,7 +62,8 @@ def replays(suites: Sequence[str], patterns: Sequence[str]) -> list[Replay]:
 
 def _replays(suite: str) -> list[Replay]:
     stored = read_references(folder_of(suite))
-    if options := SHIPPED.get(suite):
+    if suite in SHIPPED:
+        options = int(suite.rpartition("-")[2])
         shipped = (t for t in tasks().values() if t.options == options and options in t.source.suites)
         return [Replay(suite, task.name, task.family.name, stored.get(task.name)) for task in shipped]
     if not stored:
