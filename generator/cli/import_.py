@@ -26,6 +26,9 @@ JOBS_WORTH_A_POOL = 8
     "--benchmark", metavar="ID", help="File the runs under this benchmark, not their dataset's name."
 )
 @click.option("--reward", metavar="KEY", help="The reward that is the score, where there are several.")
+@click.option(
+    "--answers", type=click.Path(path_type=Path), help="For agent-eval: the tasks' expected answers."
+)
 @json_option
 @click.pass_obj
 def import_(
@@ -34,6 +37,7 @@ def import_(
     pairs: tuple[str, ...],
     benchmark: str | None,
     reward: str | None,
+    answers: Path | None,
     as_json: bool,
 ) -> None:
     """Convert outside results into records.
@@ -54,7 +58,7 @@ def import_(
 
     if benchmark is not None and not is_id(benchmark):
         raise click.BadParameter("use small letters, digits, dots and dashes.", param_hint="--benchmark")
-    options = Options(parse_settings(pairs), benchmark, reward)
+    options = Options(parse_settings(pairs), benchmark, reward, answers)
     require_site(site)
     problems: list[Problem] = []
     with tempfile.TemporaryDirectory() as scratch:

@@ -5,9 +5,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from runner.failures import EpisodeEnded
+from runner.records import atif
 from runner.records.schema import Attempt
-
-ATIF_VERSION = "ATIF-v1.7"
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,7 @@ class Log:
         agent = {"name": name, "version": version, "model_name": model, "tool_definitions": self.tools}
         totals = {f"total_{key}": value for key, value in _metrics(self.usage).items() if key != "extra"}
         return {
-            "schema_version": ATIF_VERSION,
+            "schema_version": atif.VERSION,
             "session_id": session,
             "agent": {key: value for key, value in agent.items() if value},
             "steps": self.steps,

@@ -9,6 +9,7 @@ from runner.records.problems import Problem
 from runner.records.reference import Reference
 from runner.records.schema import Run
 from runner.records.settings import Value
+from runner.records.study import Study
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Options:
     settings: dict[str, Value] = field(default_factory=dict)
     benchmark: str | None = None
     reward: str | None = None
+    answers: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,9 @@ class Dataset:
     title: str
     version: str | None = None
     references: tuple[Reference, ...] = ()
+    study: Study | None = None
+    ungraded: frozenset[str] = frozenset()
+    """The tasks that have no grader."""
 
 
 @dataclass

@@ -17,6 +17,7 @@ from runner.records.problems import InputError, Problem, count, refuse, some, wa
 from runner.records.reference import add_references, check_references
 from runner.records.schema import Run
 from runner.records.settings import Value, canonical
+from runner.records.study import update_study
 
 Status = Literal["new", "updated", "unchanged"]
 
@@ -169,9 +170,19 @@ def add_benchmarks(site: Path, runs: Iterable[Imported], report: list[Problem]) 
             digests.update((task, digest) for task, digest in run.tasks.items() if not digests.get(task))
         references = [reference for run in members for reference in run.dataset.references]
         add_references(site, benchmark_id, references)
+        if study := members[0].dataset.study:
+            update_study(site, benchmark_id, study)
         if (path := find_benchmark(site, benchmark_id)) is None:
             families = {reference.instance: reference.family for reference in references}
-            tasks = [Task(name=n, digest=digests[n], family=families.get(n)) for n in sorted(digests)]
+            tasks = [
+                Task(
+                    name=n,
+                    digest=digests[n],
+                    family=families.get(n),
+                    graded=n not in members[0].dataset.ungraded,
+                )
+                for n in sorted(digests)
+            ]
             benchmark = Benchmark(
                 title=members[0].dataset.title,
                 version=members[0].dataset.version,

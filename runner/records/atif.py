@@ -11,6 +11,8 @@ import jiter
 from runner.records.files import MB, read_bytes, read_json
 from runner.records.problems import InputError, refuse
 
+VERSION = "ATIF-v1.7"
+"""Of the traces that we write."""
 MAX_TRACE_BYTES = 100 * MB
 MAX_MEDIA_BYTES = 5 * MB
 MEDIA_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".wav", ".mp3", ".ogg", ".flac", ".m4a")

@@ -4,12 +4,13 @@ import json
 import os
 import re
 import stat
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import jiter
 
-from runner.records.problems import refuse
+from runner.records.problems import InputError, Problem, refuse
 
 MB = 1_000_000
 MAX_JSON_BYTES = 100 * MB
@@ -67,6 +68,22 @@ def read_json(path: Path | str, limit: int = MAX_JSON_BYTES) -> Any:
             raise refuse(path, "is nested more than 200 levels deep", "Flatten it.", place) from None
         remedy = "Correct it; JSON has no comments, trailing commas or NaN."
         raise refuse(path, f"is not valid JSON ({cause})", remedy, place) from None
+
+
+def read_json_lines(path: Path, report: list[Problem]) -> Iterator[tuple[int, Any]]:
+    """Each line's number and value. A line that is not JSON is reported, and the others go on."""
+    try:
+        lines = read_text(path, MAX_JSON_BYTES).split("\n")
+    except InputError as error:
+        report += error.problems
+        return
+    for number, line in enumerate(lines, 1):
+        try:
+            if line.strip():
+                yield number, jiter.from_json(line.encode(), allow_inf_nan=False, catch_duplicate_keys=True)
+        except ValueError as error:
+            cause = f"is not valid JSON ({str(error).partition(' at line')[0]})"
+            report.append(Problem(str(path), cause, "Correct the line, or remove it.", f"line {number}"))
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -1,0 +1,7 @@
+"""The results of Hugging Face's agent-eval (https://github.com/huggingface/is-it-agentic-enough)."""
+
+from runner.importers.agent_eval.runs import convert, find
+
+DESCRIPTION = "agent-eval results"
+
+__all__ = ["DESCRIPTION", "convert", "find"]

@@ -1,0 +1,49 @@
+"""The answer that a task expects, and whether a reply gives it. Letter case never matters."""
+
+import math
+import re
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from runner.records.model import Model
+from runner.records.patterns import MAX_PATTERN_LENGTH, compiled, is_found
+
+_NUMBER = re.compile(r"(?<![\w.])[-−]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:[eE][-+]?\d+)?")
+
+
+def last_number(text: str) -> float | None:
+    numbers = _NUMBER.findall(text)
+    return float(numbers[-1].replace(",", "").replace("−", "-")) if numbers else None
+
+
+class Expectation(Model):
+    expected: str | None = Field(None, min_length=1, max_length=MAX_PATTERN_LENGTH)
+    """Without one, the task is not graded."""
+    match: Literal["substring", "exact", "regex", "number"] = "substring"
+    tolerance: float = Field(0, ge=0)
+    """For `number`, which takes the last number in the reply."""
+
+    @model_validator(mode="after")
+    def _can_be_met(self) -> Self:
+        if self.expected and self.match == "regex":
+            compiled(self.expected)
+        if self.expected and self.match == "number" and not _NUMBER.fullmatch(self.expected):
+            raise ValueError(f"expects {self.expected!r}, which is not a number", "Write it as in 1234.5.")
+        return self
+
+    def accepts(self, reply: str | None) -> bool:
+        if reply is None or self.expected is None:
+            return False
+        if self.match == "regex":
+            return is_found(f"(?i){self.expected}", reply)
+        if self.match == "number":
+            given, wanted = last_number(reply), last_number(self.expected) or 0
+            return given is not None and math.isclose(given, wanted, abs_tol=self.tolerance)
+        wanted_text, text = self.expected.casefold(), reply.strip().casefold()
+        return wanted_text == text if self.match == "exact" else wanted_text in text
+
+    def in_words(self) -> str | None:
+        within = f" ± {self.tolerance:g}" if self.tolerance else ""
+        verb = {"substring": "contains", "exact": "is", "regex": "matches", "number": "ends on the number"}
+        return self.expected and f"{verb[self.match]} {self.expected}{within}"
