@@ -2,51 +2,63 @@
 
 import numpy as np
 
+from runner.experiments.estimators.bayes.decisions import best_purchase, best_table
 from runner.experiments.estimators.bayes.particles import Particles
-from runner.experiments.estimators.bayes.posterior import Posterior, best_table
-from runner.experiments.estimators.bayes.prior import Prior
+from runner.experiments.estimators.bayes.posterior import Posterior
+from runner.experiments.estimators.bayes.prior import CHOSEN, PRIORS, Prior
 from runner.experiments.grid import Grid, Measured, Table
 
-PRIOR = Prior()
 _MOST_FITTED = 64
-EFFORT = {4: (600, 3, 150), 6: (200, 4, 40)}
+"""Particles learn from this many measurements. Predictions rest on all."""
+_TO_CHOOSE, _TO_PREDICT = 2**18, 2**20
+"""Covariance entries that a decision may hold, which sets how many particles have a say."""
+_FEWEST, _DRAWS = 8, 2000
 
 
 class Bayes:
-    def __init__(self, grid: Grid, seed: int, prior: Prior = PRIOR) -> None:
+    def __init__(self, grid: Grid, seed: int, prior: Prior = PRIORS[CHOSEN]) -> None:
         self._grid, self._seed, self._prior = grid, seed, prior
-        self._bits = grid.bits[grid.representative]
-        count, moves, self._few = EFFORT[4 if grid.options <= 4 else 6]
-        self._few = max(4, self._few >> 2 * max(0, grid.options - 7))
-        self._particles = Particles(prior, grid.options, count, moves, np.random.default_rng(seed))
-        self._fitted = 2
+        self._bits, self._rng = grid.bits[grid.representative], np.random.default_rng(seed)
+        self._particles = Particles(prior, grid.options, self._rng)
+        self._cells: list[int] = []
 
     def choose(self, measured: Measured, candidates: list[int], left: int) -> int:
-        cells, values = self._learn(measured)
-        gains = self._posterior(cells, values, self._few).gains(candidates, left)
-        return candidates[int(gains.argmax())]
+        values = self._learn(measured)
+        if len(values) < 2:
+            return candidates[-1]
+        return best_purchase(self._grid, *self._posterior(values, _TO_CHOOSE).moments(), candidates)
 
     def predict(self, measured: Measured) -> Table:
-        cells, values = self._learn(measured)
-        low, span = min(measured.values()), np.ptp(list(measured.values()))
-        if not values.any():
-            return np.full(self._grid.size, low)
-        draws = self._posterior(cells, values, 4 * self._few).draws(3, np.random.default_rng([self._seed, 1]))
-        table: Table = low + span * best_table(self._grid, draws, cells)
+        values = self._learn(measured)
+        if not np.ptp(values):
+            return np.full(self._grid.size, values[0])
+        # A generator of its own, so that predicting leaves later purchases as they were.
+        draws = self._posterior(values, _TO_PREDICT).draws(_DRAWS, np.random.default_rng([self._seed, 1]))
+        table: Table = values.min() + np.ptp(values) * best_table(self._grid, draws, self._cells)
         return table
 
-    def _learn(self, measured: Measured) -> tuple[list[int], Table]:
-        classes = {int(self._grid.representative[index]): value for index, value in measured.items()}
-        cells, values = list(classes), np.array(list(classes.values()), dtype=float)
-        values = (values - values.min()) / (np.ptp(values) or 1)
-        while self._fitted < min(len(cells), _MOST_FITTED):
-            self._fitted += 1
-            seen = values[: self._fitted]
-            if np.ptp(seen):
-                self._particles.update(self._bits[cells[: self._fitted]], (seen - seen[0]) / np.ptp(seen))
-        return cells, values
+    def _learn(self, measured: Measured) -> Table:
+        """Brings the particles up to date, and returns the mean measurement of each class in `_cells`."""
+        classes, size = self._grid.representative[list(measured)], self._grid.size
+        counts, sums = np.bincount(classes, None, size), np.bincount(classes, list(measured.values()), size)
+        known = len(self._cells)
+        # Shuffled, because the first rows of a sorted batch all have its first options off.
+        self._cells += self._rng.permutation(sorted(set(classes.tolist()) - set(self._cells))).tolist()
+        values: Table = sums[self._cells] / counts[self._cells]
+        for count in range(max(known + 1, 3), min(len(values), _MOST_FITTED) + 1):
+            if np.ptp(values[:count]):
+                self._particles.update(self._bits[self._cells[:count]], _unit(values[:count]))
+        return values
 
-    def _posterior(self, cells: list[int], values: Table, count: int) -> Posterior:
+    def _posterior(self, values: Table, entries: int) -> Posterior:
         latents = self._particles.latents
-        latents = latents[:: max(1, len(latents) // count)]
-        return Posterior(self._grid, self._prior.kernels(latents, self._bits), cells, values)
+        count = min(len(latents), max(_FEWEST, entries // self._grid.size**2))
+        latents = latents[np.arange(count) * len(latents) // count]
+        kernels = self._prior.kernels(latents, self._bits)
+        return Posterior(kernels, self._prior.warps(latents), self._cells, _unit(values))
+
+
+def _unit(values: Table) -> Table:
+    """From 0 to 1, so that the utilities' scale does not matter."""
+    scaled: Table = (values - values.min()) / (np.ptp(values) or 1)
+    return scaled

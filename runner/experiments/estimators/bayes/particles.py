@@ -1,32 +1,33 @@
-"""Sequential Monte Carlo over kernels (Del Moral, Doucet and Jasra, 2006)."""
+"""Sequential Monte Carlo over kernels and warps: reweight, resample and move after each measurement."""
 
 import numpy as np
 
 from runner.experiments.estimators.bayes.prior import Prior
 from runner.experiments.grid import Table
 
-_MOST_STAGES = 12
-
 
 class Particles:
-    """Equally weighted kernels, as latents, that follow the posterior as measurements arrive."""
+    """Equally weighted latents that follow the posterior as measurements arrive."""
 
-    def __init__(self, prior: Prior, options: int, count: int, moves: int, rng: np.random.Generator) -> None:
-        self._prior, self._moves, self._rng = prior, moves, rng
+    def __init__(self, prior: Prior, options: int, rng: np.random.Generator) -> None:
+        self._prior, self._rng = prior, rng
+        count, self._moves = (400, 3) if options <= 4 else (160, 5)
         self.latents = rng.standard_normal((count, *prior.shape(options)))
         self._fits = np.zeros(count)
 
     def update(self, bits: Table, values: Table) -> None:
-        """Takes in all measurements so far, of which the last is new."""
-        fits = log_evidence(self._prior.kernels(self.latents, bits), values)
+        """Takes all measurements so far, of which the last is new. They span 0 to 1."""
+        fits = self._fit(self.latents, bits, values)
         weights = np.exp(fits - self._fits - (fits - self._fits).max())
         count = len(weights)
-        surviving = weights.sum() ** 2 / (weights @ weights) / count
         marks = (self._rng.random() + np.arange(count)) / count * weights.sum()
         kept = np.searchsorted(weights.cumsum()[:-1], marks)
         self.latents, self._fits = self.latents[kept], fits[kept]
-        # A surprise leaves few distinct kernels, which need longer to spread out again.
-        for _ in range(round(self._moves * min(surviving**-0.5, 4))):
+        # A surprise leaves few distinct particles, which need longer to spread out again.
+        surprise = min(np.sqrt(count * (weights @ weights)) / weights.sum(), 4)
+        # Late moves cost the most and teach the least.
+        thrift = min(1, 28 / len(values)) ** 2.5
+        for _ in range(round(self._moves * surprise * thrift)):
             self._move(bits, values)
 
     def _move(self, bits: Table, values: Table) -> None:
@@ -35,24 +36,29 @@ class Particles:
         proposed = self.latents.copy()
         flat = proposed.reshape(-1)
         places = rng.integers(size, size=(count, 5)) + size * np.arange(count)[:, None]
-        angles = np.pi / 2 * rng.random((count, 1)) ** 0.5
+        angles = np.pi / 2 * np.sqrt(rng.random((count, 1)))
         flat[places] = np.cos(angles) * flat[places] + np.sin(angles) * rng.standard_normal(places.shape)
-        fits = log_evidence(self._prior.kernels(proposed, bits), values)
+        fits = self._fit(proposed, bits, values)
         taken = fits - self._fits > -rng.standard_exponential(count)
         self.latents[taken], self._fits[taken] = proposed[taken], fits[taken]
 
+    def _fit(self, latents: Table, bits: Table, values: Table) -> Table:
+        warps = self._prior.warps(latents)
+        evidence = log_evidence(self._prior.kernels(latents, bits), warps.forward(values))
+        # The unknown level takes one degree of freedom. Without that, a warp would gain by its scale alone.
+        return evidence + warps.log_slope(values) * (1 - 1 / len(values))
 
-def log_evidence(kernels: Table, values: Table) -> Table:
-    """Up to a constant, with the surface's level and scale integrated out."""
-    count = len(values)
-    # Two extra rows make the factorisation whiten a constant and the values too: numpy has no batched solver
-    # for triangles.
+
+def log_evidence(kernels: Table, surfaces: Table) -> Table:
+    """Of each surface under its kernel, up to a constant, with level and scale integrated out."""
+    count = surfaces.shape[1]
+    # Numpy has no batched triangular solver. Two more rows make Cholesky whiten a constant and the surface.
     bordered = np.zeros((len(kernels), count + 2, count + 2))
     bordered[:, :count, :count] = kernels
-    bordered[:, count, :count], bordered[:, count + 1, :count] = 1, values
-    bordered[:, count, count] = bordered[:, -1, -1] = 1e100
+    bordered[:, -2, :count], bordered[:, -1, :count] = 1, surfaces - surfaces[:, :1]
+    bordered[:, -2, -2] = bordered[:, -1, -1] = 1e100
     factors = np.linalg.cholesky(bordered)
-    ones, white = factors[:, count, :count], factors[:, -1, :count]
+    ones, white = factors[:, -2, :count], factors[:, -1, :count]
     weight = np.vecdot(ones, ones)
     rest = white - ones * (np.vecdot(ones, white) / weight)[:, None]
     volume = np.log(factors.diagonal(axis1=1, axis2=2)[:, :count]).sum(axis=1)

@@ -1,69 +1,46 @@
-"""What some kernels believe of a table, and the two decisions made from that."""
+"""What some particles believe of a table, given the measurements."""
 
 import numpy as np
 
-from runner.experiments.grid import Grid, Table
+from runner.experiments.estimators.bayes.warp import Warp
+from runner.experiments.grid import Table
 
 
 class Posterior:
-    """For each kernel, a Student-t distribution over the table."""
+    """For each particle, a Student-t distribution over the warped table."""
 
-    def __init__(self, grid: Grid, kernels: Table, cells: list[int], values: Table) -> None:
-        self._grid, self._cells, self._values = grid, cells, values
+    def __init__(self, kernels: Table, warps: Warp, cells: list[int], values: Table) -> None:
+        """It overwrites `kernels`, which can be large."""
+        self._warps, self._cells = warps, cells
+        surfaces = warps.forward(values)
         # Differences from the first cell do not depend on the unknown level.
-        kernels = kernels - kernels[:, cells[:1]]
+        kernels -= kernels[:, cells[:1]]
         kernels -= kernels[:, :, cells[:1]]
-        across, rises = kernels[:, cells[1:]], values[1:] - values[0]
+        across, rises = kernels[:, cells[1:]], surfaces[:, 1:] - surfaces[:, :1]
         whiten = np.linalg.inv(np.linalg.cholesky(across[:, :, cells[1:]]))
-        across, white = whiten @ across, whiten @ rises
-        self._means = values[0] + (white[:, None] @ across)[:, 0]
-        scales = np.vecdot(white, white) / len(rises) if rises.any() else np.ones(len(kernels))
+        across, white = whiten @ across, np.matvec(whiten, rises)
+        self._means = surfaces[:, :1] + np.vecmat(white, across)
         kernels -= across.swapaxes(1, 2) @ across
-        self._covariances = kernels * scales[:, None, None]
-        self._jitter = 1e-9 * scales
+        kernels += 1e-9 * np.eye(kernels.shape[1])
+        if values.any():
+            kernels *= (white**2).mean(axis=1)[:, None, None]
+        self._covariances = kernels
 
-    def gains(self, candidates: list[int], left: int) -> Table:
-        """How far each candidate would lower the effects' summed deviation, relative to their size."""
-        on, off, c = self._grid.on, self._grid.off, self._covariances
-        variances = np.maximum(c[:, on, on] + c[:, off, off] - 2 * c[:, on, off], 0)
-        sizes = np.sqrt(variances + (self._means[:, on] - self._means[:, off]) ** 2).mean(axis=1)
-        columns = c[:, :, candidates] / np.sqrt(c[:, candidates, candidates] + self._jitter[:, None])[:, None]
-        after = np.maximum(variances[..., None] - (columns[:, on] - columns[:, off]) ** 2, 0)
-        gains: Table = 1 / sizes @ (np.sqrt(variances)[..., None] - np.sqrt(after)).sum(axis=1)
-        return gains
+    def moments(self) -> tuple[Table, Table]:
+        """Each particle's centre and covariance in utilities, with its warp straightened at each cell."""
+        back, spreads = self._warps.back, np.sqrt(self._covariances.diagonal(axis1=1, axis2=2))
+        slopes = (back(self._means + spreads) - back(self._means - spreads)) / (2 * spreads)
+        return back(self._means), self._covariances * slopes[:, :, None] * slopes[:, None]
 
-    def draws(self, each: int, rng: np.random.Generator) -> Table:
-        """Of shape (cells, draws): `each` pairs of opposite tables from every kernel."""
+    def draws(self, wanted: int, rng: np.random.Generator) -> Table:
+        """Of shape (cells, about `wanted`): tables of utilities, in opposite pairs."""
         count, size = self._means.shape
-        free = np.setdiff1d(np.arange(size), self._cells)
-        covariances = self._covariances[:, free][:, :, free] + self._jitter[:, None, None] * np.eye(len(free))
-        freedom = len(self._cells) - 1
-        noise = np.zeros((count, size, each))
-        noise[:, free] = np.linalg.cholesky(covariances) @ rng.standard_normal((count, len(free), each))
-        noise *= np.sqrt(freedom / rng.chisquare(freedom, (count, 1, each)))
-        tables = self._means[..., None] + np.concatenate([noise, -noise], axis=2)
+        free, freedom = np.setdiff1d(np.arange(size), self._cells), len(self._cells) - 1
+        pairs = max(1, wanted // (2 * count))
+        factors = np.linalg.cholesky(self._covariances[:, free[:, None], free])
+        noise = np.zeros((count, size, pairs))
+        noise[:, free] = factors @ rng.standard_normal((count, len(free), pairs))
+        noise *= np.sqrt(freedom / rng.chisquare(freedom, (count, 1, pairs)))
+        surfaces = self._means[..., None] + np.concatenate([noise, -noise], axis=2)
+        tables = self._warps.back(surfaces.reshape(count, -1)).reshape(surfaces.shape)
         return tables.swapaxes(0, 1).reshape(size, -1)
-
-
-def best_table(grid: Grid, draws: Table, cells: list[int]) -> Table:
-    """The table with the least expected relative effect error, by iteratively reweighted least squares."""
-    draws = draws[grid.representative]
-    effects = grid.effects(draws).astype(np.float32)
-    sizes = np.abs(effects).mean(axis=0)
-    weights = 1 / sizes
-    table: Table = draws @ weights / weights.sum()
-    free = grid.candidates(cells)
-    on, off = grid.representative[grid.on], grid.representative[grid.off]
-    floor = np.float32(1e-3 * np.median(sizes))
-    for _ in range(25 if free else 0):
-        errors = effects - grid.effects(table).astype(np.float32)[:, None]
-        trust = 1 / np.maximum(np.abs(errors), floor)
-        stiffness, pull = trust @ weights, (trust * errors) @ weights
-        links = np.zeros((grid.size, grid.size))
-        np.add.at(links, (on, off), stiffness)
-        links += links.T
-        laplacian = np.diag(links.sum(axis=1)) - links
-        force = np.bincount(on, pull, grid.size) - np.bincount(off, pull, grid.size)
-        table[free] += np.linalg.solve(laplacian[np.ix_(free, free)], force[free])
-        table = table[grid.representative]
-    return table
