@@ -63,7 +63,7 @@ class Refused:
 
 
 @dataclass
-class _Try:
+class Try:
     log: Log
     started_at: datetime
     seconds: float | None = None
@@ -86,7 +86,7 @@ def play(order: Order) -> Played | Refused:
     retries: list[Attempt] = []
     failures = 0
     while True:
-        attempt = _Try(Log(order.rates, order.entry.limits.max_cost_usd), datetime.now(UTC))
+        attempt = Try(Log(order.rates, order.entry.limits.max_cost_usd), datetime.now(UTC))
         try:
             _attempt(order, Connection(order.entry.url, key), attempt)
         except Misconfigured as error:
@@ -99,10 +99,10 @@ def play(order: Order) -> Played | Refused:
                 continue
         except Exception as error:  # A fault of ours in one episode must not end a night's job.
             attempt.ended = EpisodeEnded("infrastructure_error", type(error).__name__, str(error))
-        return _record(order, attempt, [*retries, *attempt.log.retries], redactor)
+        return record(order, attempt, [*retries, *attempt.log.retries], redactor)
 
 
-def _attempt(order: Order, connection: Connection, attempt: _Try) -> None:
+def _attempt(order: Order, connection: Connection, attempt: Try) -> None:
     entry, agent = order.entry, AGENTS[order.entry.agent]
     task = order.task.begin(entry.settings)
     with ExitStack() as stack:
@@ -113,9 +113,10 @@ def _attempt(order: Order, connection: Connection, attempt: _Try) -> None:
             sockets.mkdir()
             sockets.chmod(0o755)
         sandbox: Sandbox = NoSandbox()
+        start = None
         if agent.NEEDS.sandbox:
-            spec = _spec(order, task.spec, sockets)
-            sandbox = stack.enter_context(closing(sandboxes.kind(entry.limits.sandbox).start(spec)))
+            start = partial(sandboxes.kind(entry.limits.sandbox).start, spec_of(order, task.spec, sockets))
+            sandbox = stack.enter_context(closing(start()))
             sandbox.run(_PREPARE, 60, user="0")
         attempt.has_sandbox = True
         began = time.monotonic()
@@ -133,6 +134,7 @@ def _attempt(order: Order, connection: Connection, attempt: _Try) -> None:
             solve=partial(task.solve, sandbox),
             lab=task.lab,
             attempt=order.attempt,
+            start_sandbox=start,
         )
         try:
             agent.run(assignment)
@@ -146,7 +148,7 @@ def _attempt(order: Order, connection: Connection, attempt: _Try) -> None:
             attempt.ended = attempt.verdict.failure or attempt.ended
 
 
-def _spec(order: Order, own: Spec, sockets: Path | None) -> Spec:
+def spec_of(order: Order, own: Spec, sockets: Path | None) -> Spec:
     limits = order.entry.limits
     return replace(
         own,
@@ -160,7 +162,7 @@ def _spec(order: Order, own: Spec, sockets: Path | None) -> Spec:
     )
 
 
-def _facts(attempt: _Try) -> dict[str, Any]:
+def _facts(attempt: Try) -> dict[str, Any]:
     facts = asdict(attempt.log.usage) | {"seconds": attempt.seconds, "started_at": attempt.started_at}
     if ended := attempt.ended:
         facts |= {
@@ -171,7 +173,7 @@ def _facts(attempt: _Try) -> dict[str, Any]:
     return facts
 
 
-def _record(order: Order, attempt: _Try, retries: list[Attempt], redactor: Redactor) -> Played:
+def record(order: Order, attempt: Try, retries: list[Attempt], redactor: Redactor) -> Played:
     settings, log, verdict = order.entry.settings, attempt.log, attempt.verdict
     folder, source_id = f"traces/{safe_name(order.task.name)}", str(uuid.uuid4())
     rewards = verdict.rewards if verdict else {}
@@ -195,5 +197,5 @@ def _record(order: Order, attempt: _Try, retries: list[Attempt], redactor: Redac
         episode[name] = episode.get(name) and episode[name].encode(errors="replace").decode()
     files = {name: text.encode(errors="replace") for name, text in texts.items()}
     experiment = verdict.experiment if verdict else None
-    record = Episode(task=order.task.name, experiment=experiment, **redactor.json(episode))
-    return Played(record, files, hardware.describe())
+    made = Episode(task=order.task.name, experiment=experiment, **redactor.json(episode))
+    return Played(made, files, hardware.describe())

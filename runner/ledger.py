@@ -1,13 +1,14 @@
 """A job's runs on disk. Each episode is saved as it ends, and what is saved is never played again."""
 
 import fcntl
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
 from runner.episode import Played
+from runner.experiments.confinement import check_exposure
 from runner.matrix import Entry
 from runner.plans import Plan
 from runner.records import store
@@ -24,7 +25,10 @@ FORMAT = "proofboard"
 
 
 class Ledger:
-    def __init__(self, site: Path, plan: Plan, entries: list[Entry], tasks: list[Task]) -> None:
+    def __init__(
+        self, site: Path, plan: Plan, entries: list[Entry], tasks: list[Task], attempts: Sequence[int] = ()
+    ) -> None:
+        """`attempts` chooses among each entry's runs; by default it has all that the plan asks for."""
         self._site, self._plan, self._tasks = site, plan, tasks
         self._digests = {task.name: task.digest for task in tasks}
         self._references = [task.reference for task in tasks if task.reference]
@@ -35,7 +39,11 @@ class Ledger:
             "max_retries": plan.retry.attempts,
         }
         self._check_benchmark()
-        self.runs = [(entry, self._open(entry, n)) for n in range(1, plan.runs + 1) for entry in entries]
+        if self._references and any("sandbox" in entry.settings for entry in entries):
+            check_exposure(site, Path(plan.tasks), plan.mounts)
+        self.runs = [
+            (entry, self._open(entry, n)) for n in attempts or range(1, plan.runs + 1) for entry in entries
+        ]
         """Every first run comes before any second one, so a job that stops early leaves whole runs."""
         self._by_id = {run.id: run for _, run in self.runs}
 
@@ -100,14 +108,15 @@ class Ledger:
             (str(run.conditions["hardware"]) for _, run in self.runs if "hardware" in run.conditions), None
         )
 
-    def save(self, own_id: str, played: Played) -> None:
+    def save(self, own_id: str, played: Played, is_retry: bool = True) -> None:
+        """An episode that is saved already was an earlier try, or else an earlier state of this one."""
         run, episode = self._by_id[own_id], played.episode
         conditions = self._conditions | {"hardware": played.hardware}
         if not run.episodes:
             run.conditions = conditions
             store.write_run(self._site, run)  # So that a kill cannot leave traces with no record beside them.
         episode.conditions = run.departures(conditions)
-        for earlier in (e for e in run.episodes if e.task == episode.task):
+        for earlier in (e for e in run.episodes if is_retry and e.task == episode.task):
             thrown_away = Attempt(**{name: getattr(earlier, name) for name in Attempt.model_fields})
             episode.retries = [*(earlier.retries or ()), thrown_away, *(episode.retries or ())]
         run.episodes = sorted(

@@ -18,6 +18,10 @@ from runner.sandboxes import SANDBOXES
 from runner.tasks.base import Suite
 
 MAX_ENTRIES = 10_000
+_IN_ITS_PLACE = {
+    "terminal": "`agent: experimenter` takes the same model settings.",
+    "command": "An outside agent sits them through `proofboard experiment mcp`.",
+}
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,8 @@ def _entry(plan: Plan, suite: Suite, given: dict[str, Value], file: Path) -> Ent
     _check_fit(name, suite)
     of_tasks = suite.complete({key: value for key, value in given.items() if key in suite.settings})
     given = {key: value for key, value in given.items() if key not in suite.settings}
-    limits = _limits({key: value for key, value in given.items() if key in RUNNER_SETTINGS}, file)
+    limits = read_limits({key: value for key, value in given.items() if key in RUNNER_SETTINGS}, file)
+    limits.network &= not suite.has_lab  # Calculations are always offline.
     own = {key: value for key, value in given.items() if key not in RUNNER_SETTINGS} | {"agent": name}
     endpoint, prompt = _endpoint(plan, own), _prompt(plan, own)
     own = canonical(AGENTS[name].complete(own))
@@ -90,7 +95,8 @@ def _check_fit(name: str, suite: Suite) -> None:
     fitting = [other for other, agent in AGENTS.items() if agent.NEEDS.lab == suite.has_lab]
     if name not in fitting:
         cause = f"the agent {name} takes {'no' if suite.has_lab else 'only'} experiment tasks"
-        raise ValueError(cause, f"For these tasks, use one of: {', '.join(fitting)}.")
+        remedy = f"For these tasks, use one of: {', '.join(fitting)}."
+        raise ValueError(cause, f"{remedy} {_IN_ITS_PLACE.get(name, '')}".strip())
 
 
 def _choice(value: Value | None, names: list[str], setting: str) -> str:
@@ -100,7 +106,7 @@ def _choice(value: Value | None, names: list[str], setting: str) -> str:
     return name
 
 
-def _limits(given: dict[str, Value], file: Path) -> Limits:
+def read_limits(given: dict[str, Value], file: Path) -> Limits:
     limits = Limits.parse(given, file)
     limits.sandbox = _choice(limits.sandbox, list(SANDBOXES), "sandbox")
     if limits.sandbox == "bubblewrap":

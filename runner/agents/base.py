@@ -67,6 +67,8 @@ class Assignment:
     lab: Lab | None = None
     attempt: int = 1
     """Which of the entry's runs this is."""
+    start_sandbox: Callable[[], Sandbox] | None = None
+    """Makes another like `sandbox`, which the agent must close."""
 
     def time_left(self) -> float:
         return self.deadline - time.monotonic()

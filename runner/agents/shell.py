@@ -1,10 +1,10 @@
 """The built-in agent's one tool: finding a command in a reply, and running it."""
 
-import re
-
 from runner.agents.base import Assignment
-from runner.agents.models.base import Call, Reply
+from runner.agents.conversation import blocks
+from runner.agents.models.base import Call, Json, Reply
 from runner.agents.models.client import out_of_time
+from runner.sandboxes.shell import shorten
 
 TOOL = {
     "type": "function",
@@ -20,15 +20,14 @@ TOOL = {
 }
 MAX_COMMAND_BYTES = 100_000  # Linux passes no longer argument to a program than 128 kB.
 _SHELLS = ("", "bash", "sh", "shell")
-_BLOCK = re.compile(r"^( *)(`{3,})([^`\n]*)\n(.*?)(^\1\2`*[ \t\r]*$|\Z)", re.M | re.S)
 
 
 def first_block(reply: Reply) -> str | None:
-    """A block may lack its closing fence, which a stop sequence removes, unless the reply was cut short."""
-    for indent, _, language, text, fence in _BLOCK.findall(reply.text):
-        if language.strip().lower() in _SHELLS and text.strip() and (fence or not reply.cut_short):
-            return "\n".join(line.removeprefix(indent) for line in text.rstrip().split("\n"))
-    return None
+    return next((text for language, text in blocks(reply) if language in _SHELLS), None)
+
+
+def written_call(reply: Reply) -> tuple[str, Json] | None:
+    return ("bash", {"command": command}) if (command := first_block(reply)) else None
 
 
 def execute(call: Call, assignment: Assignment) -> str:
@@ -49,9 +48,3 @@ def execute(call: Call, assignment: Assignment) -> str:
         else f"exit code {result.exit_code}"
     )
     return f"{output}\n[{status}]" if output else f"[{status}]"
-
-
-def shorten(text: str, most: int) -> str:
-    if len(text) <= most:
-        return text
-    return f"{text[: most // 2]}\n[{len(text) - most:,} characters left out]\n{text[most // 2 - most :]}"

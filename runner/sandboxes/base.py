@@ -1,6 +1,6 @@
 """What a sandbox is asked for, and what it offers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn, Protocol
@@ -38,6 +38,18 @@ class Spec:
     """Read-only folders: the path inside, and the path on the host."""
     sockets: Path | None = None
     """A host folder of Unix sockets: the only way out of a sandbox that has no network."""
+    hidden: Sequence[str] = ()
+    """Host folders, without links in their paths, that look empty wherever a mount holds them."""
+
+    def covered(self, mounts: Mapping[str, str]) -> list[str]:
+        """The outermost paths inside at which `mounts` would show a hidden folder."""
+        places = {
+            Path(inside, Path(folder).relative_to(real))
+            for inside, real in ((inside, Path(host).resolve()) for inside, host in mounts.items())
+            for folder in self.hidden
+            if Path(folder).is_relative_to(real)
+        }
+        return sorted(str(place) for place in places if places.isdisjoint(place.parents))
 
 
 @dataclass(frozen=True)

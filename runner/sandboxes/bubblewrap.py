@@ -87,6 +87,8 @@ def _command(spec: Spec) -> list[str]:
         command += ["--ro-bind-try", path, path]
     for inside, host in {**spec.mounts, **({SOCKETS: str(spec.sockets)} if spec.sockets else {})}.items():
         command += ["--ro-bind", host, inside]
+    for inside in spec.covered({**{path: path for path in _SYSTEM}, **spec.mounts}):
+        command += ["--tmpfs", inside, "--remount-ro", inside]
     return [*command, *(["--share-net"] if spec.network else []), "bash", "-c", _SERVER]
 
 

@@ -80,6 +80,7 @@ def start(spec: Spec) -> "Container":
             memswap_limit=f"{spec.memory_mb}m",
             pids_limit=spec.processes,
             binds=[*binds, *([f"{spec.sockets}:{SOCKETS}:ro"] if spec.sockets else [])],
+            tmpfs=dict.fromkeys(spec.covered(spec.mounts), "ro"),
             log_config=docker.types.LogConfig(type="none"),
         )
         created = api.create_container(

@@ -51,3 +51,9 @@ def bounded(chunks: Iterable[bytes]) -> str:
     if dropped:
         kept[half:half] = f"\n[{dropped:,} bytes left out]\n".encode()
     return kept.decode(errors="replace")
+
+
+def shorten(text: str, most: int) -> str:
+    if len(text) <= most:
+        return text
+    return f"{text[: most // 2]}\n[{len(text) - most:,} characters left out]\n{text[most // 2 - most :]}"

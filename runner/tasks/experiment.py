@@ -1,9 +1,11 @@
 """Experiment suites: each task is a reference table, and the score is effect recovery."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from runner.experiments import confinement
+from runner.experiments.briefing import briefing
 from runner.experiments.lab import Lab
 from runner.experiments.regrading import Examiner
 from runner.experiments.suite import read_description, read_references
@@ -21,8 +23,8 @@ TIMEOUT = 1_800
 class _Exercise:
     lab: Lab | None
     reference: Reference
-    instruction: str = ""
-    spec: Spec = field(default_factory=lambda: Spec({}))
+    instruction: str
+    spec: Spec
     user: str | None = None
     timeout: float | None = TIMEOUT
 
@@ -49,7 +51,7 @@ class ExperimentTask:
         assert self.reference
         rules = self.reference.inactive if settings["equivalences"] else None
         lab = Lab(self.reference, int(settings["budget"]), self.description, rules or {})
-        return _Exercise(lab, self.reference)
+        return _Exercise(lab, self.reference, briefing(lab), confinement.spec())
 
 
 def read(path: Path, only: list[str]) -> Suite | None:

@@ -1,0 +1,110 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from runner.records.problems import refuse, some
+
+if TYPE_CHECKING:
+    from runner.records.schema import Run
+    from runner.tasks.base import Task
+
+
+@click.command()
+@click.argument("suite_name", metavar="SUITE")
+@click.option("--budget", type=click.IntRange(0), required=True, metavar="B", help="Measurements to buy.")
+@click.option("--equivalences", is_flag=True, help="Tell the agent which configurations are the same.")
+@click.option("--task", metavar="NAME", help="The task. Defaults to the run's next without an episode.")
+@click.option("--set", "pairs", multiple=True, metavar="KEY=VALUE", help="A setting, such as agent or model.")
+@click.option("--benchmark", metavar="ID", help="The benchmark. Defaults to the suite's name.")
+@click.option("--run", "attempt", type=click.IntRange(1, 1_000), default=1, metavar="N", help="Which run.")
+@click.option("--sandbox", metavar="KIND", help="Where calculations run: docker (the default) or bubblewrap.")
+@click.pass_obj
+def mcp(
+    site: Path,
+    suite_name: str,
+    budget: int,
+    equivalences: bool,
+    task: str | None,
+    pairs: tuple[str, ...],
+    benchmark: str | None,
+    attempt: int,
+    sandbox: str | None,
+) -> None:
+    """Serve one episode's tools to an outside agent, over MCP on stdin and stdout.
+
+    Each start serves the next task, so starting it again and again completes a run.
+
+    \b
+    Example:
+      proofboard experiment mcp workflows-4 --budget 8 --set agent=my-agent --set model=my-model
+    """
+    from generator.cli.settings import parse_settings
+    from generator.folders import require_site
+    from runner.backoff import RetryPolicy
+    from runner.episode import Order
+    from runner.failures import Misconfigured, SandboxFailed
+    from runner.ledger import Ledger, exclusive
+    from runner.plans import Plan
+    from runner.sitting import Sitting, outside_entry
+    from runner.tasks import read_suite
+
+    require_site(site)
+    flags = [
+        f"budget={budget}",
+        *["equivalences=true"] * equivalences,
+        *[f"sandbox={sandbox}"] * bool(sandbox),
+    ]
+    given, folder = parse_settings((*pairs, *flags)), _folder(suite_name)
+    if not (suite := read_suite(folder, [])).has_lab:
+        raise refuse(suite_name, "is not an experiment suite", "Name one with reference tables.")
+    try:
+        entry = outside_entry(given, suite, Path("--set"))
+    except ValueError as error:
+        raise click.UsageError("{}. {}".format(*error.args)) from None
+    written = {"benchmark": benchmark or _name_of(folder), "tasks": str(folder), "job": "mcp"}
+    plan = Plan.parse(written, Path("--benchmark"))
+    plan.retry = RetryPolicy(attempts=0)
+    # The lock is the run's, so that other agents and other runs can be served side by side.
+    with exclusive(site, plan.model_copy(update={"job": f"mcp of {entry.id}, run {attempt}"})):
+        ledger = Ledger(site, plan, [entry], suite.tasks, [attempt])
+        [(_, run)] = ledger.runs
+        chosen = _choose(suite.tasks, run, task, suite_name)
+        try:
+            sitting = Sitting(Order(run.id, attempt, entry, chosen, {}, plan.retry, None, None, {}), ledger)
+        except (Misconfigured, SandboxFailed) as error:
+            raise refuse("--sandbox", str(error)) from None
+        from runner.mcp_server import serve
+
+        progress = f"{len(run.episodes)} of its {len(suite.tasks)} tasks have an episode"
+        click.echo(f"Serving {chosen.name} for results/{plan.benchmark}/{run.id}; {progress}.", err=True)
+        serve(sitting)
+
+
+def _folder(name: str) -> Path:
+    from runner.tasks import SHIPPED
+
+    if (path := Path(name).expanduser()).is_dir():
+        return path.resolve()
+    if name.lower() in SHIPPED:
+        return SHIPPED[name.lower()]
+    shipped = ", ".join(other for other in SHIPPED if other != "starter")
+    raise refuse(name, "is not a folder", f"Name a suite's folder, or one of: {shipped}.")
+
+
+def _name_of(folder: Path) -> str:
+    import re
+
+    name = folder.parent.name if folder.name == "benchmark" else folder.name
+    return re.sub(r"[^a-z0-9.]+", "-", name.lower()).strip("-.")
+
+
+def _choose(tasks: list["Task"], run: "Run", name: str | None, suite: str) -> "Task":
+    played = {episode.task for episode in run.episodes}
+    named = [task for task in tasks if name in (None, task.name)]
+    if not named:
+        raise refuse(suite, f"has no task {name!r}", f"It has {some([task.name for task in tasks])}.")
+    if waiting := [task for task in named if task.name not in played]:
+        return waiting[0]
+    cause = f"already has an episode of {name or 'every task'}, and a budget is given once"
+    raise refuse(f"results/{run.benchmark}/{run.id}", cause, "Start another run with --run.")
