@@ -48,6 +48,7 @@ def write(site: Site, board: Board, output: Output) -> None:
             "family": ranked[name].family if name in ranked else table.family,
             "truth": table.utilities,
             "inactive": table.inactive or {},
+            "factors": table.factors or {},
         }
         for name, table in references.items()
     ]

@@ -34,6 +34,8 @@ def read_references(suite: Path) -> dict[str, Reference]:
             reference = read_reference(path)
             if reference.instance in references:
                 raise refuse(path, f"is a second table of {reference.instance}", "Keep one.", "instance")
+            if isinstance(factors := read_description(suite, reference.instance).get("factors"), dict):
+                reference.factors = {letter: str(words) for letter, words in factors.items()}
         except InputError as error:
             problems += error.problems
             continue

@@ -68,6 +68,8 @@ class Reference(Model):
     family: Name
     truth: dict[Mask, Score] = Field(min_length=2)
     inactive: dict[str, Annotated[list[Name], BeforeValidator(_listed)]] | None = None
+    factors: dict[str, str] | None = None
+    """What each option does, by its letter."""
 
     @property
     def options(self) -> int:

@@ -64,8 +64,8 @@ export function scatter(effects) {
   );
 }
 
-/** @param {Effect[][]} effects @param {Record<string, string[]>} inactive */
-export function profiles(effects, inactive) {
+/** @param {Effect[][]} effects @param {import("./store.js").Task} task */
+export function profiles(effects, { inactive, factors }) {
   const y = scaleOf(effects), size = effects[0].length, r = size > 16 ? 3 : 4.5;
   const x = { ticks: [], share: (/** @type {number} */ n) => (n + 0.5) / size, text: String };
   return effects.map((own, option) => {
@@ -94,6 +94,7 @@ export function profiles(effects, inactive) {
         `Option ${letter(option)} `,
         cases && el("small", {}, `does nothing when ${cases.join(" or ")}`),
       ),
+      el("p", {}, factors[letter(option)]),
       el(
         "small",
         {},

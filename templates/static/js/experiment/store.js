@@ -5,7 +5,7 @@ import { loaded } from "../lib/data.js";
 
 /** @import { Place, Streams } from "../lib/chunks.js" */
 
-/** @typedef {{name: string, slug: string | null, family: string, truth: number[], inactive: Record<string, string[]>}} Task */
+/** @typedef {{name: string, slug: string | null, family: string, truth: number[], inactive: Record<string, string[]>, factors: Record<string, string>}} Task */
 /** @typedef {{id: string, title: string, subtitle: string, colour: number, budget: number, runs: [string, Place | null][]}} Entry */
 /** @typedef {{id: string, at: Place | null, position: number, entry: Entry}} Run */
 /**

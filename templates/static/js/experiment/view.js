@@ -41,7 +41,7 @@ export function drawEpisode(run, task, episode, grade) {
     el(
       "div",
       { id: "profiles", class: effects.length % 3 ? "" : "thirds" },
-      profiles(effects, task.inactive),
+      profiles(effects, task),
     ),
   ];
 }
