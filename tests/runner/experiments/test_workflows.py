@@ -5,7 +5,7 @@ import pytest
 
 from runner.experiments.suite import read_description, read_references
 from runner.experiments.workflows import FAMILIES, families
-from runner.experiments.workflows.replay import SHIPPED, folder_of
+from runner.experiments.workflows.replay import folder_of
 from runner.experiments.workflows.tables import read_numbers
 from runner.experiments.workflows.tasks import tasks
 from runner.records.problems import InputError
@@ -26,7 +26,7 @@ def test_the_suites_are_large_enough(shipped):
     assert sum(len(table.truth) for table in shipped.values()) >= 1248
 
 
-@pytest.mark.parametrize(("suite", "options"), SHIPPED.items())
+@pytest.mark.parametrize(("suite", "options"), [("workflows-4", 4), ("workflows-6", 6)])
 def test_the_shipped_files_are_those_of_todays_workflows(suite, options):
     stored = read_references(folder_of(suite))
     expected = {n for n, task in tasks().items() if task.options == options and options in task.source.suites}

@@ -48,9 +48,15 @@ def sandbox(request):
     return {"sandbox": "bubblewrap"}
 
 
-def play(site, tasks, settings, agents):
+def play(site, tasks, settings, agents, only=()):
     """Each episode's score and its verifier's output, by agent and task."""
-    plan = {"benchmark": "starter", "tasks": tasks, "concurrency": 2, "settings": settings}
+    plan = {
+        "benchmark": "starter",
+        "tasks": tasks,
+        "concurrency": 2,
+        "settings": settings,
+        "only": list(only),
+    }
     site.run("run", site.write("plan.yaml", plan | {"matrix": {"agent": agents}}))
     played = {}
     for path in site.root.glob("results/starter/*/run.json"):
@@ -73,9 +79,11 @@ def play_solutions(site, solutions):
 
 
 def test_oracle_passes_every_task_and_nop_none(site, sandbox):
-    played = play(site, "starter", sandbox, ["oracle", "nop"])
+    """Building an image takes seconds, so Docker gets every sixth task. examples/starter.yaml runs all."""
+    tasks = TASKS[1::6] if "base_image" in sandbox else TASKS
+    played = play(site, "starter", sandbox, ["oracle", "nop"], tasks)
 
-    assert len(played) == 2 * len(TASKS) >= 40
+    assert len(played) == 2 * len(tasks) >= 8
     for (agent, task), (score, output) in played.items():
         assert score == (agent == "oracle"), f"{agent} on {task}: {output}"
         assert ("PASS" if score else "FAIL") in output
