@@ -90,7 +90,9 @@ def play(order: Order) -> Played | Refused:
         try:
             _attempt(order, Connection(order.entry.url, key), attempt)
         except Misconfigured as error:
-            return Refused("entry" if attempt.has_sandbox else "task", redactor.text(str(error)))
+            # In a study, the sandbox is the entry's revision of the library, whatever the task.
+            is_entry = attempt.has_sandbox or "library_commit" in order.entry.settings
+            return Refused("entry" if is_entry else "task", redactor.text(str(error)))
         except SandboxFailed as error:
             attempt.ended = EpisodeEnded("infrastructure_error", "SandboxFailed", str(error))
             if (failures := failures + 1) <= order.retry.attempts:
@@ -118,6 +120,7 @@ def _attempt(order: Order, connection: Connection, attempt: Try) -> None:
             start = partial(sandboxes.kind(entry.limits.sandbox).start, spec_of(order, task.spec, sockets))
             sandbox = stack.enter_context(closing(start()))
             sandbox.run(_PREPARE, 60, user="0")
+            task.prepare(sandbox, start)
         attempt.has_sandbox = True
         began = time.monotonic()
         assignment = Assignment(
@@ -135,6 +138,7 @@ def _attempt(order: Order, connection: Connection, attempt: Try) -> None:
             lab=task.lab,
             attempt=order.attempt,
             start_sandbox=start,
+            hint=partial(task.hint, sandbox, entry.limits.verifier_timeout),
         )
         try:
             agent.run(assignment)

@@ -19,6 +19,7 @@ from runner.records.problems import refuse, some
 from runner.records.reference import add_references, check_references
 from runner.records.schema import SCHEMA_VERSION, Attempt, Run, Source
 from runner.records.settings import Value
+from runner.records.study import Study, update_study
 from runner.tasks.base import Task
 
 FORMAT = "proofboard"
@@ -92,7 +93,13 @@ class Ledger:
         if not find_benchmark(self._site, self._plan.benchmark):
             families = {reference.instance: reference.family for reference in self._references}
             tasks = [
-                ListedTask(name=t.name, category=t.category, family=families.get(t.name), digest=t.digest)
+                ListedTask(
+                    name=t.name,
+                    category=t.category,
+                    family=families.get(t.name),
+                    digest=t.digest,
+                    graded=t.graded,
+                )
                 for t in self._tasks
             ]
             benchmark = Benchmark(tasks=tasks, weights="family" if families else "equal")
@@ -101,6 +108,14 @@ class Ledger:
         for own_id in self._by_id:
             for draft in store.run_folder(self._site, self._plan.benchmark, own_id).rglob(".*.tmp"):
                 draft.unlink()
+
+    def announce(self, study: Study) -> None:
+        """Writes what the site shows of a study, and every planned run, so that missing episodes show."""
+        self.begin()
+        update_study(self._site, self._plan.benchmark, study)
+        for run in self._by_id.values():
+            if not run.episodes:
+                store.write_run(self._site, run)
 
     def hardware(self) -> str | None:
         """Of the first episode that was saved."""

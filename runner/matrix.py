@@ -55,8 +55,10 @@ def expand(plan: Plan, suite: Suite, file: Path) -> list[Entry]:
                 chosen |= value if isinstance(value, dict) else {name: value}
             unset = canonical(dict.fromkeys((name for name, value in chosen.items() if value is None), "x"))
             settings = {name: value for name, value in plan.settings.items() if name not in unset}
-            entry = _entry(plan, suite, settings | canonical(chosen), file)
-            entries.setdefault(entry.id, entry)
+            settings |= canonical(chosen)
+            for swept in suite.sweep(settings):
+                entry = _entry(plan, suite, settings | swept, file)
+                entries.setdefault(entry.id, entry)
         except ValueError as error:
             cause, remedy = (*map(str, error.args), "")[:2]
             problems.append(Problem(str(file), cause, remedy, "settings"))
@@ -71,6 +73,9 @@ def _entry(plan: Plan, suite: Suite, given: dict[str, Value], file: Path) -> Ent
     name = _choice(given.get("agent"), list(AGENTS), "agent")
     _check_fit(name, suite)
     of_tasks = suite.complete({key: value for key, value in given.items() if key in suite.settings})
+    if name == "command" and suite.has_hints and of_tasks.get("hints", True):
+        cause = "the study has hints, and a command has no conversation to carry on with one"
+        raise ValueError(cause, "Set `hints: false`.")
     given = {key: value for key, value in given.items() if key not in suite.settings}
     limits = read_limits({key: value for key, value in given.items() if key in RUNNER_SETTINGS}, file)
     limits.network &= not suite.has_lab  # Calculations are always offline.

@@ -14,8 +14,9 @@ from runner.records.schema import Name, WebLink
 from runner.records.settings import Settings
 from runner.records.yaml_files import read_yaml
 from runner.tasks import SHIPPED
+from runner.tasks.study.config import is_study, split
 
-IDENTICAL = "identical"
+IDENTICAL, ANY = "identical", "any"
 
 
 def _listed(value: Any) -> Any:
@@ -65,12 +66,13 @@ class Plan(Model):
     retry: RetryPolicy = Field(default_factory=RetryPolicy)
     max_spend_usd: Annotated[float, Field(gt=0), BeforeValidator(without_dollar)] | None = None
     hardware: Name | None = None
-    """IDENTICAL, or one machine's description."""
+    """IDENTICAL, ANY, or one machine's description."""
 
 
 def read_plan(path: Path) -> Plan:
     """Paths in the result are absolute, and it has a `job`."""
-    plan = Plan.parse(read_yaml(path), path)
+    data = read_yaml(path)
+    plan = Plan.parse(split(data)[1] | {"tasks": f"./{path.name}"} if is_study(data) else data, path)
 
     def folder(written: str, place: str) -> str:
         found = path.parent / Path(written.replace("\\", "/")).expanduser()

@@ -58,13 +58,14 @@ def run(
     from runner.job import Job
     from runner.ledger import Ledger, exclusive
     from runner.matrix import expand
-    from runner.plans import read_plan
+    from runner.plans import IDENTICAL, read_plan
     from runner.tasks import read_suite
 
     require_site(site)
     plan = read_plan(file)
     plan.concurrency = concurrency or plan.concurrency
     suite = read_suite(Path(plan.tasks), plan.only)
+    plan.hardware = plan.hardware or (IDENTICAL if suite.study else None)
     entries, tasks = expand(plan, suite, file), suite.tasks
     rates = _rates(site, file, plan, entries)
     with ExitStack() as stack:
@@ -72,6 +73,8 @@ def run(
             stack.enter_context(exclusive(site, plan))
         job = Job(file, plan, tasks, Ledger(site, plan, entries, tasks), rates, shard, retry_errors)
         announce(job, entries)
+        if suite.study and not dry_run:
+            job.ledger.announce(suite.study)
         if not dry_run and (total := job.total()).done < total.planned:
             _work(job, entries, site, cluster)
     job.retry_errors &= dry_run
@@ -113,11 +116,11 @@ def _work(job: "Job", entries: list["Entry"], site: Path, address: str | None) -
     from runner.agents import AGENTS
     from runner.failures import Misconfigured
     from runner.keys import read_secrets
-    from runner.plans import IDENTICAL
+    from runner.plans import ANY, IDENTICAL
 
     secrets = {} if address else read_secrets(entries, job.file, site)
     kinds = {entry.limits.sandbox for entry in entries if AGENTS[entry.agent].NEEDS.sandbox}
-    wanted = job.plan.hardware
+    wanted = None if (job.plan.hardware or ANY).lower() == ANY else job.plan.hardware
     if wanted and wanted.lower() == IDENTICAL:
         wanted = job.ledger.hardware() or IDENTICAL
     where = places.cluster(address, kinds, wanted) if address else places.this_machine(kinds, wanted)

@@ -69,6 +69,8 @@ class Assignment:
     """Which of the entry's runs this is."""
     start_sandbox: Callable[[], Sandbox] | None = None
     """Makes another like `sandbox`, which the agent must close."""
+    hint: Callable[[str | None], str | None] = lambda answer: None
+    """Given an answer, the task's next hint; None if it is right, or none is left."""
 
     def time_left(self) -> float:
         return self.deadline - time.monotonic()

@@ -1,6 +1,7 @@
 """The loop of the built-in agents: ask the model, carry out its calls, and show it what came of them."""
 
 import re
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
@@ -53,10 +54,14 @@ def converse(assignment: Assignment, role: Role) -> None:
         step = reply.record(log)
         if reply.refused or not reply.calls:
             if reply.refused or reply.cut_short or not reminder:
-                return _finish(reply, assignment)
-            log.step("user", reminder)
+                _finish(reply, assignment)
+                if not (told := _hint(assignment)):
+                    return
+                log.step("user", told, extra={"intervention": True})
+            else:
+                log.step("user", told := reminder, extra={"intervention": False})
             messages += [reply.message] if reply.text.strip() else []  # An empty message is refused.
-            messages.append({"role": "user", "content": reminder})
+            messages.append({"role": "user", "content": told})
             reminder = None
             continue
         outputs, reminder = [], role.reminder
@@ -66,7 +71,6 @@ def converse(assignment: Assignment, role: Role) -> None:
             results.append({"source_call_id": call.id, "content": output})
         messages.append(reply.message)
         messages += api.results(outputs) if with_calls else [{"role": "user", "content": output}]
-    return None
 
 
 def blocks(reply: Reply) -> Iterator[tuple[str, str]]:
@@ -96,6 +100,14 @@ def _opening(assignment: Assignment, usual: str) -> tuple[str, list[Json]]:
         ]
     log.step("user", assignment.instruction)
     return system, [*messages, {"role": "user", "content": assignment.instruction}]
+
+
+def _hint(assignment: Assignment) -> str | None:
+    """Checking the answer is not the agent's time."""
+    began = time.monotonic()
+    hint = assignment.hint(assignment.log.answer)
+    assignment.excuse(time.monotonic() - began)
+    return hint
 
 
 def _finish(reply: Reply, assignment: Assignment) -> None:

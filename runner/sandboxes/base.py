@@ -28,6 +28,9 @@ class Spec:
     """Used in place of building the context's Dockerfile."""
     build_args: Mapping[str, str] = field(default_factory=dict)
     build_timeout: float = 600
+    build_network: bool = True
+    installs_to: str | None = None
+    """The one folder that the Dockerfile fills, if it keeps to one. Then bubblewrap too builds only once."""
     cpus: float = 1
     memory_mb: int = 2048
     processes: int = 512

@@ -11,12 +11,17 @@ import shlex
 import shutil
 import subprocess
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from runner.failures import Misconfigured, SandboxFailed
 from runner.sandboxes import shell
 from runner.sandboxes.base import MAX_OUTPUT_BYTES, SOCKETS, Files, Result, Spec
 from runner.sandboxes.dockerfile import replay
+from runner.sandboxes.installs import Shell, installed
 
 _PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
@@ -52,6 +57,11 @@ def check() -> None:
 
 
 def start(spec: Spec) -> "Bubble":
+    if spec.installs_to:
+        folder, (workdir, env) = installed(spec, partial(_install, spec))
+        bubble = Bubble(spec, ["--ro-bind", str(folder), spec.installs_to, "--dir", workdir])
+        bubble.workdir, bubble.env = spec.workdir or workdir, env | dict(spec.env)
+        return bubble
     bubble = Bubble(spec)
     try:
         workdir, env = replay(spec, bubble)
@@ -62,7 +72,14 @@ def start(spec: Spec) -> "Bubble":
     return bubble
 
 
-def _command(spec: Spec) -> list[str]:
+def _install(spec: Spec, folder: Path) -> Shell:
+    assert spec.installs_to
+    builder = replace(spec, network=spec.build_network, mounts={}, sockets=None)
+    with closing(Bubble(builder, ["--bind", str(folder), spec.installs_to])) as bubble:
+        return replay(spec, bubble)
+
+
+def _command(spec: Spec, more: Sequence[str]) -> list[str]:
     command = [
         shutil.which("bwrap") or "bwrap",
         "--unshare-all",
@@ -89,16 +106,16 @@ def _command(spec: Spec) -> list[str]:
         command += ["--ro-bind", host, inside]
     for inside in spec.covered({**{path: path for path in _SYSTEM}, **spec.mounts}):
         command += ["--tmpfs", inside, "--remount-ro", inside]
-    return [*command, *(["--share-net"] if spec.network else []), "bash", "-c", _SERVER]
+    return [*command, *more, *(["--share-net"] if spec.network else []), "bash", "-c", _SERVER]
 
 
 class Bubble:
-    def __init__(self, spec: Spec) -> None:
+    def __init__(self, spec: Spec, more: Sequence[str] = ()) -> None:
         self.workdir, self.env = "/", dict[str, str]()
         self._limits = f"ulimit -d {spec.memory_mb * 1024} -u {spec.processes} 2>/dev/null"
         pipe, env = subprocess.PIPE, {"PATH": _PATH, "HOME": "/root", "LANG": "C.UTF-8"}
         self._process = subprocess.Popen(
-            _command(spec), stdin=pipe, stdout=pipe, stderr=pipe, env=env, bufsize=0
+            _command(spec, more), stdin=pipe, stdout=pipe, stderr=pipe, env=env, bufsize=0
         )
         self._ask(":", 30)
 

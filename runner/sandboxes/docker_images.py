@@ -65,6 +65,7 @@ def _build(api: APIClient, spec: Spec, context: bytes, tag: str) -> None:
             custom_context=True,
             tag=tag,
             buildargs=dict(spec.build_args),
+            network_mode=None if spec.build_network else "none",
             rm=True,
             forcerm=True,
             decode=True,

@@ -30,6 +30,9 @@ def replay(spec: Spec, sandbox: Sandbox) -> tuple[str, dict[str, str]]:
         result = sandbox.run(
             f"mkdir -p {folder} && cd {folder} || exit\n{script}", spec.build_timeout, env=arguments | env
         )
+        if result.exit_code and spec.installs_to:
+            ending = "takes too long" if result.timed_out else "fails"
+            raise Misconfigured(f"its install command {ending}: {result.output.strip()[-600:]}")
         if result.exit_code:
             raise Misconfigured(
                 f"`RUN {script[:80]}` fails without an image: {result.output.strip()[-300:]}. {_REMEDY}"

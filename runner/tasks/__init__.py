@@ -4,10 +4,10 @@ from pathlib import Path
 
 from runner.experiments import suite as experiments
 from runner.records.problems import refuse
-from runner.tasks import experiment, harbor
+from runner.tasks import experiment, harbor, study
 from runner.tasks.base import Kind, Suite
 
-KINDS: tuple[Kind, ...] = (experiment, harbor)
+KINDS: tuple[Kind, ...] = (study, experiment, harbor)
 STARTER = Path(__file__).parent / "starter"
 SHIPPED = {"starter": STARTER, **experiments.SHIPPED}
 """The suites that a plan can name without a path."""

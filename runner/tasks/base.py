@@ -12,6 +12,7 @@ from runner.records.problems import InputError, Problem, some
 from runner.records.reference import Reference
 from runner.records.schema import Experiment
 from runner.records.settings import Value
+from runner.records.study import Study
 from runner.sandboxes.base import Sandbox, Spec
 
 
@@ -33,6 +34,12 @@ class Exercise(Protocol):
     timeout: float | None
     lab: Lab | None
 
+    def prepare(self, sandbox: Sandbox, start_another: Callable[[], Sandbox]) -> None:
+        """Before the agent starts. It must close any other sandbox that it starts."""
+
+    def hint(self, sandbox: Sandbox, timeout: float | None, answer: str | None) -> str | None:
+        """The next hint, if the answer is wrong and one is left. Nothing of the tests enters the sandbox."""
+
     def solve(self, sandbox: Sandbox, timeout: float) -> str:
         """Runs the task's own solution, and returns its output."""
 
@@ -46,6 +53,7 @@ class Task(Protocol):
     name: str
     digest: str
     category: str | None
+    graded: bool
     reference: Reference | None
     downloads: bool
     """Whether its tests seem to fetch something, and so would fail without a network."""
@@ -61,6 +69,10 @@ class Suite:
     """The names of the settings that its tasks honour, which the agent is not asked about."""
     complete: Callable[[dict[str, Value]], dict[str, Value]] = dict
     """Given those settings, checks them and adds defaults. Raises ValueError(cause, remedy)."""
+    sweep: Callable[[dict[str, Value]], list[dict[str, Value]]] = lambda given: [{}]
+    """Given a plan's settings, those of its own to play each with."""
+    study: Study | None = None
+    has_hints: bool = False
 
     @property
     def has_lab(self) -> bool:

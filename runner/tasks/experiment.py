@@ -1,5 +1,6 @@
 """Experiment suites: each task is a reference table, and the score is effect recovery."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,12 @@ class _Exercise:
     user: str | None = None
     timeout: float | None = TIMEOUT
 
+    def prepare(self, sandbox: Sandbox, start_another: Callable[[], Sandbox]) -> None:
+        pass
+
+    def hint(self, sandbox: Sandbox, timeout: float | None, answer: str | None) -> None:
+        pass
+
     def solve(self, sandbox: Sandbox, timeout: float) -> str:
         raise Misconfigured("an experiment has no solution that an agent may see")
 
@@ -46,6 +53,7 @@ class ExperimentTask:
     description: dict[str, Any]
     category: str | None = None
     downloads: bool = False
+    graded: bool = True
 
     def begin(self, settings: dict[str, Value]) -> _Exercise:
         assert self.reference

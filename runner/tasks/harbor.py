@@ -5,6 +5,7 @@ import math
 import os
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -49,9 +50,16 @@ class HarborTask:
     solution: Files
     reference: Reference | None = None
     lab: Lab | None = None
+    graded: bool = True
 
     def begin(self, settings: dict[str, Value]) -> Self:
         return self
+
+    def prepare(self, sandbox: Sandbox, start_another: Callable[[], Sandbox]) -> None:
+        pass
+
+    def hint(self, sandbox: Sandbox, timeout: float | None, answer: str | None) -> None:
+        pass
 
     def solve(self, sandbox: Sandbox, timeout: float) -> str:
         if "solve.sh" not in self.solution:

@@ -1,0 +1,145 @@
+"""The study file, as people write it."""
+
+import re
+from collections import Counter
+from pathlib import Path, PurePosixPath
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
+
+from runner.records.answers import Expectation
+from runner.records.model import Model, plain_key
+from runner.records.problems import some
+from runner.records.schema import Name, WebLink
+from runner.records.study import Markers
+
+_REVISION = re.compile(r"\w[\w.+/@!~^-]{0,99}", re.ASCII)
+_PACKAGE = r"[A-Za-z0-9][\w.-]*"
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _under(key: str) -> BeforeValidator:
+    return BeforeValidator(lambda value: {key: value} if isinstance(value, str) else value)
+
+
+def _relative(written: str) -> str:
+    path = PurePosixPath(written.replace("\\", "/"))
+    if path.is_absolute() or ".." in path.parts or not path.parts or not written.isprintable():
+        raise ValueError(f"is {written!r}, which is not inside its folder", "Give a path without `..`.")
+    return str(path)
+
+
+def _revision(name: str) -> str:
+    if not _REVISION.fullmatch(name) or ".." in name:
+        raise ValueError(f"is {name[:60]!r}", "Name one tag, branch, commit or version.")
+    return name
+
+
+def _pinned(wheel: str) -> str:
+    if not re.fullmatch(rf"{_PACKAGE}==[\w.+!]+", wheel := wheel.replace(" ", "")):
+        raise ValueError(f"is {wheel[:60]!r}", "Give a name and a version, as in pip==25.0.")
+    return wheel
+
+
+RelativePath = Annotated[Name, AfterValidator(_relative)]
+Paths = Annotated[list[RelativePath], BeforeValidator(_listed)]
+Text = Annotated[str, Field(min_length=1, max_length=50_000)]
+
+
+class Library(Model):
+    git: Name | None = None
+    package: Annotated[str, Field(pattern=f"^{_PACKAGE}$")] | None = None
+    name: Name | None = None
+    url: WebLink | None = None
+    """For readers. The address in `git` may be private, so it is never published."""
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if bool(self.git) == bool(self.package):
+            raise ValueError("needs either `git` or `package`", "Give one of the two.")
+        return self
+
+
+class Skill(Model):
+    file: RelativePath | None = None
+    in_library: RelativePath | None = None
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if bool(self.file) == bool(self.in_library):
+            raise ValueError("needs either `file` or `in_library`", "Give one of the two.")
+        return self
+
+
+class Revision(Model):
+    name: Annotated[str, AfterValidator(_revision)]
+    skill: Annotated[Skill, _under("file")] | None = None
+
+
+class TaskConfig(Expectation):
+    prompt: Text
+    category: Name | None = None
+    files: Paths = []
+    texts: dict[RelativePath, Annotated[str, StringConstraints(strip_whitespace=False)]] = {}
+    check: Text | None = None
+    check_files: Paths = []
+    hints: Annotated[list[Text], BeforeValidator(_listed), Field(max_length=20)] = []
+    solution: Text | None = None
+
+    @property
+    def graded(self) -> bool:
+        return bool(self.expected or self.check)
+
+    @model_validator(mode="after")
+    def _has_one_grader(self) -> Self:
+        if self.expected and self.check:
+            raise ValueError("has both `expected` and `check`", "Keep one; a check can read the answer.")
+        if self.check_files and not self.check:
+            raise ValueError("has `check_files` but no `check`", "Add the command that uses them.")
+        if self.hints and not self.graded:
+            raise ValueError("has hints, but no answer can be wrong", "Add `expected` or `check`.")
+        return self
+
+
+class StudyConfig(Model):
+    library: Library
+    revisions: Annotated[
+        list[Annotated[Revision, _under("name")]],
+        BeforeValidator(_listed),
+        Field(min_length=1, max_length=100),
+    ]
+    install: Text = "pip install ."
+    install_timeout: float = Field(1_800, gt=0)
+    wheels: Annotated[list[Annotated[str, AfterValidator(_pinned)]], BeforeValidator(_listed)] | None = None
+    exclude: Annotated[list[Name], BeforeValidator(_listed)] = []
+    skill: Annotated[Skill, _under("file")] | None = None
+    skill_in_prompt: bool = False
+    tasks: dict[Name, TaskConfig] = Field(min_length=1, max_length=1_000)
+    markers: Markers = []
+
+    @model_validator(mode="after")
+    def _revisions_differ(self) -> Self:
+        if repeated := [name for name, n in Counter(r.name for r in self.revisions).items() if n > 1]:
+            raise ValueError(f"lists the revision {some(repeated)} more than once", "List each once.")
+        return self
+
+
+def is_study(data: Any) -> bool:
+    return isinstance(data, dict) and not {"library", "revisions"}.isdisjoint(map(plain_key, data))
+
+
+def split(data: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The keys of the study, and those of a plan, which may stand in the same file."""
+    from runner.plans import Plan  # Which needs the kinds of task.
+
+    of_plan = {
+        key: value for key, value in data.items() if plain_key(key) in {*Plan.model_fields} - {"tasks"}
+    }
+    return {key: value for key, value in data.items() if key not in of_plan}, of_plan
+
+
+def parse(data: dict[str, Any], file: Path) -> StudyConfig:
+    return StudyConfig.parse(split(data)[0], file)
