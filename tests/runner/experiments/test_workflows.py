@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from runner.experiments.suite import read_description, read_references
+from runner.experiments.suite import SHIPPED, read_description, read_references
 from runner.experiments.workflows import FAMILIES, families
 from runner.experiments.workflows.replay import folder_of
 from runner.experiments.workflows.tables import read_numbers

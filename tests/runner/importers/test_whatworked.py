@@ -8,9 +8,7 @@ from tests.sites import contents
 
 def test_the_ten_recorded_episodes_regrade_to_their_recorded_scores(site, data):
     site.run("import", data / "whatworked")
-    rows = site.query(
-        "SELECT e.*, model FROM effects e JOIN (SELECT run_id, settings ->> 'model' AS model FROM runs) USING (run_id)"
-    )
+    rows = site.query("SELECT e.*, settings ->> 'model' AS model FROM effects e JOIN runs USING (run_id)")
     ours = {(r["task"].removesuffix("__d6"), r["model"], r["budget"], r["inference"]): r for r in rows}
     files = (data / "whatworked/results").rglob("*_results.json")
     records = [record for file in files for record in json.loads(file.read_text())]
