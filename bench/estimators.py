@@ -170,7 +170,7 @@ def sizes() -> bool:
         chosen = time.process_time()
         estimator.predict(measured)
         print(
-            f"{options} options: {chosen - start:.1f} CPU s to choose, {time.process_time() - chosen:.1f} more "
+            f"{options} options: {chosen - start:.1f} CPU s to choose, {time.process_time() - chosen:.1f} "
             f"to predict, {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB at most"
         )
         tracemalloc.stop()

@@ -7,6 +7,7 @@ from runner.experiments.estimators.base import investigate
 from runner.experiments.estimators.bayes import Bayes
 from runner.experiments.estimators.bayes.decisions import best_table
 from runner.experiments.estimators.bayes.particles import log_evidence
+from runner.experiments.estimators.bayes.prior import PRIORS
 from runner.experiments.estimators.bayes.warp import Warp
 from runner.experiments.grid import Grid
 from runner.experiments.scoring import grade
@@ -36,6 +37,12 @@ def play(grid, truth, budget, seed=0, name="gp-bayes"):
 def test_it_recovers_a_gated_workflow_better_than_the_published_gp():
     ours, theirs = (grade(FOUR, GATED, play(FOUR, GATED, 8, name=n)[0]) for n in ("gp-bayes", "gp-effect"))
     assert ours.effect_recovery > max(0.9, theirs.effect_recovery)
+
+
+@pytest.mark.parametrize("name", PRIORS)
+def test_every_candidate_prior_fills_in_a_gated_table(name):
+    measured = {index: GATED[index] for index in (0, 15, 3, 5, 6, 8, 9, 10, 12)}
+    assert grade(FOUR, GATED, Bayes(FOUR, 0, PRIORS[name]).predict(measured)).effect_recovery > 0.9
 
 
 def test_the_seed_fixes_the_episode():

@@ -91,4 +91,4 @@ PRIORS = {
     "warp, gates": Prior(gated=0.15, idle=0.03, warped=True),
 }
 """The candidates that bench/estimators.py chooses among."""
-CHOSEN = "warp, rare gates"
+CHOSEN = "plain"
