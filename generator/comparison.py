@@ -11,8 +11,6 @@ from runner.records.settings import as_text, listing_order
 
 _POWER = 2.8
 """A gap of this many standard errors is found four times in five by one test at 5%."""
-_SIGN_TEST_TASKS = 6
-"""The fewest with which a sign test can reach 5%."""
 
 
 class Advice(NamedTuple):
@@ -115,7 +113,7 @@ def _advice(gap: paired.Gap, p: float, noise: tuple[float, float], runs: tuple[i
     if gap.difference == 0:
         return Advice("no_gap")
     if gap.standard_error == 0:
-        return Advice("more_tasks", tasks=_SIGN_TEST_TASKS)
+        return Advice("more_tasks", tasks=paired.SIGN_TEST_TASKS)
     variance, target = gap.standard_error**2, (gap.difference / _POWER) ** 2
     tasks = max(gap.tasks + 1, _round_up(gap.tasks * variance / target))
     if min(runs) < 2:

@@ -48,6 +48,8 @@ class Output:
         self.pages = 0
         self.warnings: list[Problem] = []
         self.documents = prose.render_all(site.content.pages)
+        self.prepared: dict[tuple[str, ...], Any] = {}
+        """What the first pages worked out for all later templates, which may not reach the database."""
         self._addresses: dict[str, str] = {}
         self._folders: set[str] = set()
         search_path = [site.root / "templates", TEMPLATES]  # A site's own override ours, file by file.
@@ -64,6 +66,7 @@ class Output:
             "config": site.content.config,
             "documents": self.documents,
             "METRICS": METRICS,
+            "prepared": self.prepared,
             "versioned": self._addresses.__getitem__,
         }
         for path, data in assets.collect(search_path).items():

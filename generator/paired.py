@@ -1,7 +1,7 @@
 """The paired test of `sql/pairs.sql`, for any two entries and any measure that has a value a task."""
 
 from collections.abc import Sequence
-from math import dist, sqrt
+from math import dist, exp, lgamma, log, pi, sqrt
 from operator import mul
 from typing import NamedTuple
 
@@ -10,6 +10,8 @@ from generator.database import Database, literal
 LEVEL = 0.05
 FEW_TASKS = 30
 """Below this many, a test is approximate."""
+SIGN_TEST_TASKS = 6
+"""The fewest with which a sign test can reach 5%."""
 
 
 class Sample(NamedTuple):
@@ -68,6 +70,18 @@ def t_quantile(database: Database, benchmark: str) -> float | None:
     """Student's 97.5% quantile for the benchmark's number of tasks; None for one task."""
     rows = database.rows(f"SELECT t FROM averages WHERE benchmark = {literal(benchmark)} LIMIT 1")
     return rows[0]["t"] if rows else None
+
+
+def t_quantile_for(database: Database, tasks: int) -> float | None:
+    """The same for any number of tasks, by Newton's method as in `sql/averages.sql`."""
+    if (df := tasks - 1) < 1:
+        return None
+    t, move = 1.959963984540054, 1.0
+    while move > 1e-9:
+        [tail] = p_values(database, [Gap(t, 1, tasks)])
+        density = exp(lgamma((df + 1) / 2) - lgamma(df / 2) - (df + 1) / 2 * log(1 + t * t / df))
+        t += (move := (tail - LEVEL) * sqrt(df * pi) / 2 / density)
+    return t
 
 
 def holm(ps: Sequence[float]) -> list[float]:

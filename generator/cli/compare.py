@@ -4,43 +4,88 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from generator.cli.output import json_option, print_json, print_table
-from runner.records.problems import printable, refuse, some
+from generator.cli.output import json_option, print_json, print_table, report
+from runner.records.problems import InputError, errors_in, printable, refuse, some
 
 if TYPE_CHECKING:
     from generator.boards import Board, Entry
     from generator.comparison import Comparison
 
 
+_MEASURES = ("success", "time", "tokens")
+
+
+def _measures(context: click.Context, option: click.Parameter, text: str | None) -> tuple[str, ...]:
+    names = () if text is None else tuple(name.strip().lower() for name in text.split(","))
+    if not set(names) <= set(_MEASURES):
+        raise click.BadParameter(f"{text!r} is not a list of {', '.join(_MEASURES)}. Put A and B first.")
+    return names
+
+
 @click.command()
 @click.argument("a")
 @click.argument("b")
-@click.option("--benchmark", metavar="ID", help="The benchmark, where both entries are on several.")
+@click.option("--benchmark", metavar="ID", help="The benchmark, where A and B are on several.")
+@click.option(
+    "--fail-if-worse",
+    "gated",
+    is_flag=False,
+    flag_value="success",
+    callback=_measures,
+    metavar="[MEASURES]",
+    help="Exit 1 if B is significantly worse than A in success, or in any of a list: success,time,tokens.",
+)
 @json_option
 @click.pass_obj
-def compare(site: Path, a: str, b: str, benchmark: str | None, as_json: bool) -> None:
-    """Compare two entries task by task.
+def compare(site: Path, a: str, b: str, benchmark: str | None, gated: tuple[str, ...], as_json: bool) -> None:
+    """Compare two entries, or two revisions of a study, task by task.
 
     A and B are entry ids, as `proofboard show` lists them, or the start of one.
+    In a study they may be the names or commits of two revisions.
 
     \b
-    Example:
+    Examples:
       proofboard compare openclaw-claude-opus-4-7 terminus-2-claude-opus-4-7
+      proofboard compare v1.0 main --fail-if-worse=success,tokens
     """
     from generator import comparison
     from generator.boards import read_boards
+    from generator.cli import compare_gate as gate
     from generator.site import open_site
 
     with open_site(site) as opened:
-        board = _board(site, read_boards(opened), benchmark, (a, b))
-        first, second = _entry(site, board, a), _entry(site, board, b)
-        if first is second:
-            raise refuse(site, f"{a!r} and {b!r} are the same entry", "Name two different entries.")
-        found = comparison.compare(opened.database, board, first, second)
+        boards, found = read_boards(opened), None
+        chosen = [board for board in boards if benchmark in (None, board.id)]
+        are_entries = any(all(len(_called(board, name)) == 1 for name in (a, b)) for board in chosen)
+        if not (sides := None if are_entries else gate.revisions(site, opened, chosen, a, b)):
+            board = _board(site, boards, benchmark, (a, b))
+            first, second = _entry(site, board, a), _entry(site, board, b)
+            if first is second:
+                raise refuse(site, f"{a!r} and {b!r} are the same entry", "Name two different entries.")
+            found = comparison.compare(opened.database, board, first, second)
+            sides = gate.Sides(board, first.id, second.id, [(first, second)])
+        changes = gate.measure(opened, sides) if gated or not found else []
+    problems = list(gate.judge(site, sides, changes, gated)) if changes else []
     if as_json:
-        print_json([_as_json(board, found)])
+        result = _as_json(sides.board, found) if found else {"benchmark": sides.board.id}
+        if changes:
+            result |= {
+                "a": sides.a,
+                "b": sides.b,
+                "pairs": len(sides.pairs),
+                "changes": gate.as_json(changes),
+            }
+        print_json([result | ({"passed": not errors_in(problems)} if gated else {})])
     else:
-        _print(board, found)
+        if found:
+            _print(sides.board, found)
+        if found and changes:
+            click.echo()
+        if changes:
+            gate.show(sides, changes)
+    if errors_in(problems):
+        raise InputError(*problems)
+    report(problems)
 
 
 def _called(board: "Board", name: str) -> list["Entry"]:

@@ -1,0 +1,134 @@
+"""The part of `compare` that takes two revisions of a study, and that can fail a library's CI."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from generator import verdict
+from generator.boards import Board, Entry
+from generator.cli.output import print_table
+from generator.site import Site
+from generator.studies.change import Change, Changes, hardware_caution, tasks_caution
+from generator.studies.episodes import Episodes
+from generator.studies.figures import WRITERS
+from generator.studies.layout import Layout, Pair, lay_out, pairs
+from runner.records.problems import Problem, count, printable, refuse, some
+
+_SHORTEST_COMMIT = 7
+_FINISH = "Finish or repeat the runs, or exclude them in content/curation.yaml."
+
+
+@dataclass(frozen=True)
+class Sides:
+    """Two entries, or two revisions."""
+
+    board: Board
+    a: str
+    b: str
+    pairs: list[Pair]
+    unpaired: tuple[str, ...] = ()
+    """The series that ran at both, or at A alone, and yet make no pair."""
+
+
+def revisions(root: Path, site: Site, boards: list[Board], a: str, b: str) -> Sides | None:
+    """None where no study has a revision called `a` or `b`."""
+    layouts = {x: lay_out(x, site.content.studies[x.id]) for x in boards if x.id in site.content.studies}
+    named = {board: (_revision(layout, a), _revision(layout, b)) for board, layout in layouts.items()}
+    found = [(board, x, y) for board, (x, y) in named.items() if x and y]
+    if len(found) > 1:
+        remedy = f"Choose with --benchmark: {', '.join(board.id for board, _, _ in found)}."
+        raise refuse(root, f"{a!r} and {b!r} are revisions of {len(found)} studies", remedy)
+    if not found:
+        for board, (x, y) in named.items():
+            if x or y:
+                remedy = f"Name two entries, or two of its revisions: {some(layouts[board].revisions, 12)}."
+                raise refuse(root, f"{board.id} has no revision {b if x else a!r}", remedy)
+        return None
+    [(board, before, after)] = found
+    if before == after:
+        raise refuse(root, f"{a!r} and {b!r} are the same revision", "Name two different revisions.")
+    series = layouts[board].series
+    if not (matched := pairs(series, before, after)):
+        cause = f"no entry of {board.id} has counted runs at both {before} and {after}"
+        raise refuse(root, cause, "Run both revisions to the end, with all other settings alike.")
+    unpaired = tuple(
+        one.title
+        for one in series
+        if _wanted(one.entries.get(before))
+        and (after not in one.entries or _wanted(one.entries[after]))
+        and not pairs([one], before, after)
+    )
+    return Sides(board, before, after, matched, unpaired)
+
+
+def _revision(layout: Layout, name: str) -> str | None:
+    if name in layout.revisions:
+        return name
+    starts = (label for label, commit in layout.revisions.items() if (commit or "").startswith(name))
+    return next(starts, None) if len(name) >= _SHORTEST_COMMIT else None
+
+
+def _wanted(entry: Entry | None) -> bool:
+    return entry is not None and not all(run.curated.exclusions for run in entry.runs)
+
+
+def measure(site: Site, sides: Sides) -> list[Change]:
+    return Changes(site.database, sides.board, Episodes(site.database, sides.board)).of(sides.pairs)
+
+
+def judge(root: Path, sides: Sides, changes: list[Change], gated: tuple[str, ...]) -> Iterator[Problem]:
+    """An error for whatever fails the gate, and a warning for whatever weakens the comparison."""
+
+    def problem(cause: str, remedy: str, fails: bool = True) -> Problem:
+        return Problem(str(root), cause, remedy, severity="error" if fails and gated else "warning")
+
+    if sides.unpaired:
+        yield problem(
+            f"{sides.a} and {sides.b} do not both have counted runs of {some(sides.unpaired)}", _FINISH
+        )
+    runs = [run for pair in sides.pairs for e in pair for run in e.runs if not run.curated.exclusions]
+    if unfinished := [run.id for run in runs if run.metrics["missing"]]:
+        yield problem(f"episodes are missing from {some(unfinished)}", _FINISH)
+    if dropped := [run.id for run in runs if not (run.metrics["counted"] or run.metrics["missing"])]:
+        yield problem(f"{some(dropped)} cannot be counted", "The page Not counted says why.", fails=False)
+    for change in (change for change in changes if change.measure in gated):
+        if change.kind == "mixed_hardware":
+            cause = f"time cannot be compared across different hardware ({some(change.hardware.kinds)})"
+            yield problem(cause, "Run both on one kind of machine, or take time out of --fail-if-worse.")
+        elif change.kind == "unknown":
+            cause = f"no task has its {change.measure} recorded for both {sides.a} and {sides.b}"
+            yield problem(cause, f"Take {change.measure} out of --fail-if-worse.")
+        elif change.kind == "worse":
+            cause = f"{sides.b} is significantly worse than {sides.a} in {change.measure} ({change.size})"
+            yield problem(cause, "`proofboard serve` shows the episodes.")
+        elif change.kind == "too_few_tasks":
+            cause = f"{change.measure} has {count(change.tasks, 'task')}, too few for a pass to mean much"
+            yield problem(cause, "Add tasks: more runs of these cannot make up for them.", fails=False)
+
+
+def as_json(changes: list[Change]) -> list[dict[str, Any]]:
+    return [
+        {"measure": c.measure, "verdict": c.kind, "a": c.before, "b": c.after, "change": c.amount}
+        | dict(zip(("ci_low", "ci_high"), c.interval or (None, None), strict=True))
+        | {"p": c.p, "tasks": c.tasks}
+        for c in changes
+    ]
+
+
+def show(sides: Sides, changes: list[Change]) -> None:
+    title = f"From {sides.a} to {sides.b}, over {count(len(sides.pairs), 'pair')} of entries"
+    click.secho(printable(title), bold=True)
+    rows = (
+        (
+            c.measure.capitalize(),
+            *(None if value is None else WRITERS[c.measure](value) for value in (c.before, c.after)),
+            *(c.size, c.range, c.tasks, None if c.p is None else verdict.p_value(c.p), c.verdict),
+        )
+        for c in changes
+    )
+    print_table(("Measure", "A", "B", "Change", "95% interval", "Tasks", "Test", "Verdict"), rows)
+    for caution in filter(None, (hardware_caution(changes[0].hardware), tasks_caution(changes))):
+        click.echo(printable(caution))
