@@ -55,7 +55,7 @@ def converse(assignment: Assignment, role: Role) -> None:
         if reply.refused or not reply.calls:
             if reply.refused or reply.cut_short or not reminder:
                 _finish(reply, assignment)
-                if not (told := _hint(assignment)):
+                if not (told := _hint(assignment) if client.has_steps_left() else None):
                     return
                 log.step("user", told, extra={"intervention": True})
             else:

@@ -59,8 +59,9 @@ def check() -> None:
 def start(spec: Spec) -> "Bubble":
     if spec.installs_to:
         folder, (workdir, env) = installed(spec, partial(_install, spec))
+        workdir = spec.workdir or workdir
         bubble = Bubble(spec, ["--ro-bind", str(folder), spec.installs_to, "--dir", workdir])
-        bubble.workdir, bubble.env = spec.workdir or workdir, env | dict(spec.env)
+        bubble.workdir, bubble.env = workdir, env | dict(spec.env)
         return bubble
     bubble = Bubble(spec)
     try:

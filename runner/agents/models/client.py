@@ -38,10 +38,13 @@ class Client:
         self.cancelled = threading.Event()
         """Set from another thread to drop the request or the wait that is under way."""
 
+    def has_steps_left(self) -> bool:
+        return self._steps < int(self._assignment.settings["max_steps"])
+
     def ask(self, api: Api, body: Json) -> tuple[Reply, bytes]:
         """The reply, and the bytes that it came as. Raises EpisodeEnded or Misconfigured."""
         assignment = self._assignment
-        if self._steps >= int(assignment.settings["max_steps"]):
+        if not self.has_steps_left():
             raise EpisodeEnded("limit", "StepLimit", f"It used its {self._steps} steps.")
         self._steps += 1
         for tries in count(1):

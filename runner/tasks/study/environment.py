@@ -11,7 +11,6 @@ FROM ${{BASE_IMAGE}}
 ENV PATH={PREFIX}/bin:$PATH
 COPY build /build
 RUN sh /build/build.sh && rm -rf /build
-WORKDIR {WORKSPACE}
 """
 # A virtual environment without a pip of its own needs nothing but Python. It borrows the image's pip, or
 # one among the wheels.
@@ -45,4 +44,5 @@ def environment(source: Files, install: str, wheels: Files | None, timeout: floa
         build_network=wheels is None,
         installs_to=PREFIX,
         network=True,
+        workdir=WORKSPACE,
     )
