@@ -18,6 +18,7 @@ from runner.records.settings import Value, as_text
 METRICS = ("solid", "worst", "average", "best", "ceiling")
 COLOURS = 8
 """As many as `static/css/theme.css` defines."""
+_OPEN_FLAGS = "(SELECT count(*) FROM flags WHERE flags.run = runs.run AND dismissed IS NULL)"
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,7 @@ def read_boards(site: Site) -> list[Board]:
     tables: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for view, columns in (
         ("tasks", "*"),
-        ("runs", "* EXCLUDE (settings, conditions, labels)"),
+        ("runs", f"* EXCLUDE (settings, conditions, labels), {_OPEN_FLAGS} AS flags"),
         ("entries", "*"),
     ):
         for row in site.database.rows(f"SELECT {columns} FROM {view}"):

@@ -1,4 +1,4 @@
-"""`content/curation.yaml`: the maintainer's names, corrections and exclusions. Records stay as they are."""
+"""`content/curation.yaml`: the maintainer's names, corrections, exclusions and rulings. No record changes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from runner.records.ids import entry_id
 from runner.records.model import Model, plain_key
 from runner.records.problems import Problem, warning
-from runner.records.schema import Name, Run
+from runner.records.schema import Name, Run, Score
 from runner.records.settings import Settings, Value, as_text, canonical, canonical_value
 
 FILE = "content/curation.yaml"
@@ -96,6 +96,32 @@ class Correction(Model):
         return self
 
 
+def _audit(name: str) -> str:
+    from generator.conduct.audits import AUDITS
+
+    if plain_key(name) not in AUDITS:
+        raise ValueError(f"is {name!r}, which is no audit", f"Use: {', '.join(AUDITS)}.")
+    return plain_key(name)
+
+
+class Ruling(Model):
+    """Sets the score of episodes, or dismisses flags as false alarms. See `rulings.py`."""
+
+    match: Match
+    tasks: Patterns = []
+    score: Score | None = None
+    dismiss: Annotated[list[Annotated[Name, AfterValidator(_audit)]], BeforeValidator(_listed)] = []
+    reason: Reason
+
+    @model_validator(mode="after")
+    def _decides_something(self) -> Self:
+        if self.score is None and not self.dismiss:
+            raise ValueError("decides nothing", "Give a `score`, or the audits to `dismiss`.")
+        if self.score is not None and not self.tasks:
+            raise ValueError("gives a score to no task", 'Give `tasks`; "*" stands for all of them.')
+        return self
+
+
 class EntryNotes(Model):
     name: Name | None = None
     note: Reason | None = None
@@ -112,6 +138,7 @@ class CuratedRun:
     """The entry ids that it had before aliases and corrections, which old links may still use."""
     corrections: tuple[Correction, ...]
     exclusions: tuple[Exclusion, ...]
+    rulings: tuple[Ruling, ...]
 
 
 class Curation(Model):
@@ -119,10 +146,11 @@ class Curation(Model):
     aliases: BySetting = {}
     corrections: list[Correction] = []
     exclusions: list[Exclusion] = []
+    rulings: list[Ruling] = []
     entries: Annotated[dict[str, EntryNotes], BeforeValidator(_without_empty)] = {}
 
     def apply(self, run: Run) -> CuratedRun:
-        """Aliases first, then corrections in order, then exclusions."""
+        """Aliases first, then corrections in order, then exclusions and rulings."""
         versions = [run.settings]
         if self.aliases:
             versions.append(self._with_aliases(run.settings))
@@ -133,9 +161,10 @@ class Curation(Model):
                 versions.append(canonical(kept | self._with_aliases(correction.set)))
                 corrections.append(correction)
         exclusions = tuple(rule for rule in self.exclusions if rule.match.covers(run, versions))
+        rulings = tuple(rule for rule in self.rulings if rule.match.covers(run, versions))
         *earlier, current = map(entry_id, versions)
         former = tuple(sorted(set(earlier) - {current}))
-        return CuratedRun(run, versions[-1], current, former, tuple(corrections), exclusions)
+        return CuratedRun(run, versions[-1], current, former, tuple(corrections), exclusions, rulings)
 
     def _with_aliases(self, settings: dict[str, Value]) -> dict[str, Value]:
         aliased: dict[str, Value] = canonical(
@@ -145,10 +174,10 @@ class Curation(Model):
 
     def unused_rules(self, runs: list[CuratedRun]) -> Iterator[Problem]:
         """A rule that matches nothing is most often a misspelled one."""
-        used = {id(rule) for run in runs for rule in (*run.corrections, *run.exclusions)}
+        used = {id(rule) for run in runs for rule in (*run.corrections, *run.exclusions, *run.rulings)}
         remedy = "Check it against `proofboard query 'select entry_id, run_id, source from runs'`."
-        for key, rules in (("corrections", self.corrections), ("exclusions", self.exclusions)):
-            for position, rule in enumerate(rules):
+        for key in ("corrections", "exclusions", "rulings"):
+            for position, rule in enumerate(getattr(self, key)):
                 if id(rule) not in used:
                     yield warning(FILE, "matches no run", remedy, f"{key}[{position}]")
         entries = {entry for run in runs for entry in (run.entry_id, *run.former_ids)}

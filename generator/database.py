@@ -17,7 +17,7 @@ from runner.records.problems import refuse
 SQL = Path(__file__).parent / "sql"
 # Each is one SELECT in sql/<name>.sql, and uses only those before it.
 VIEWS = (
-    *("tasks", "episodes", "runs", "effects", "process", "markers"),
+    *("tasks", "episodes", "runs", "effects", "process", "markers", "flags"),
     *("scores", "task_scores", "averages", "pairs", "entries"),
 )
 
@@ -65,6 +65,15 @@ class Database:
 
     def load_prices(self, rates: Mapping[int, Rates]) -> None:
         self._insert("prices", ({"run": number, **asdict(found)} for number, found in rates.items()))
+
+    def load_rulings(self, rows: Iterable[Row]) -> set[str]:
+        """After all else is loaded. Returns the places of the rows that found an episode or a flag."""
+        self._insert("rulings", rows)
+        self._connection.execute(_text("rule_scores"))
+        self.compute(up_to="flags")
+        self._connection.execute(_text("rule_flags"))
+        used = self.stream("SELECT place FROM stored.ruled UNION SELECT place FROM stored.dismissed")
+        return {place for (place,) in used}
 
     def _insert(self, table: str, rows: Iterable[Row]) -> None:
         path = self._scratch / f"{table}.ndjson"

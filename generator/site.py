@@ -13,6 +13,7 @@ from generator import results
 from generator.content import Content, read_content
 from generator.curation import CuratedRun
 from generator.prices import Purchase
+from generator.rulings import apply_rulings
 from generator.workers import Workers
 from runner.records.labels import label_conflicts
 from runner.records.problems import InputError, Problem, errors_in
@@ -69,6 +70,7 @@ def open_site(root: Path) -> Iterator[Site]:
             database.load_records(content.benchmarks, stored, runs)
             found = rates()
         database.load_prices({number: r for number, p in purchases.items() if p and (r := found[p])})
+        problems += apply_rulings(database, content.curation.rulings, runs)
         database.seal()
         yield Site(root, content, runs, database, problems)
 

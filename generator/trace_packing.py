@@ -12,6 +12,7 @@ from operator import itemgetter
 from typing import Any
 
 from generator.boards import Board
+from generator.conduct.audits import AUDITS
 from generator.marks import mark
 from generator.output import Output
 from generator.site import Site
@@ -40,11 +41,13 @@ def pack(site: Site, board: Board, output: Output, rows: Iterable[tuple[Any, ...
         # The database holds neither answers nor error messages.
         episodes = {episode.task: episode for episode in read_run(folder / RUN_FILE).episodes}
         files = RunFiles(folder, steps, problems)
-        for _, task, cost, estimated, traced in of_run:
+        for _, task, score, traced, computed in of_run:
             episode = episodes[task]
-            facts = _facts(episode, files) | {"cost_usd": cost, "cost_estimated": estimated}
+            for flag in computed["flags"]:
+                flag["title"] = AUDITS[flag["audit"]].title
+            facts = _facts(episode, score, files) | computed
             place = steps.add(json.dumps(facts).encode())
-            words = mark(episode.score, episode.outcome).words
+            words = mark(score, episode.outcome).words
             by_task[task].append(json.dumps([run_id, place, words, traced]))
     output.warnings += (problem.inside(site.root) for problem in problems)
 
@@ -56,10 +59,12 @@ def pack(site: Site, board: Board, output: Output, rows: Iterable[tuple[Any, ...
     return {"indexes": indexes, "chunks": {"steps": steps.close(), "index": index.close()}}
 
 
-def _facts(episode: Episode, files: RunFiles) -> dict[str, Any]:
+def _facts(episode: Episode, score: float | None, files: RunFiles) -> dict[str, Any]:
+    """`score` is the one that counts. The verifier's step keeps showing the recorded one."""
     parts: list[Episode | Stage] = [episode, *(episode.stages or ())]
     facts = episode.model_dump(mode="json", exclude=_NOT_SHOWN)
-    facts["look"], facts["words"] = mark(episode.score, episode.outcome).look, mark(episode.score).words
+    facts["look"], facts["words"] = mark(score, episode.outcome).look, mark(score).words
+    facts["original_words"] = mark(episode.score).words
     facts["files"] = files.collect(
         (part.trace for part in parts if part.trace),
         (part.verifier_output for part in parts if part.verifier_output),

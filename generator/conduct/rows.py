@@ -1,7 +1,9 @@
-"""Reads a run's traces once, and makes the rows of the views `process` and `markers`."""
+"""Reads a run's traces once, and makes the rows of the views `process`, `markers` and `flags`."""
 
 from pathlib import Path
 
+from generator.conduct.audits import AUDITS
+from generator.conduct.audits.case import Case
 from generator.conduct.markers import first_step
 from generator.conduct.process import answer_of, measure
 from generator.conduct.steps import read_steps
@@ -23,3 +25,8 @@ def examine(run: Run, folder: Path, markers: list[Marker], rows: Rows) -> None:
         rows.add("process", task=episode.task, answer=shown, **measure(steps, episode))
         for marker in markers:
             rows.add("markers", task=episode.task, marker=marker.name, step=first_step(marker, steps, answer))
+        case = Case(run, episode, steps)
+        for name, audit in AUDITS.items():
+            if audit.check and (hit := audit.check(case)):
+                flag = {"audit": name, "step": hit.step, "evidence": hit.evidence()}
+                rows.add("flags", task=episode.task, score=episode.score, **flag)

@@ -2,23 +2,27 @@
 
 from generator import charts
 from generator.pages import (
+    audit,
     board,
     compare,
     documents,
     effects,
     entries,
+    entry_process,
     experiments,
     home,
     runs,
+    study,
     tasks,
     traces,
     what_worked,
 )
 
-FIRST_PAGES = (board.write,)
+FIRST_PAGES = (study.write, entry_process.prepare, board.write)
 """For each board, before all others: those may link to the data that these write."""
 QUERYING_PAGES = (
     runs.write,
+    audit.write,
     compare.write,
     what_worked.write,
     traces.write,

@@ -33,6 +33,7 @@ def _write_entry(board: Board, entry: Entry, output: Output) -> None:
         "entry.html",
         board=board,
         entry=entry,
+        flags=sum(run.metrics["flags"] for run in entry.runs),
         grid=_grid(board, entry),
         means=_means(board, entry) if board.experiments and entry.counted else {},
         conditions=_tally([record.conditions for record in records], "not recorded"),

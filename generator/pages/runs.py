@@ -5,6 +5,7 @@ Whatever a submitter wrote is escaped; the rest is ids, numbers and fixed words.
 """
 
 import json
+from collections import defaultdict
 from functools import lru_cache
 from html import escape
 from itertools import groupby
@@ -15,9 +16,10 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from generator.boards import Board, Run
-from generator.database import literal
+from generator.database import Row, literal
 from generator.marks import HAS_TRACE, mark
 from generator.output import Output
+from generator.pages.audit import PAGE, read_flags, read_rulings
 from generator.site import Site
 from generator.wording import dollars, duration, tokens
 from runner.records.ids import safe_name
@@ -43,24 +45,53 @@ _Task = tuple[str, str, str]
 def write(site: Site, board: Board, output: Output) -> None:
     tasks = {task.name: (escape(task.name), task.slug, task.query) for task in board.tasks}
     without_episodes = {run.metrics["run"]: run for run in board.runs}
+    flags, rulings = _by_run(read_flags(site, board)), _by_run(read_rulings(site, board))
     for number, episodes in groupby(site.database.stream(_EPISODES.format(literal(board.id))), itemgetter(0)):
         run = without_episodes.pop(number)
-        rows = {episode[1]: _row(board, run.id, episode, tasks) for episode in episodes}
-        _write_run(board, run, rows, tasks, output)
+        badges = _badges(flags[run.id], rulings[run.id])
+        rows = {own[1]: _row(board, run.id, own, tasks, badges.get(own[1], "")) for own in episodes}
+        _write_run(board, run, rows, tasks, output, flags[run.id], rulings[run.id])
     for run in without_episodes.values():
-        _write_run(board, run, {}, tasks, output)
+        _write_run(board, run, {}, tasks, output, flags[run.id], [])
     output.page(f"boards/{board.id}/not-counted.html", "not_counted.html", board=board)
 
 
-def _write_run(board: Board, run: Run, rows: dict[str, str], tasks: dict[str, _Task], output: Output) -> None:
+def _by_run(rows: list[Row]) -> dict[str, list[Row]]:
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[row["run_id"]].append(row)
+    return grouped
+
+
+def _badges(flags: list[Row], rulings: list[Row]) -> dict[str, str]:
+    """By task."""
+    badges = {row["task"]: f' <span class="badge">ruled, was {row["before"].words}</span>' for row in rulings}
+    for flag in flags:
+        if not flag["dismissed"]:
+            link = f' <a class="badge warn" href="../{escape(flag["address"])}">{flag["title"]}</a>'
+            badges[flag["task"]] = badges.get(flag["task"], "") + link
+    return badges
+
+
+def _write_run(
+    board: Board,
+    run: Run,
+    rows: dict[str, str],
+    tasks: dict[str, _Task],
+    output: Output,
+    flags: list[Row],
+    rulings: list[Row],
+) -> None:
     if run.metrics["missing"]:
         missing = {name: _missing_row(board, task) for name, task in tasks.items()}
         rows = dict(sorted((missing | rows).items()))
     path, entry = f"boards/{board.id}/runs/{run.id}.html", board.entries[run.entry_id]
-    output.page(path, "run.html", board=board, entry=entry, run=run, rows=Markup("".join(rows.values())))
+    audit = {"flags": flags[:PAGE], "flagged": len(flags), "rulings": rulings}
+    table = Markup("".join(rows.values()))
+    output.page(path, "run.html", board=board, entry=entry, run=run, rows=table, **audit)
 
 
-def _row(board: Board, run_id: str, episode: tuple[Any, ...], tasks: dict[str, _Task]) -> str:
+def _row(board: Board, run_id: str, episode: tuple[Any, ...], tasks: dict[str, _Task], badges: str) -> str:
     _, task, score, outcome, read, cached, written, cost, estimated, seconds, traced, rare = episode
     name, slug, query = tasks.get(task) or (f"{escape(task)} (not ranked)", safe_name(task), quote(task))
     remark = rare and _remark(*rare)
@@ -76,7 +107,7 @@ def _row(board: Board, run_id: str, episode: tuple[Any, ...], tasks: dict[str, _
         usage = f"<td>{tokens(read)}<td>{tokens(cached)}<td>{tokens(written)}<td>{price}"
     return (
         f'<tr id="task-{slug}"><td>{name}{_result(score, outcome, board.experiments)}'
-        f"{f' <small>{remark}</small>' if remark else ''}"
+        f"{f' <small>{remark}</small>' if remark else ''}{badges}"
         f"{usage}<td>{duration(seconds)}<td>{links or _NO_TRACE}</tr>\n"
     )
 

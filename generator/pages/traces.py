@@ -1,6 +1,5 @@
 """The trace viewer: one page for each board, and the data that it loads on demand."""
 
-from itertools import chain
 from typing import Any
 
 from generator.boards import Board
@@ -9,9 +8,29 @@ from generator.marks import HAS_TRACE
 from generator.output import Output
 from generator.site import Site
 
+_SHOWN = f"benchmark = {{}} AND ({HAS_TRACE} OR trace_url IS NOT NULL)"
+# The last column holds the parts of an `Episode` in `static/js/trace/store.js` that are not in its record.
 _EPISODES = f"""
-SELECT run, task, cost_usd, cost_estimated, {HAS_TRACE} FROM episodes
-WHERE benchmark = {{}} AND ({HAS_TRACE} OR trace_url IS NOT NULL)
+WITH flagged AS (
+    SELECT run, task, list(struct_pack(audit, step, evidence, dismissed) ORDER BY audit) AS flags
+    FROM flags GROUP BY ALL
+),
+marked AS (
+    SELECT run, task, list(struct_pack(marker, step) ORDER BY marker) AS markers
+    FROM markers WHERE found GROUP BY ALL
+),
+measured AS (
+    SELECT run, task, struct_pack(turns, tool_calls, failed_calls, recovered_calls, repeated_commands,
+        interventions, libraries := libraries[:30]) AS process
+    FROM process
+)
+SELECT run, task, score, {HAS_TRACE}, struct_pack(cost_usd, cost_estimated, ruling, process,
+    flags := coalesce(flags, []), markers := coalesce(markers, []))
+FROM episodes
+LEFT JOIN flagged USING (run, task)
+LEFT JOIN marked USING (run, task)
+LEFT JOIN measured USING (run, task)
+WHERE {_SHOWN}
 ORDER BY run, task
 """
 
@@ -34,10 +53,9 @@ def write(site: Site, board: Board, output: Output) -> None:
         "indexes": [],
         "chunks": {},
     }
-    episodes = site.database.stream(_EPISODES.format(literal(board.id)))
-    if first := next(episodes, None):
+    if site.database.rows(f"SELECT run FROM episodes WHERE {_SHOWN.format(literal(board.id))} LIMIT 1"):
         from generator.trace_packing import pack
 
-        catalogue |= pack(site, board, output, chain([first], episodes))
+        catalogue |= pack(site, board, output, site.database.stream(_EPISODES.format(literal(board.id))))
     address = output.data(f"boards/{board.id}/traces/catalogue.js", "traces", catalogue)
     output.page(f"boards/{board.id}/trace.html", "trace.html", board=board, catalogue=address)

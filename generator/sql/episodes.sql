@@ -18,6 +18,7 @@ SELECT
     CASE WHEN e.cost_estimated THEN e.list_cost_usd ELSE e.cost_usd END AS cost_usd,
     e.cost_estimated, e.list_cost_usd, e.seconds, e.started_at, e.rewards,
     coalesce(json_array_length(e.retries), 0)::INTEGER AS retries,
-    e.trace, e.trace_url, e.verifier_output, e.stages, e.settings, e.conditions, e.run
+    e.trace, e.trace_url, e.verifier_output, e.stages, e.settings, e.conditions,
+    if(e.ruling IS NULL, e.score, e.original_score) AS original_score, e.ruling, e.run
 FROM priced e
 JOIN stored.runs r USING (run)

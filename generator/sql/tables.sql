@@ -22,7 +22,8 @@ CREATE TABLE stored.episodes (
     input_tokens BIGINT, cached_tokens BIGINT, cache_write_tokens BIGINT,
     output_tokens BIGINT, reasoning_tokens BIGINT, cost_usd DOUBLE, seconds DOUBLE,
     started_at TIMESTAMP, rewards JSON, trace VARCHAR, trace_url VARCHAR, verifier_output VARCHAR,
-    stages JSON, retries JSON, settings JSON, conditions JSON
+    stages JSON, retries JSON, settings JSON, conditions JSON,
+    original_score DOUBLE, ruling VARCHAR  -- Set by rule_scores.sql.
 );
 
 -- Worked out from each experiment and its reference table. Tables are lists by the index of the mask.
@@ -42,6 +43,13 @@ CREATE TABLE stored.process (
 );
 
 CREATE TABLE stored.markers (run INTEGER, task VARCHAR, marker VARCHAR, step VARCHAR);
+
+CREATE TABLE stored.flags (run INTEGER, task VARCHAR, audit VARCHAR, step VARCHAR, evidence VARCHAR, score DOUBLE);
+
+-- For each run that a ruling matches: one row for each task that it scores, and each audit that it dismisses.
+CREATE TABLE stored.rulings (
+    run INTEGER, rule INTEGER, place VARCHAR, pattern VARCHAR, audit VARCHAR, score DOUBLE, reason VARCHAR
+);
 
 -- US dollars for a million tokens.
 CREATE TABLE stored.prices (

@@ -4,10 +4,12 @@ import { dropdown } from "../lib/controls.js";
 import { download, el } from "../lib/dom.js";
 import { capitalised, count, dollars, duration, fixed, tokens } from "../lib/format.js";
 import { plain } from "./atif.js";
+import { flags, process, ruling } from "./conduct.js";
 import { areExperiments, read } from "./store.js";
 import { clipped } from "./text.js";
 
 /** @import { Episode, Place, Run, Task } from "./store.js" */
+/** @import { StepLink } from "./conduct.js" */
 /** @import { Child } from "../lib/dom.js" */
 
 /** @param {Episode} episode @param {Run} run */
@@ -48,7 +50,11 @@ function stats(episode) {
   return el(
     "dl",
     { class: "stats" },
-    stat("Score", [el("i", { class: `cell ${episode.look}` }), capitalised(episode.words)]),
+    stat(
+      "Score",
+      [el("i", { class: `cell ${episode.look}` }), capitalised(episode.words)],
+      episode.ruling && "by ruling",
+    ),
     stat("Outcome", capitalised(words(episode.outcome)), episode.error),
     stat("Input tokens", tokens(episode.input_tokens), part(episode.cached_tokens, "cached")),
     stat("Output tokens", tokens(episode.output_tokens), part(episode.reasoning_tokens, "reasoning")),
@@ -59,8 +65,8 @@ function stats(episode) {
   );
 }
 
-/** @param {Run} run @param {Task} task @param {Episode | undefined} episode */
-export function facts(run, task, episode) {
+/** @param {Run} run @param {Task} task @param {Episode | undefined} episode @param {StepLink} link */
+export function facts(run, task, episode, link) {
   const { entry } = run, outside = episode?.trace_url ?? run.url;
   const row = `runs/${run.id}.html#task-${task.slug}`;
   const experiment = `experiment.html?run=${run.id}&task=${encodeURIComponent(task.name)}`;
@@ -80,7 +86,7 @@ export function facts(run, task, episode) {
       outside && el("a", { class: "button", href: outside, rel: "noopener" }, "Outside viewer"),
       episode && downloads(episode, run),
     ),
-    episode && stats(episode),
+    episode && [stats(episode), ruling(episode), flags(episode, link), process(episode, link)],
     episode?.error_message &&
       el("div", { class: "notice warn" }, clipped(plain(episode.error_message), null)),
   );

@@ -57,7 +57,10 @@ export class Pane {
     this.element = el(
       "section",
       { class: `trace-pane c${run.entry.colour}`, "aria-label": name },
-      facts(run, task, this.episode),
+      facts(run, task, this.episode, (id, words) => {
+        const item = this.items.find((item) => item.id === id);
+        return item ? this.link(item, "", [words], true) : words;
+      }),
       !steps.length && !this.items.some((item) => item.kind === "problem") &&
         el("p", { class: "notice" }, absence),
       this.items.length > 0 && el(

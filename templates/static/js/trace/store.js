@@ -28,7 +28,17 @@ import { loaded } from "../lib/data.js";
  */
 
 /**
- * @typedef {Part
+ * @typedef {object} Conduct What the build worked out, and what the maintainer ruled.
+ * @property {string | null} ruling
+ * @property {string} original_words
+ * @property {{title: string, step: string, evidence: string, dismissed: string | null}[]} flags
+ * @property {{marker: string, step: string}[]} markers
+ * @property {Record<"turns" | "tool_calls" | "failed_calls" | "recovered_calls" | "repeated_commands" | "interventions", number>
+ *   & {libraries: string[]} | null} process
+ */
+
+/**
+ * @typedef {Part & Conduct
  *   & Record<"input_tokens" | "cached_tokens" | "output_tokens" | "reasoning_tokens" | "cost_usd" | "seconds", number | null>
  *   & Record<"error_message" | "answer" | "trace_url", string | null>
  *   & {outcome: string, look: string, words: string, cost_estimated: boolean, files: Record<string, StoredFile>,

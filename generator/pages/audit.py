@@ -1,0 +1,100 @@
+"""A board's Audit tab: its flags by kind, and the maintainer's rulings."""
+
+from collections import Counter, defaultdict
+from itertools import chain, zip_longest
+from urllib.parse import quote
+
+from generator.boards import Board
+from generator.conduct.audits import AUDITS
+from generator.database import Row, literal
+from generator.marks import HAS_TRACE, mark
+from generator.output import Output
+from generator.site import Site
+from runner.records.ids import safe_name
+
+PAGE, MOST_FLAGS, MOST_RULINGS = 100, 5_000, 200
+_ORDER = {name: position for position, name in enumerate(AUDITS)}
+
+
+def read_flags(site: Site, board: Board) -> list[Row]:
+    """Open ones first, then those of whole runs, then by kind, with the highest scores first."""
+    flags = site.database.rows(f"FROM flags WHERE benchmark = {literal(board.id)}")
+    for flag in flags:
+        flag |= {"title": AUDITS[flag["audit"]].title, "address": f"runs/{flag['run_id']}.html"}
+        if flag["task"] is not None:
+            _, flag["look"], flag["words"], _, _ = mark(flag["score"], is_fraction=board.experiments)
+            query = f"run={flag['run_id']}&task={quote(flag['task'])}&step={quote(flag['step'])}"
+            flag["address"] = f"trace.html?{query}"
+    return sorted(
+        flags, key=lambda f: (bool(f["dismissed"]), bool(f["task"]), _ORDER[f["audit"]], -(f["score"] or 0))
+    )
+
+
+def read_rulings(site: Site, board: Board) -> list[Row]:
+    """The episodes whose scores the maintainer has set."""
+    if not site.content.curation.rulings:
+        return []
+    rulings = site.database.rows(
+        f"""SELECT entry_id, run_id, task, score, original_score, ruling, {HAS_TRACE} AS traced FROM episodes
+        WHERE benchmark = {literal(board.id)} AND ruling IS NOT NULL ORDER BY run, task"""
+    )
+    for row in rulings:
+        row["now"], row["before"] = (
+            mark(row[key], is_fraction=board.experiments) for key in ("score", "original_score")
+        )
+        row["address"] = (
+            f"trace.html?run={row['run_id']}&task={quote(row['task'])}"
+            if row["traced"]
+            else f"runs/{row['run_id']}.html#task-{safe_name(row['task'])}"
+        )
+    return rulings
+
+
+def write(site: Site, board: Board, output: Output) -> None:
+    flags, rulings = read_flags(site, board), read_rulings(site, board)
+    (traces,) = next(
+        site.database.stream(f"SELECT count(*) FROM process WHERE benchmark = {literal(board.id)}")
+    )
+    positions = {run.id: run.position for run in board.runs}
+    listed = _within_limit(flags)
+    address = None
+    if listed:
+        keys = ("audit", "entry_id", "task", "step", "evidence", "dismissed", "address", "look", "words")
+        entries = (board.entries[id] for id in sorted({flag["entry_id"] for flag in listed}))
+        data = {
+            "page": PAGE,
+            "kinds": {name: audit.title for name, audit in AUDITS.items()},
+            "entries": {entry.id: [entry.title, entry.subtitle, entry.colour] for entry in entries},
+            "flags": [
+                {key: flag.get(key) for key in keys} | {"run": positions[flag["run_id"]]} for flag in listed
+            ],
+        }
+        address = output.data(f"boards/{board.id}/flags.js", "flags", data)
+    standing = [flag for flag in flags if not flag["dismissed"]]
+    output.page(
+        f"boards/{board.id}/audit.html",
+        "audit.html",
+        board=board,
+        audits=AUDITS,
+        traces=traces,
+        episodes=sum(run.metrics["episodes"] for run in board.runs),
+        counts=Counter(flag["audit"] for flag in standing),
+        passed=Counter(flag["audit"] for flag in standing if flag.get("look") == "pass"),
+        total=len(flags),
+        standing=len(standing),
+        listed=len(listed),
+        flags=listed[:PAGE],
+        rulings=rulings[:MOST_RULINGS],
+        ruled=len(rulings),
+        positions=positions,
+        data=address,
+    )
+
+
+def _within_limit(flags: list[Row]) -> list[Row]:
+    """The kinds take turns, so that a flood of one hides none of another."""
+    by_kind = defaultdict(list)
+    for position, flag in enumerate(flags):
+        by_kind[flag["audit"]].append(position)
+    turns = [position for position in chain(*zip_longest(*by_kind.values())) if position is not None]
+    return [flags[position] for position in sorted(turns[:MOST_FLAGS])]

@@ -1,0 +1,50 @@
+"""Applies the rulings of `content/curation.yaml` to the database."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+from generator.curation import FILE, CuratedRun, Ruling
+from runner.records.problems import Problem, warning
+
+if TYPE_CHECKING:
+    from generator.database import Database
+
+_AS_LIKE = str.maketrans({"*": "%", "?": "_", "%": r"\%", "_": r"\_", "\\": "\\\\"})
+
+
+def apply_rulings(database: "Database", rulings: list[Ruling], runs: list[CuratedRun]) -> list[Problem]:
+    """Returns a warning for each task or audit that a ruling names in vain."""
+    if not rulings:
+        return []
+    positions = {id(ruling): position for position, ruling in enumerate(rulings)}
+    rows = [
+        {"run": number, **row}
+        for number, run in enumerate(runs)
+        for ruling in run.rulings
+        for row in _rows(ruling, positions[id(ruling)])
+    ]
+    used = database.load_rulings(rows)
+    problems = {}
+    for row in rows:
+        if (place := row["place"]) not in used:
+            missing, view = (f"{row['audit']} flag", "flags") if row["audit"] else ("episode", "episodes")
+            cause = f"matches no {missing}" + (f" of the task {row['task']!r}" if row["task"] else "")
+            remedy = f"Check it against `proofboard query 'from {view}'`."
+            problems[place] = warning(FILE, cause, remedy, f"rulings[{row['rule']}]")
+    return list(problems.values())
+
+
+def _rows(ruling: Ruling, position: int) -> Iterator[dict[str, Any]]:
+    """One for each task that it scores, and for each task and audit that it dismisses."""
+    audits = [*ruling.dismiss, *([None] if ruling.score is not None else [])]
+    for task, audit in product(ruling.tasks or [""], audits):
+        yield {
+            "rule": position,
+            "place": f"{position} {audit} {task}",
+            "task": task,
+            "pattern": task.translate(_AS_LIKE) or None,
+            "audit": audit,
+            "score": None if audit else ruling.score,
+            "reason": ruling.reason,
+        }

@@ -1,0 +1,1 @@
+tasks: [a b, c, d, e]

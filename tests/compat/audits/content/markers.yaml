@@ -1,0 +1,2 @@
+markers:
+  - {name: used cat, scope: commands, pattern: ^cat}
