@@ -118,10 +118,9 @@ class Ledger:
                 store.write_run(self._site, run)
 
     def hardware(self) -> str | None:
-        """Of the first episode that was saved."""
-        return next(
-            (str(run.conditions["hardware"]) for _, run in self.runs if "hardware" in run.conditions), None
-        )
+        """Of the first episode that was saved. One imported into a run that had none holds it itself."""
+        saved = (run.conditions | (e.conditions or {}) for _, run in self.runs for e in run.episodes)
+        return next((str(conditions["hardware"]) for conditions in saved if "hardware" in conditions), None)
 
     def save(self, own_id: str, played: Played, is_retry: bool = True) -> None:
         """An episode that is saved already was an earlier try, or else an earlier state of this one."""
