@@ -163,7 +163,7 @@ def sizes() -> bool:
     for options in (6, 8, 10):
         grid, rng = Grid(options), np.random.default_rng(0)
         truth = np.tanh(grid.bits @ rng.normal(size=options))
-        measured = {int(index): truth[index] for index in rng.permutation(grid.size)[:30]}
+        measured = {int(index): float(truth[index]) for index in rng.permutation(grid.size)[:30]}
         tracemalloc.start()
         estimator, start = Bayes(grid, 0), time.process_time()
         estimator.choose(measured, grid.candidates(measured), 1)

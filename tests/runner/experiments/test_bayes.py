@@ -89,11 +89,12 @@ def test_any_cells_at_once_on_any_scale(scale, shift):
     assert (other.predict(moved) - shift) / scale == pytest.approx(plain.predict(measured), abs=1e-3)
 
 
-def test_it_finds_the_few_options_of_eight_that_matter():
+def test_it_beats_the_published_gp_where_two_options_of_eight_matter():
     grid = Grid(8)
     truth = 10 * grid.bits[:, 0] - 4 * grid.bits[:, 7]
     measured = {int(index): truth[index] for index in np.random.default_rng(0).permutation(256)[:16]}
-    assert grade(grid, truth, Bayes(grid, 0).predict(measured)).effect_recovery > 0.9
+    ours, theirs = (ESTIMATORS[name](grid, 0).predict(measured) for name in ("gp-bayes", "gp-effect"))
+    assert grade(grid, truth, ours).effect_recovery > grade(grid, truth, theirs).effect_recovery + 0.1
 
 
 def test_evidence_is_that_of_the_differences_with_the_scale_integrated_out():

@@ -11,7 +11,7 @@ class Particles:
 
     def __init__(self, prior: Prior, options: int, rng: np.random.Generator) -> None:
         self._prior, self._rng = prior, rng
-        count, self._moves = (400, 3) if options <= 4 else (160, 5)
+        count, self._moves = (400, 3) if options <= 4 else (160, 5 * max(1, options - 5))
         self.latents = rng.standard_normal((count, *prior.shape(options)))
         self._fits = np.zeros(count)
 
