@@ -8,8 +8,6 @@ from runner.experiments.estimators.bayes.posterior import Posterior
 from runner.experiments.estimators.bayes.prior import CHOSEN, PRIORS, Prior
 from runner.experiments.grid import Grid, Measured, Table
 
-_MOST_FITTED = 64
-"""Particles learn from this many measurements. Predictions rest on all."""
 _TO_CHOOSE, _TO_PREDICT = 2**18, 2**20
 """Covariance entries that a decision may hold, which sets how many particles have a say."""
 _FEWEST, _DRAWS = 8, 2000
@@ -21,6 +19,8 @@ class Bayes:
         self._bits, self._rng = grid.bits[grid.representative], np.random.default_rng(seed)
         self._particles = Particles(prior, grid.options, self._rng)
         self._cells: list[int] = []
+        # Particles learn from this many measurements, to bound the time. Predictions rest on all.
+        self._most_fitted = 40 if grid.options <= 6 else 64
 
     def choose(self, measured: Measured, candidates: list[int], left: int) -> int:
         values = self._learn(measured)
@@ -45,7 +45,7 @@ class Bayes:
         # Shuffled, because the first rows of a sorted batch all have its first options off.
         self._cells += self._rng.permutation(sorted(set(classes.tolist()) - set(self._cells))).tolist()
         values: Table = sums[self._cells] / counts[self._cells]
-        for count in range(max(known + 1, 3), min(len(values), _MOST_FITTED) + 1):
+        for count in range(max(known + 1, 3), min(len(values), self._most_fitted) + 1):
             if np.ptp(values[:count]):
                 self._particles.update(self._bits[self._cells[:count]], _unit(values[:count]))
         return values
