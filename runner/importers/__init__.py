@@ -1,11 +1,11 @@
 """Converters from outside formats to records. A new format is one module and one line here."""
 
-from runner.importers import agent_eval, harbor, proofboard, whatworked
-from runner.importers.base import Importer
+from runner.importers.base import Format
 
-IMPORTERS: dict[str, Importer] = {
-    "harbor": harbor,
-    "proofboard": proofboard,
-    "whatworked": whatworked,
-    "agent-eval": agent_eval,
+# In each folder the formats are asked in this order, and each sees only what those before it left.
+IMPORTERS: dict[str, Format] = {
+    "harbor": Format("harbor", "Harbor jobs", r".*"),
+    "whatworked": Format("whatworked", "WhatWorkedBench results", r"benchmark|(agent|model)_results\.json"),
+    "agent-eval": Format("agent_eval", "agent-eval results", r"results|ref\.json"),
+    "proofboard": Format("proofboard", "Proofboard records", r"content|run\.json"),
 }

@@ -1,14 +1,15 @@
 """The part of importing that is the same for every format: finding jobs and storing their runs."""
 
+import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from runner.importers import IMPORTERS
 from runner.importers.archives import SUFFIXES
-from runner.importers.base import Converted, Dataset, Options
+from runner.importers.base import Converted, Dataset, Folder, Options
 from runner.records import store
 from runner.records.benchmark import Benchmark, Task, find_benchmark, read_benchmark, write_benchmark
 from runner.records.ids import entry_id
@@ -62,29 +63,62 @@ class Report:
     problems: list[Problem] = field(default_factory=list)
 
 
-def find_jobs(root: Path, origin: Path) -> list[Job]:
+def find_jobs(root: Path, origin: Path, report: list[Problem] | None = None) -> list[Job]:
+    """One walk for all formats. `report` hears of what was passed over."""
     if not root.exists():
         raise refuse(origin, "does not exist", "Check the path.")
-    jobs = [
-        Job(name, path, _source(path, root, origin), root, origin)
-        for name, importer in IMPORTERS.items()
-        for path in importer.find(root)
-    ]
-    if not jobs:
-        formats = ", ".join(importer.DESCRIPTION for importer in IMPORTERS.values())
-        remedy = f"It reads {formats}: a folder, a tree of them, or an archive ({', '.join(SUFFIXES[:4])})."
+    passed_over: list[Problem] = []
+    found = dict.fromkeys(
+        (name, path)
+        for folder in _walk(root, passed_over)
+        for name, kind in IMPORTERS.items()
+        for path in kind.find(folder)
+    )
+    if report is not None:
+        report += map(Job("", root, "", root, origin).as_named, passed_over)
+    if not found:
+        formats = ", ".join(kind.description for kind in IMPORTERS.values())
+        remedy = f"It reads {formats}: a file, a tree of folders, or an archive ({', '.join(SUFFIXES[:4])})."
         raise refuse(origin, "holds no results that Proofboard can read", remedy)
-    return jobs
+    return [Job(name, path, _source(path, root, origin), root, origin) for name, path in found]
+
+
+def _walk(root: Path, report: list[Problem]) -> Iterator[Folder]:
+    """Goes on only into the folders that no format took."""
+    if root.is_file():
+        yield Folder(root.parent, [root.name], [], report, is_top=True, is_one_file=True)
+        return
+    pending, seen = [root], set()
+    while pending:
+        path = pending.pop()
+        try:
+            info = path.stat()
+            if (info.st_dev, info.st_ino) in seen:
+                continue
+            seen.add((info.st_dev, info.st_ino))
+            with os.scandir(path) as listing:
+                entries = [entry for entry in listing if not entry.name.startswith((".", "__MACOSX"))]
+            files = sorted(entry.name for entry in entries if entry.is_file())
+            folders = sorted(entry.name for entry in entries if entry.is_dir())
+        except OSError as error:
+            report.append(Problem(str(path), f"cannot be searched ({error.strerror})", "Check its rights."))
+            continue
+        folder = Folder(path, files, folders, report, is_top=path is root)
+        yield folder
+        pending += (path / name for name in reversed(folder.folders))
 
 
 def _source(path: Path, root: Path, origin: Path) -> str:
-    return origin.resolve().name if path == root else path.relative_to(root).as_posix()
+    if path == root or not path.is_relative_to(root):
+        return origin.resolve().name
+    return path.relative_to(root).as_posix()
 
 
 def import_job(job: Job, site: Path, options: Options) -> Report:
     report = Report()
+    importer = IMPORTERS[job.format].importer
     try:
-        for converted in IMPORTERS[job.format].convert(job.path, job.source, options, report.problems):
+        for converted in importer.convert(job.path, job.source, options, report.problems):
             try:
                 report.runs.append(_store(converted, job, site, options, report.problems))
             except InputError as error:

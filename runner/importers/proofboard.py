@@ -1,11 +1,10 @@
 """Proofboard's own records, from another site. This is how the shards of a plan become whole runs."""
 
-import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from runner.importers.base import Converted, Dataset, Options
+from runner.importers.base import Converted, Dataset, Folder, Options
 from runner.records.atif import MAX_TRACE_BYTES
 from runner.records.files import file_inside, read_bytes
 from runner.records.problems import Problem, refuse
@@ -13,30 +12,13 @@ from runner.records.reference import read_reference, references_folder
 from runner.records.schema import Run
 from runner.records.store import RUN_FILE, read_run
 
-DESCRIPTION = "Proofboard records"
-DEEPEST = 5
-"""Enough for artifacts/shard/results/benchmark/run."""
 
-
-def find(root: Path) -> Iterator[Path]:
-    if root.name == RUN_FILE and root.is_file():
-        yield root.parent
-    for folder, below, files in os.walk(root):
-        if RUN_FILE in files:
-            yield Path(folder)
-        done = (
-            RUN_FILE in files
-            or "result.json" in files
-            or len(Path(folder).parts) - len(root.parts) >= DEEPEST
-        )
-        below[:] = [] if done else sorted(name for name in below if _worth_listing(folder, name))
-
-
-def _worth_listing(parent: str, name: str) -> bool:
-    """A Harbor job's trials hold no records, and there are very many of them."""
-    folder = os.path.join(parent, name)
-    is_harbor_job = os.path.isfile(f"{folder}/result.json") and not os.path.lexists(f"{folder}/{RUN_FILE}")
-    return not (name.startswith(".") or is_harbor_job)
+def find(folder: Folder) -> Iterator[Path]:
+    if RUN_FILE in folder.files:
+        yield folder.take_all()
+    elif any((folder.path / "content" / name).exists() for name in ("site.yaml", "benchmarks")):
+        # Of a site only the records are results; its pages and downloads would repeat them.
+        folder.files, folder.folders = [], [name for name in folder.folders if name == "results"]
 
 
 def convert(job: Path, source: str, options: Options, report: list[Problem]) -> Iterator[Converted]:

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ConfigDict
 
 from runner.experiments.suite import benchmark_folder, read_references
-from runner.importers.base import Converted, Dataset, Options
+from runner.importers.base import Converted, Dataset, Folder, Options
 from runner.records.files import read_json
 from runner.records.ids import run_id, slug
 from runner.records.model import Model
@@ -17,7 +17,6 @@ from runner.records.reference import Reference
 from runner.records.schema import SCHEMA_VERSION, Mask, Name, Run
 from runner.records.settings import canonical
 
-DESCRIPTION = "WhatWorkedBench results"
 _FILES = ("agent_results.json", "model_results.json")
 _PLACES = ("", "*/", "results/*/", "*/results/", "*/results/*/")
 
@@ -52,11 +51,13 @@ class _Record(_Part):
     cli_error: bool = False
 
 
-def find(root: Path) -> Iterator[Path]:
-    if root.name in _FILES:
-        yield root
-    elif root.is_dir():
-        yield from sorted({path for place in _PLACES for name in _FILES for path in root.glob(place + name)})
+def find(folder: Folder) -> Iterator[Path]:
+    if "benchmark" in folder.folders and (folder.path / "benchmark/evaluator/references").is_dir():
+        found = {path for place in _PLACES for name in _FILES for path in folder.path.glob(place + name)}
+        if found:
+            folder.take_all()
+            yield from sorted(found)
+    yield from (folder.take(name) for name in _FILES if name in folder.files)
 
 
 def convert(job: Path, source: str, options: Options, report: list[Problem]) -> Iterator[Converted]:

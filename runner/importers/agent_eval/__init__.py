@@ -2,6 +2,4 @@
 
 from runner.importers.agent_eval.runs import convert, find
 
-DESCRIPTION = "agent-eval results"
-
-__all__ = ["DESCRIPTION", "convert", "find"]
+__all__ = ["convert", "find"]

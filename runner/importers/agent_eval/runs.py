@@ -10,7 +10,7 @@ from pydantic import ConfigDict
 
 from runner.importers.agent_eval.events import steps_of
 from runner.importers.agent_eval.tasks import Task, read_tasks
-from runner.importers.base import Converted, Dataset, Options
+from runner.importers.base import Converted, Dataset, Folder, Options
 from runner.records.atif import VERSION
 from runner.records.files import read_json, read_json_lines
 from runner.records.ids import run_id, safe_name, slug
@@ -42,10 +42,18 @@ class _Line(Model):
     events: list[dict[str, Any]] = []
 
 
-def find(root: Path) -> Iterator[Path]:
-    places = ("*/ref.json", "results/*/ref.json", "*/results/*/ref.json")
-    found = {path.parent.parent for place in places for path in root.glob(place)}
-    yield from (folder for folder in sorted(found) if any(folder.glob("*/*/*/*.jsonl")))
+def find(folder: Folder) -> Iterator[Path]:
+    def is_revision(path: Path) -> bool:
+        return any(path.glob("*/*/*.jsonl"))
+
+    if "ref.json" in folder.files and not folder.is_top and is_revision(folder.path):
+        yield folder.take_all().parent
+    elif "results" in folder.folders and any(
+        is_revision(label.parent) for label in folder.path.glob("results/*/ref.json")
+    ):
+        yield folder.take("results")
+        if "traces" in folder.folders:
+            folder.take("traces")
 
 
 def convert(job: Path, source: str, options: Options, report: list[Problem]) -> Iterator[Converted]:

@@ -3,6 +3,4 @@
 from runner.importers.harbor.files import find
 from runner.importers.harbor.runs import convert
 
-DESCRIPTION = "Harbor jobs"
-
-__all__ = ["DESCRIPTION", "convert", "find"]
+__all__ = ["convert", "find"]

@@ -10,6 +10,7 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 from msgspec import Meta, Raw, Struct
 
+from runner.importers.base import Folder
 from runner.records.files import MAX_JSON_BYTES, decode, read_bytes
 from runner.records.problems import InputError, Problem, refuse, warning
 
@@ -170,25 +171,15 @@ def _is_trial(folder: Path | str) -> bool:
     return False
 
 
-def find(root: Path) -> Iterator[Path]:
+def find(folder: Folder) -> Iterator[Path]:
     """A job is any folder that holds trials, whether or not its own files came along."""
-    if not root.is_dir():
-        return
-    if _is_trial(root):
-        yield root
-        return
-    pending, seen = [str(root)], set()
-    while pending:
-        folder = pending.pop()
-        if (real := os.path.realpath(folder)) in seen:
-            continue
-        seen.add(real)
-        if not _holds_trials(folder):
-            pending += sorted(_subfolders(folder), reverse=True)
-            continue
-        yield Path(folder)
-        if not os.path.exists(os.path.join(folder, "config.json")):
-            pending += sorted((other for other in _subfolders(folder) if not _is_trial(other)), reverse=True)
+    if folder.is_top and not folder.is_one_file and _is_trial(folder.path):
+        yield folder.take_all()
+    elif any(_is_trial(f"{folder.path}/{name}") for name in folder.folders):
+        if "config.json" in folder.files:
+            folder.take_all()
+        folder.folders = [name for name in folder.folders if not _is_trial(f"{folder.path}/{name}")]
+        yield folder.path
 
 
 def read_job(path: Path, report: list[Problem]) -> HarborJob:
