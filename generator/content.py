@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from generator.curation import Curation
 from generator.folders import require_site
 from generator.prices import Prices
+from generator.theme import Colours, read_logo
 from runner.records.benchmark import SUFFIXES, Benchmark, benchmarks_folder, read_benchmark
 from runner.records.files import read_text
 from runner.records.ids import is_id, slug
@@ -30,6 +32,8 @@ class SiteConfig(Model):
     url: WebLink | None = None
     """Where the site is published, for links that cannot be relative."""
     repository: WebLink | None = None
+    logo: Name | None = None
+    colours: Colours = {}
 
 
 class _MarkersFile(Model):
@@ -51,6 +55,7 @@ class Content:
     """By benchmark."""
     markers: list[Marker]
     """For every benchmark."""
+    logo: tuple[str, bytes] | None
 
     def markers_of(self, benchmark: str) -> list[Marker]:
         """A study's marker takes the place of the site's of the same name."""
@@ -107,8 +112,11 @@ def read_content(root: Path, report: list[Problem]) -> Content:
             references[name] = by_task
     study_files = {name: path for name in benchmarks if (path := study_file(root, name)).exists()}
     studies = {name: study for name, path in study_files.items() if (study := attempt(read_study, path))}
+    logo = attempt(partial(read_logo, name=config.logo), root / "content") if config.logo else None
     unreadable = frozenset(benchmark_files) - set(benchmarks)
-    return Content(config, curation, prices, benchmarks, unreadable, pages, references, studies, markers)
+    return Content(
+        config, curation, prices, benchmarks, unreadable, pages, references, studies, markers, logo
+    )
 
 
 def _by_name(folder: Path, suffixes: tuple[str, ...], report: list[Problem]) -> dict[str, Path]:

@@ -16,6 +16,7 @@ from generator.boards import METRICS
 from generator.shipped import TEMPLATES
 from generator.site import Site
 from generator.template_cache import TemplateCache
+from generator.theme import style_of
 from runner.records.problems import Problem, count, refuse
 from runner.records.settings import as_text
 
@@ -69,7 +70,12 @@ class Output:
             "prepared": self.prepared,
             "versioned": self._addresses.__getitem__,
         }
-        for path, data in assets.collect(search_path).items():
+        static = assets.collect(search_path)
+        static["static/site.css"] += style_of(site.content.config.colours)
+        if logo := site.content.logo:
+            static[logo[0]] = logo[1]
+        self._jinja.globals["logo"] = logo[0] if logo else "static/icon.svg"
+        for path, data in static.items():
             self.versioned_file(path, data)
 
     def compile_templates(self) -> None:

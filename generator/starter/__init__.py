@@ -7,10 +7,11 @@ from runner.records.files import write_atomically
 
 _FILES = Path(__file__).parent / "files"
 _EMPTY_FOLDERS = ("content/benchmarks", "results", "public")
+REQUIREMENT_FILE = ".github/proofboard.txt"
 
 
-def start_site(root: Path) -> list[Path]:
-    """Writes the files that are missing, and returns them."""
+def start_site(root: Path, requirement: str | None) -> list[Path]:
+    """Writes the files that are missing, and returns them. `requirement` tells pip where Proofboard is."""
     files = {
         # Packaging tools treat dot files specially, so they ship as `dot.name`.
         path.relative_to(_FILES).as_posix().replace("dot.", "."): path.read_bytes()
@@ -18,6 +19,8 @@ def start_site(root: Path) -> list[Path]:
         if path.is_file()
     }
     files["content/pages/methods.md"] = METHODS_PAGE.read_bytes()
+    if requirement:
+        files[REQUIREMENT_FILE] = f"# What the workflows and contributors install.\n{requirement}\n".encode()
     files |= {f"{folder}/.gitkeep": b"" for folder in _EMPTY_FOLDERS if not (root / folder).exists()}
     missing = {root / name: data for name, data in files.items() if not (root / name).exists()}
     for path, data in missing.items():

@@ -6,3 +6,8 @@ description: Whole agent configurations, ranked over repeated runs. Every bar le
 
 # Where its records live, for the link in the footer.
 # repository: https://github.com/example/board
+
+# A picture in content/, and your own colours. A second colour is for the dark theme.
+# logo: logo.svg
+# colours:
+#   accent: "#7a1f5c #f0a6d6"
