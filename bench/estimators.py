@@ -150,7 +150,9 @@ def unseen() -> bool:
         ("workflows-6", 20, False),
         ("workflows-6", 20, True),
     ):
-        tasks = [task for name, task in read_references(SHIPPED[suite]).items() if name not in upstream()]
+        # A four-option table is a slice of the six-option one, so either counts as seen.
+        seen = {name.removesuffix("__d6") for name in upstream()} if "4" in suite else set(upstream())
+        tasks = [task for name, task in read_references(SHIPPED[suite]).items() if name not in seen]
         name = f"{len(tasks)} tasks of {suite}, B={budget}{', with equivalences' * equivalences}"
         cohort = Cohort(name, tasks, budget, equivalences)
         ours, theirs = play(cohort, CHOSEN), macro(play(cohort, BASELINE))

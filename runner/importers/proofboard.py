@@ -6,11 +6,13 @@ from pathlib import Path
 
 from runner.importers.base import Converted, Dataset, Folder, Options
 from runner.records.atif import MAX_TRACE_BYTES
+from runner.records.benchmark import find_benchmark, read_benchmark
 from runner.records.files import file_inside, read_bytes
 from runner.records.problems import Problem, refuse
 from runner.records.reference import read_reference, references_folder
 from runner.records.schema import Run
 from runner.records.store import RUN_FILE, read_run
+from runner.records.study import read_study, study_file
 
 
 def find(folder: Folder) -> Iterator[Path]:
@@ -30,11 +32,25 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
         name = path.relative_to(job).as_posix()
         if name != RUN_FILE and file_inside(job, name):
             files[name] = read_bytes(path, MAX_TRACE_BYTES)
-    # From a whole site, the tables of its experiments come along.
-    tables = references_folder(job.resolve().parent.parent.parent, run.benchmark).glob("[!.]*.json")
-    references = tuple(map(read_reference, sorted(tables))) if run.reference_digests else ()
-    dataset = Dataset(run.benchmark, references=references)
-    yield Converted(run, dataset, files, partial(_join, run, job / RUN_FILE))
+    yield Converted(
+        run,
+        _dataset(job.resolve().parent.parent.parent, run.benchmark),
+        files,
+        partial(_join, run, job / RUN_FILE),
+    )
+
+
+def _dataset(site: Path, benchmark: str) -> Dataset:
+    """From a whole site, what it knows of the benchmark comes along."""
+    tables = sorted(references_folder(site, benchmark).glob("[!.]*.json"))
+    study, path = study_file(site, benchmark), find_benchmark(site, benchmark)
+    tasks = read_benchmark(path).tasks if path else []
+    return Dataset(
+        benchmark,
+        references=tuple(map(read_reference, tables)),
+        study=read_study(study) if study.exists() else None,
+        ungraded=frozenset(task.name for task in tasks if not task.graded),
+    )
 
 
 def _join(run: Run, file: Path, stored: Run) -> Run:
@@ -47,6 +63,8 @@ def _join(run: Run, file: Path, stored: Run) -> Run:
     if any(e.task in have and e.source_id != have[e.task].source_id for e in run.episodes):
         cause = f"has other attempts at tasks that the stored run {run.id} already holds"
         raise refuse(file, cause, "To keep both, run the plan under another `job`.")
+    if added and not stored.episodes:  # It was only planned.
+        stored = stored.model_copy(update={"conditions": run.conditions})
     for episode in added:
         episode.conditions = stored.departures(run.conditions | (episode.conditions or {}))
     whole = stored.model_copy(
