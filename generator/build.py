@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from generator.folders import replacing_public, require_site
+from generator.hosts import check_size
 from generator.site import Site, open_site
 from generator.workers import forked, progress
 from runner.records.problems import Problem
@@ -28,7 +29,7 @@ class Built:
 
 def build_site(root: Path) -> Built:
     require_site(root)
-    with replacing_public(root) as folder, open_site(root) as site:
+    with replacing_public(root) as folder, open_site(root, fills_cache=True) as site:
         from generator.boards import read_boards
 
         with ThreadPoolExecutor(1) as thread:  # DuckDB leaves Python free while it computes.
@@ -36,7 +37,7 @@ def build_site(root: Path) -> Built:
             boards = read_boards(site)
         output = preparing.result()
         _write_pages(site, boards, output)
-        return Built(output.pages, len(site.runs), [*site.warnings, *output.warnings])
+        return Built(output.pages, len(site.runs), [*site.warnings, *output.warnings, *check_size(folder)])
 
 
 def _prepare(folder: Path, site: Site) -> "Output":

@@ -1,8 +1,10 @@
 """A site's folders, and the rule that a build replaces only what a build made."""
 
+import ctypes
+import fcntl
 import os
 import shutil
-import tempfile
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,27 +22,65 @@ def require_site(root: Path) -> None:
         raise refuse(root.resolve(), "is not a site: it has no content/ folder", remedy)
 
 
+def work_folder(root: Path) -> Path:
+    """For drafts, locks and the cache. Nothing in it is needed once no command is running."""
+    return root / ".proofboard"
+
+
+def user_cache() -> Path | None:
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
+    return cache / "proofboard" if cache.is_absolute() else None
+
+
 @contextmanager
 def replacing_public(root: Path) -> Iterator[Path]:
     """Yields an empty folder that becomes public/ if the block succeeds, and vanishes if not."""
-    public = root / "public"
+    public, work = root / "public", work_folder(root)
+    new, old = work / "new-public", work / "old-public"
     _foreign_names(public)
-    (root / ".proofboard").mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="build-", dir=root / ".proofboard") as scratch:
-        new, old = Path(scratch, "new"), Path(scratch, "old")
-        new.mkdir()
-        yield new
-        (new / MARKER).write_text("".join(f"{name}\n" for name in sorted(os.listdir(new))), encoding="utf-8")
-        for name in _foreign_names(public):
-            _carry_over(public / name, new / name)
+    with _one_build_at_a_time(work):
+        _tidy(public, new, old)  # After a build that was killed.
         try:
-            if public.exists():
-                public.rename(old)
-            new.rename(public)
-        except BaseException:
-            if old.exists() and not public.exists():
-                old.rename(public)
-            raise
+            new.mkdir()
+            yield new
+            (new / MARKER).write_text("".join(f"{name}\n" for name in sorted(os.listdir(new))), "utf-8")
+            for name in _foreign_names(public):
+                _carry_over(public / name, new / name)
+            if not _exchange(new, public):
+                if public.exists():
+                    public.rename(old)
+                new.rename(public)
+        finally:
+            _tidy(public, new, old)
+
+
+@contextmanager
+def _one_build_at_a_time(work: Path) -> Iterator[None]:
+    """The lock dies with its process."""
+    if work.is_symlink():
+        raise refuse(work, "is a symbolic link", "Delete it.")
+    work.mkdir(exist_ok=True)
+    with open(os.open(work / "build.lock", os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW), "w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            print("Waiting for another build of this site.", file=sys.stderr, flush=True)
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def _tidy(public: Path, new: Path, old: Path) -> None:
+    if old.exists() and not public.exists():
+        old.rename(public)
+    for folder in (new, old):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _exchange(one: Path, other: Path) -> bool:
+    """Swaps two folders in one step, where Linux and the file system can."""
+    here, exchange = -100, 2  # AT_FDCWD and RENAME_EXCHANGE.
+    rename = getattr(ctypes.CDLL(None), "renameat2", None)
+    return rename is not None and bool(rename(here, bytes(one), here, bytes(other), exchange) == 0)
 
 
 def _foreign_names(public: Path) -> list[str]:

@@ -1,11 +1,14 @@
 """Reads and checks a site's `results/` folder, and streams its episodes to files for the database."""
 
+import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
+from generator.cache import Cache, folder_digest
 from generator.rows import Rows
 from runner.records.files import file_inside
 from runner.records.privacy import why_private
@@ -21,7 +24,7 @@ RUNS_A_BATCH = 16
 TaskDigests = Mapping[str, str | None]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Expected:
     """What `content/` says of a benchmark, as far as reading its runs needs it."""
 
@@ -29,15 +32,20 @@ class Expected:
     references: Mapping[str, Reference] = field(default_factory=dict)
     markers: list[Marker] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        self.digest = hashlib.blake2b(repr(self).encode(errors="replace")).digest()
+
 
 @dataclass
 class StoredRun:
-    number: int
-    """Joins it to its episodes in the database."""
     record: Run
     """Without its episodes and task lists."""
     changed_tasks: int
     has_tokens: bool
+    number: int = 0
+    """Joins it to its episodes in the database."""
+    digest: bytes | None = None
+    """Of its folder."""
 
 
 @dataclass
@@ -76,25 +84,41 @@ def in_batches(paths: list[Path]) -> list[list[tuple[int, Path]]]:
     return [numbered[start : start + RUNS_A_BATCH] for start in range(0, len(paths), RUNS_A_BATCH)]
 
 
-def read_batch(paths: list[tuple[int, Path]], expected: Mapping[str, Expected], scratch: Path) -> Batch:
+def read_batch(
+    paths: list[tuple[int, Path]], expected: Mapping[str, Expected], scratch: Path, cache: Cache
+) -> Batch:
     """Validates runs, and writes their rows to one file a table in `scratch`."""
     batch = Batch()
-    lines: dict[str, list[bytes]] = defaultdict(list)
+    tables: dict[str, bytearray] = defaultdict(bytearray)
     for number, path in paths:
-        try:
-            if path.is_symlink():
-                raise InputError(Problem(str(path), "is a symbolic link", "Replace it with the file."))
-            run = read_run(path)
-        except InputError as error:
-            batch.problems += error.problems
-            continue
-        rows = Rows(number)
-        batch.runs.append(_take_in(run, path, expected.get(run.benchmark, Expected()), rows, batch.problems))
-        for table, own in rows.lines.items():
-            lines[table] += own
-    for table, own in lines.items():
-        (scratch / f"{table}-{paths[0][0]:09}.ndjson").write_bytes(b"\n".join(own) + b"\n")
+        own, digest = expected.get(path.parent.parent.name) or Expected(), folder_digest(path.parent)
+        inputs = digest and digest + own.digest
+        stored, rows, problems = cache.get("run", name_of(path), inputs, partial(_read, path, own))
+        batch.problems += problems
+        if stored:
+            stored.number, stored.digest = number, digest
+            batch.runs.append(stored)
+            for table in rows.tables:
+                tables[table] += rows.numbered(table, number)
+    for table, lines in tables.items():
+        (scratch / f"{table}-{paths[0][0]:09}.ndjson").write_bytes(lines + b"\n")
     return batch
+
+
+def name_of(path: Path) -> str:
+    return f"{path.parent.parent.name}/{path.parent.name}"
+
+
+def _read(path: Path, expected: Expected) -> tuple[StoredRun | None, Rows, list[Problem]]:
+    """It is cached, so it may read nothing but `expected` and the run's folder."""
+    rows, problems = Rows(), list[Problem]()
+    try:
+        if path.is_symlink():
+            raise InputError(Problem(str(path), "is a symbolic link", "Replace it with the file."))
+        run = read_run(path)
+    except InputError as error:
+        return None, rows, list(error.problems)
+    return _take_in(run, path, expected, rows, problems), rows, problems
 
 
 def _take_in(run: Run, path: Path, expected: Expected, rows: Rows, report: list[Problem]) -> StoredRun:
@@ -111,10 +135,10 @@ def _take_in(run: Run, path: Path, expected: Expected, rows: Rows, report: list[
         from generator.conduct.rows import examine
 
         examine(run, path.parent, expected.markers, rows)
-    rows.lines["episodes"].append(episodes_json(run, b'{"run":%d,' % rows.run, b"\n", with_defaults=True))
+    rows.add_lines("episodes", episodes_json(run, b"{", b"\n", with_defaults=True))
     has_tokens = any(episode.input_tokens for episode in run.episodes)
     head = run.model_copy(update={"episodes": [], "tasks": [], "task_digests": {}})
-    return StoredRun(rows.run, head, len(changed), has_tokens)
+    return StoredRun(head, len(changed), has_tokens)
 
 
 def _check_tasks(run: Run, path: Path, known: TaskDigests, changed: list[str]) -> Iterator[Problem]:

@@ -6,10 +6,16 @@ from typing import Any
 
 
 class Rows:
-    def __init__(self, run: int) -> None:
-        self.run = run
-        self.lines: dict[str, list[bytes]] = defaultdict(list)
-        """By table."""
+    """They lack the run's number until they are written, because that changes as other runs are added."""
+
+    def __init__(self) -> None:
+        self.tables: dict[str, bytearray] = defaultdict(bytearray)
 
     def add(self, table: str, **columns: Any) -> None:
-        self.lines[table].append(json.dumps({"run": self.run} | columns).encode())
+        self.add_lines(table, json.dumps(columns).encode())
+
+    def add_lines(self, table: str, objects: bytes) -> None:
+        self.tables[table] += b"\n" + objects
+
+    def numbered(self, table: str, run: int) -> bytearray:
+        return self.tables[table].replace(b"\n{", b'\n{"run":%d,' % run)

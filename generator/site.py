@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from generator import results
+from generator.cache import Cache
 from generator.content import Content, read_content
 from generator.curation import CuratedRun
-from generator.prices import Purchase
+from generator.prices import Prices, Purchase, Rates
 from generator.rulings import apply_rulings
 from generator.workers import Workers
 from runner.records.labels import label_conflicts
@@ -33,6 +34,9 @@ class Site:
     """A run's position here is its `run` number in the database."""
     database: "Database"
     warnings: list[Problem]
+    cache: Cache
+    digests: list[bytes | None]
+    """Of each run's folder, for what is cached by run."""
 
     @property
     def is_large(self) -> bool:
@@ -40,16 +44,17 @@ class Site:
 
 
 @contextmanager
-def open_site(root: Path) -> Iterator[Site]:
+def open_site(root: Path, *, fills_cache: bool = False) -> Iterator[Site]:
     """Raises InputError with every problem in the site, warnings too, if any of them is an error."""
     problems: list[Problem] = []
     content = read_content(root, problems)
     paths = results.find_runs(root, problems)
+    cache = Cache(root, writable=fills_cache)
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         with Workers(len(paths) >= RUNS_WORTH_A_POOL) as workers:
             expected = {name: _expected(content, name) for name in content.benchmarks}
-            read = partial(results.read_batch, expected=expected, scratch=scratch)
+            read = partial(results.read_batch, expected=expected, scratch=scratch, cache=cache)
             reading = workers.start_map(read, results.in_batches(paths), "Reading runs")
             from generator.database import Database  # Slow to import, so runs are read meanwhile.
 
@@ -65,19 +70,28 @@ def open_site(root: Path) -> Iterator[Site]:
             purchases = {
                 s.number: _purchase(run) for s, run in zip(stored, runs, strict=True) if s.has_tokens
             }
-            rates = workers.start(partial(content.prices.look_up, set(filter(None, purchases.values()))))
+            rates = workers.start(
+                partial(_look_up, content.prices, set(filter(None, purchases.values())), cache)
+            )
             database = stack.enter_context(Database(scratch))
             database.load_records(content.benchmarks, stored, runs)
             found = rates()
         database.load_prices({number: r for number, p in purchases.items() if p and (r := found[p])})
         problems += apply_rulings(database, content.curation.rulings, runs)
         database.seal()
-        yield Site(root, content, runs, database, problems)
+        if fills_cache:
+            cache.keep_only(("site", *map(results.name_of, paths)))
+        yield Site(root, content, runs, database, problems, cache, [run.digest for run in stored])
 
 
 def _expected(content: Content, benchmark: str) -> results.Expected:
     tasks = {task.name: task.digest for task in content.benchmarks[benchmark].tasks}
     return results.Expected(tasks, content.references.get(benchmark, {}), content.markers_of(benchmark))
+
+
+def _look_up(prices: Prices, purchases: set[Purchase], cache: Cache) -> dict[Purchase, Rates | None]:
+    inputs = repr((prices, sorted(map(repr, purchases)))).encode(errors="replace")
+    return cache.get("prices", "site", inputs, partial(prices.look_up, purchases))
 
 
 def _purchase(run: CuratedRun) -> Purchase | None:

@@ -3,7 +3,6 @@
 It holds only our code, never a site's templates or data. A build works the same without it.
 """
 
-import os
 import pickle
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any
 import jinja2
 from jinja2.bccache import Bucket
 
+from generator.folders import user_cache
 from generator.shipped import TEMPLATES
 from runner.records.files import write_atomically
 from runner.records.ids import digest
@@ -40,5 +40,4 @@ class TemplateCache(jinja2.BytecodeCache):
 
 
 def _file(bucket: Bucket) -> Path | None:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
-    return cache / "proofboard" / "templates" / bucket.key if bucket.key and cache.is_absolute() else None
+    return cache / "templates" / bucket.key if bucket.key and (cache := user_cache()) else None

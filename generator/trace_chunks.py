@@ -10,8 +10,20 @@ Place = tuple[int, int]
 """The offset and length of one deflated file in its stream."""
 
 
+class Stretch:
+    """Deflated files, one after another. It can be made apart from the stream that it will join."""
+
+    def __init__(self) -> None:
+        self.data = bytearray()
+
+    def add(self, data: bytes) -> Place:
+        offset = len(self.data)
+        self.data += zlib.compress(data, 4)
+        return offset, len(self.data) - offset
+
+
 class ChunkStream:
-    """Deflates files one after another, and writes the stream in chunks of `size` bytes as they fill."""
+    """Writes deflated files in chunks of `size` bytes, as those fill."""
 
     def __init__(self, output: Output, folder: str, name: str, size: int) -> None:
         self._output, self._folder, self._name, self._size = output, folder, name, size
@@ -19,12 +31,17 @@ class ChunkStream:
         self._addresses: list[str] = []
 
     def add(self, data: bytes) -> Place:
-        packed = zlib.compress(data, 4)
+        stretch = Stretch()
+        _, length = stretch.add(data)
+        return self.join(stretch), length
+
+    def join(self, stretch: Stretch) -> int:
+        """Returns the offset at which it starts."""
         offset = len(self._addresses) * self._size + len(self._pending)
-        self._pending += packed
+        self._pending += stretch.data
         while len(self._pending) >= self._size:
             self._write_chunk()
-        return offset, len(packed)
+        return offset
 
     def close(self) -> dict[str, Any]:
         """What a reader needs to find a place. Addresses start from the stream's folder."""

@@ -1,4 +1,4 @@
-"""Reads a run's traces and all that they refer to, redacts them and adds them to a stream."""
+"""Reads a run's traces and all that they refer to, redacts them and adds them to a stretch."""
 
 import json
 import posixpath
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from generator.trace_chunks import ChunkStream
+from generator.trace_chunks import Stretch
 from runner.records import atif
 from runner.records.files import file_inside, read_bytes
 from runner.records.privacy import Redactor
@@ -19,8 +19,8 @@ File = dict[str, Any]
 class RunFiles:
     """Reads nothing outside `folder`, and packs a file once however many episodes name it."""
 
-    def __init__(self, folder: Path, stream: ChunkStream, report: list[Problem]) -> None:
-        self._folder, self._stream, self._report = folder, stream, report
+    def __init__(self, folder: Path, stretch: Stretch, report: list[Problem]) -> None:
+        self._folder, self._stretch, self._report = folder, stretch, report
         self._redactor = Redactor()
         self._packed: dict[tuple[str, str], File] = {}
 
@@ -57,7 +57,7 @@ class RunFiles:
             cause = f"{problem.cause}, so the trace viewer cannot show it"
             self._report.append(warning(self._folder / name, cause, problem.remedy, problem.place))
             return file | {"problem": problem.cause}
-        return file | {"at": self._stream.add(data), "bytes": len(data)}
+        return file | {"at": self._stretch.add(data), "bytes": len(data)}
 
     def _links(self, name: str, trace: atif.Trace) -> list[tuple[str, str]]:
         """Each reference as it is written, and the file that it means."""

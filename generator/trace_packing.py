@@ -7,17 +7,22 @@ A task's index, in the `index` stream, has the place of those facts for each run
 import json
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
+from pathlib import Path
 from typing import Any
 
 from generator.boards import Board
+from generator.cache import Cache
 from generator.conduct.audits import AUDITS
 from generator.marks import mark
 from generator.output import Output
-from generator.site import Site
-from generator.trace_chunks import ChunkStream
+from generator.site import RUNS_WORTH_A_POOL, Site
+from generator.trace_chunks import ChunkStream, Place, Stretch
 from generator.trace_files import RunFiles
+from generator.workers import Workers
 from runner.records.ids import safe_name
 from runner.records.privacy import Redactor
 from runner.records.problems import Problem
@@ -29,27 +34,39 @@ INDEX_CHUNK_BYTES = 75_000
 _NOT_SHOWN = {"task", "experiment", "settings", "conditions", "source_id"}
 
 
+@dataclass(frozen=True)
+class _Order:
+    folder: Path
+    digest: bytes | None
+    episodes: list[tuple[Any, ...]]
+    """Each one's task, score, whether it has a trace, and what the database worked out."""
+
+
+@dataclass
+class _Packed:
+    """Its places count from the start of its own stretch, so it stays the same as other runs come and go."""
+
+    run_id: str
+    stretch: Stretch = field(default_factory=Stretch)
+    listings: list[tuple[str, Place, str, bool]] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
 def pack(site: Site, board: Board, output: Output, rows: Iterable[tuple[Any, ...]]) -> dict[str, Any]:
     """`rows` are the episodes to pack, grouped by run. Returns what the catalogue says of them."""
-    into = f"boards/{board.id}/traces"
+    into, results = f"boards/{board.id}/traces", site.root / "results" / board.id
     steps = ChunkStream(output, into, "steps", STEPS_CHUNK_BYTES)
     by_task: dict[str, list[str]] = defaultdict(list)
-    problems: list[Problem] = []
-    for number, of_run in groupby(rows, itemgetter(0)):
-        run_id = site.runs[number].record.id
-        folder = site.root / "results" / board.id / run_id
-        # The database holds neither answers nor error messages.
-        episodes = {episode.task: episode for episode in read_run(folder / RUN_FILE).episodes}
-        files = RunFiles(folder, steps, problems)
-        for _, task, score, traced, computed in of_run:
-            episode = episodes[task]
-            for flag in computed["flags"]:
-                flag["title"] = AUDITS[flag["audit"]].title
-            facts = _facts(episode, score, files) | computed
-            place = steps.add(json.dumps(facts).encode())
-            words = mark(score, episode.outcome).words
-            by_task[task].append(json.dumps([run_id, place, words, traced]))
-    output.warnings += (problem.inside(site.root) for problem in problems)
+    orders = (
+        _Order(results / site.runs[number].record.id, site.digests[number], [row[1:] for row in of_run])
+        for number, of_run in groupby(rows, itemgetter(0))
+    )
+    with Workers(len(board.runs) >= RUNS_WORTH_A_POOL) as workers:
+        for packed in workers.each(partial(_pack_or_recall, cache=site.cache), orders):
+            start = steps.join(packed.stretch)
+            for task, place, words, traced in packed.listings:
+                by_task[task].append(json.dumps([packed.run_id, start, place, words, traced]))
+            output.warnings += (problem.inside(site.root) for problem in packed.problems)
 
     index = ChunkStream(output, into, "index", INDEX_CHUNK_BYTES)
     indexes = [
@@ -57,6 +74,26 @@ def pack(site: Site, board: Board, output: Output, rows: Iterable[tuple[Any, ...
         for task, listed in sorted(by_task.items())
     ]
     return {"indexes": indexes, "chunks": {"steps": steps.close(), "index": index.close()}}
+
+
+def _pack_or_recall(order: _Order, cache: Cache) -> _Packed:
+    inputs = order.digest and order.digest + repr(order.episodes).encode()
+    return cache.get(
+        "traces", f"{order.folder.parent.name}/{order.folder.name}", inputs, partial(_pack, order)
+    )
+
+
+def _pack(order: _Order) -> _Packed:
+    packed = _Packed(order.folder.name)
+    # The database holds neither answers nor error messages.
+    episodes = {episode.task: episode for episode in read_run(order.folder / RUN_FILE).episodes}
+    files = RunFiles(order.folder, packed.stretch, packed.problems)
+    for task, score, traced, computed in order.episodes:
+        for flag in computed["flags"]:
+            flag["title"] = AUDITS[flag["audit"]].title
+        place = packed.stretch.add(json.dumps(_facts(episodes[task], score, files) | computed).encode())
+        packed.listings.append((task, place, mark(score, episodes[task].outcome).words, traced))
+    return packed
 
 
 def _facts(episode: Episode, score: float | None, files: RunFiles) -> dict[str, Any]:

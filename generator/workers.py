@@ -1,14 +1,17 @@
 """Spreads long work over the machine's cores, and shows its progress."""
 
+import ctypes
 import gc
 import multiprocessing
 import os
 import signal
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import Self, TypeVar
 
 import click
@@ -39,6 +42,8 @@ def cores() -> int:
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.freeze()
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(1, signal.SIGKILL)  # PR_SET_PDEATHSIG: a killed command leaves no worker.
 
 
 @contextmanager
@@ -104,6 +109,15 @@ class Workers:
     def map(self, function: Callable[[T], R], items: Sequence[T], label: str) -> list[R]:
         """`function` of each item, in order."""
         return self.start_map(function, items, label)()
+
+    def each(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        """Like `map`, for more than fits in memory: only a few items are under way at a time."""
+        pending: deque[Callable[[], R]] = deque()
+        for item in items:
+            pending.append(self.start(partial(function, item)))
+            if len(pending) > 4 * cores():
+                yield pending.popleft()()
+        yield from (result() for result in pending)
 
     def start_map(self, function: Callable[[T], R], items: Sequence[T], label: str) -> Callable[[], list[R]]:
         """Begins `map` on other cores. Call what is returned for its results."""

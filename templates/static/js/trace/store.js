@@ -7,7 +7,7 @@ import { loaded } from "../lib/data.js";
 /** @typedef {{id: string, title: string, subtitle: string, colour: number, runs: [string, string | null][]}} Entry */
 /** @typedef {{id: string, url: string | null, position: number, entry: Entry}} Run */
 /** @typedef {{name: string, slug: string, ranked: boolean, index?: Place}} Task */
-/** @typedef {{at: Place, words: string, traced: boolean}} Listing */
+/** @typedef {{start: number, at: Place, words: string, traced: boolean}} Listing Places count from its run's `start`. */
 
 /**
  * @typedef {object} StoredFile
@@ -78,9 +78,9 @@ const indexes = new Map();
 export async function listingsOf(task) {
   let listings = indexes.get(task);
   if (!listings) {
-    /** @type {[string, Place, string, boolean][]} */
+    /** @type {[string, number, Place, string, boolean][]} */
     const rows = task.index ? await (await read(task.index, "index")).json() : [];
-    listings = new Map(rows.map(([run, at, words, traced]) => [run, { at, words, traced }]));
+    listings = new Map(rows.map(([run, start, at, words, traced]) => [run, { start, at, words, traced }]));
     indexes.set(task, listings);
   }
   return listings;
@@ -88,8 +88,11 @@ export async function listingsOf(task) {
 
 /** An episode's facts, and its traces and verifier output by file name. @param {Listing} listing */
 export async function loadEpisode(listing) {
+  /** @param {Place} place @returns {Place} */
+  const inStream = ([offset, length]) => [listing.start + offset, length];
   /** @type {Episode} */
-  const episode = await (await read(listing.at)).json();
+  const episode = await (await read(inStream(listing.at))).json();
+  for (const file of Object.values(episode.files)) file.at &&= inStream(file.at);
   /** @type {Map<string, any>} */
   const contents = new Map();
   await Promise.all(
