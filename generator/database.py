@@ -48,6 +48,7 @@ class Database:
             "benchmarks",
             (
                 {"benchmark": name, "weights": b.weights, "k": b.k, **dict(b.counting)}
+                | {"min_runs": b.rules.min_runs, "traces": b.rules.traces}
                 for name, b in benchmarks.items()
             ),
         )
@@ -90,8 +91,10 @@ class Database:
             source = f"read_json([{files}], format = 'newline_delimited', columns = {{{types}}})"
             self._connection.execute(f"INSERT INTO stored.{table} FROM {source}")
 
-    def seal(self) -> None:
-        """Ends all access to files and settings, for our queries and for users' alike."""
+    def seal(self, output: Path | None = None) -> None:
+        """Ends all access to settings and to files outside `output`, for our queries and users' alike."""
+        if output:
+            self._connection.execute(f"SET allowed_directories = [{literal(str(output.resolve()))}]")
         self._connection.execute("SET enable_external_access = false; SET lock_configuration = true")
 
     def compute(self, *, up_to: str = VIEWS[-1]) -> None:
@@ -112,6 +115,15 @@ class Database:
             cursor.execute(sql)
             while rows := cursor.fetchmany(10_000):
                 yield from rows
+
+    def execute(self, sql: str) -> None:
+        """On a cursor of its own, so that another thread may call it."""
+        with self._connection.cursor() as cursor:
+            cursor.execute(sql)
+
+    def columns(self, view: str) -> dict[str, str]:
+        """Names and types. Another thread may call this too."""
+        return {name: kind for name, kind, *_ in self.stream(f"DESCRIBE {view}")}
 
     def ask(self, sql: str) -> tuple[list[str], list[Row]]:
         """Answers a user's query, if it only reads. Returns the column names and the rows."""
@@ -157,4 +169,5 @@ def _run_row(stored: StoredRun, run: CuratedRun) -> Row:
         "labels": record.labels,
         "excluded": " ".join(rule.reason for rule in run.exclusions) or None,
         "changed_tasks": stored.changed_tasks,
+        "refused_settings": stored.breaches,
     }

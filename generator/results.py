@@ -15,7 +15,7 @@ from runner.records.privacy import why_private
 from runner.records.problems import InputError, Problem, count, some, warning
 from runner.records.reference import Reference
 from runner.records.schema import Run
-from runner.records.settings import as_text
+from runner.records.settings import Value, as_text
 from runner.records.store import RUN_FILE, episodes_json, read_run
 from runner.records.study import Marker
 
@@ -42,6 +42,10 @@ class StoredRun:
     """Without its episodes and task lists."""
     changed_tasks: int
     has_tokens: bool
+    departures: list[tuple[str, Value]]
+    """Each setting and condition in which an episode departed from the run."""
+    breaches: str | None = None
+    """Which of its settings the benchmark's rules refuse. Known once it is curated."""
     number: int = 0
     """Joins it to its episodes in the database."""
     digest: bytes | None = None
@@ -138,7 +142,9 @@ def _take_in(run: Run, path: Path, expected: Expected, rows: Rows, report: list[
     rows.add_lines("episodes", episodes_json(run, b"{", b"\n", with_defaults=True))
     has_tokens = any(episode.input_tokens for episode in run.episodes)
     head = run.model_copy(update={"episodes": [], "tasks": [], "task_digests": {}})
-    return StoredRun(head, len(changed), has_tokens)
+    departed = (own for e in run.episodes if e.settings or e.conditions for own in (e.settings, e.conditions))
+    departures = list(dict.fromkeys(pair for own in departed if own for pair in own.items()))
+    return StoredRun(head, len(changed), has_tokens, departures)
 
 
 def _check_tasks(run: Run, path: Path, known: TaskDigests, changed: list[str]) -> Iterator[Problem]:

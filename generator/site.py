@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -44,12 +44,17 @@ class Site:
 
 
 @contextmanager
-def open_site(root: Path, *, fills_cache: bool = False) -> Iterator[Site]:
-    """Raises InputError with every problem in the site, warnings too, if any of them is an error."""
+def open_site(root: Path, *, fills_cache: bool = False, without: Container[str] = (, output: Path | None = None)) -> Iterator[Site]:
+    """Raises InputError with every problem in the site, warnings too, if any of them is an error.
+
+    `without` names runs to leave unread, as `results/<benchmark>/<run id>`.
+    """
     problems: list[Problem] = []
     content = read_content(root, problems)
     paths = results.find_runs(root, problems)
     cache = Cache(root, writable=fills_cache)
+    if without:
+        paths = [path for path in paths if f"results/{results.name_of(path)}" not in without]
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         with Workers(len(paths) >= RUNS_WORTH_A_POOL) as workers:
@@ -67,6 +72,7 @@ def open_site(root: Path, *, fills_cache: bool = False) -> Iterator[Site]:
             if errors_in(problems):
                 raise InputError(*problems)
 
+            _apply_rules(content, stored, runs)
             purchases = {
                 s.number: _purchase(run) for s, run in zip(stored, runs, strict=True) if s.has_tokens
             }
@@ -78,7 +84,7 @@ def open_site(root: Path, *, fills_cache: bool = False) -> Iterator[Site]:
             found = rates()
         database.load_prices({number: r for number, p in purchases.items() if p and (r := found[p])})
         problems += apply_rulings(database, content.curation.rulings, runs)
-        database.seal()
+        database.seal(output)
         if fills_cache:
             cache.keep_only(("site", *map(results.name_of, paths)))
         yield Site(root, content, runs, database, problems, cache, [run.digest for run in stored])
@@ -92,6 +98,14 @@ def _expected(content: Content, benchmark: str) -> results.Expected:
 def _look_up(prices: Prices, purchases: set[Purchase], cache: Cache) -> dict[Purchase, Rates | None]:
     inputs = repr((prices, sorted(map(repr, purchases)))).encode(errors="replace")
     return cache.get("prices", "site", inputs, partial(prices.look_up, purchases))
+
+
+def _apply_rules(content: Content, stored: list[results.StoredRun], runs: list[CuratedRun]) -> None:
+    """The rules on settings. Those on traces and on the number of runs are in `sql/runs.sql`."""
+    for own, run in zip(stored, runs, strict=True):
+        if (rules := content.benchmarks[run.record.benchmark].rules).settings:
+            recorded = [*run.settings.items(), *run.record.conditions.items()]
+            own.breaches = " ".join(rules.breaches(recorded, own.departures)) or None
 
 
 def _purchase(run: CuratedRun) -> Purchase | None:

@@ -4,29 +4,70 @@ from pathlib import Path
 import click
 
 from generator.cli.output import json_option, print_json, report
-from runner.records.problems import InputError, count, errors_in
+from runner.records.problems import InputError, Problem, count, errors_in, refuse
 
 
 @click.command()
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "github"], case_sensitive=False),
+    help="How to print problems: as text (the default), as JSON, or as annotations for GitHub Actions.",
+)
+@click.option("--base", metavar="REF", help="Check what has changed since this git branch as a submission.")
+@click.option(
+    "--summary",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="With --base, write the reviewer's summary here in place of printing it.",
+)
 @json_option
 @click.pass_obj
-def validate(site: Path, as_json: bool) -> None:
+def validate(site: Path, form: str | None, base: str | None, summary: Path | None, as_json: bool) -> None:
     """Report every problem in the site at once.
 
     Exits with 1 if any of them is an error; warnings alone exit with 0.
+
+    \b
+    Before a pull request:
+      proofboard validate --base origin/main
     """
-    from generator.site import open_site
+    if as_json and form not in (None, "json"):
+        raise click.UsageError(f"--json contradicts --format {form}.")
+    if summary and base is None:
+        raise click.UsageError("--summary describes a submission, so it needs --base.")
+    if summary and summary.is_symlink():
+        raise refuse(summary, "is a symbolic link", "Name an ordinary file for the summary.")
+    from generator.submission.summary import summarise
+    from generator.validation import Validation, validate_site, validate_submission
 
     try:
-        with open_site(site) as opened:
-            problems, checked = opened.warnings, f"{count(len(opened.runs), 'run')} checked: "
+        found = validate_site(site) if base is None else validate_submission(site, base, summary)
     except InputError as error:
-        problems, checked = list(error.problems), ""
-    errors = len(errors_in(problems))
-    if as_json:
-        print_json(map(asdict, problems))
-    else:
-        report(problems, to_stdout=True)
-        click.echo(f"{checked}{count(errors, 'error')}, {count(len(problems) - errors, 'warning')}.")
+        found = Validation(list(error.problems), None, summarise(list(error.problems), [], 0, False))
+    errors = len(errors_in(found.problems))
+    form = "json" if as_json else form
+    _print(found.problems, form, site)
+    if form != "json":
+        checked = "" if found.runs is None else f"{count(found.runs, 'run')} checked: "
+        click.echo(f"{checked}{count(errors, 'error')}, {count(len(found.problems) - errors, 'warning')}.")
+    if summary:
+        summary.write_text(found.summary, encoding="utf-8")
+    elif base is not None and form != "json":
+        click.echo(f"\n{found.summary}", nl=False)
     if errors:
         raise SystemExit(1)
+
+
+def _print(problems: list[Problem], form: str | None, site: Path) -> None:
+    from generator.checks.annotations import Lines, annotation
+    from generator.submission.git import prefix_of
+
+    lines = Lines(site)
+    if form == "json":
+        print_json(asdict(problem) | {"line": lines.of(problem)} for problem in problems)
+    elif form == "github":
+        prefix = prefix_of(site)
+        for problem in problems:
+            click.echo(annotation(problem, lines.of(problem), prefix))
+    else:
+        report(problems, to_stdout=True)

@@ -33,9 +33,18 @@ WITH totals AS (
     GROUP BY run
 ),
 sizes AS (SELECT benchmark, count(*) AS tasks FROM tasks GROUP BY benchmark),
-judged AS (
+-- Only a trace that can be read, and in which the agent does something, meets a rule on traces.
+untraced AS (
+    SELECT run, count(*) AS untraced
+    FROM stored.benchmarks
+    JOIN episodes e USING (benchmark)
+    ANTI JOIN (FROM stored.process WHERE turns > 0) p USING (run, task)
+    WHERE traces <> 'optional' AND (traces = 'all' OR e.score > 0)
+    GROUP BY run
+),
+alone AS (
     SELECT
-        r.*, totals.* EXCLUDE (run), coalesce(tasks, 0) AS tasks,
+        r.*, totals.* EXCLUDE (run), min_runs, coalesce(tasks, 0) AS tasks,
         coalesce(tasks, 0) - coalesce(graded, 0) AS missing,
         nullif(concat_ws(' ',
             'Excluded: ' || excluded,
@@ -49,11 +58,29 @@ judged AS (
             CASE WHEN unscored > max_unscored * graded + 1e-9
                 THEN format('It has no score for {} of {} episodes; at most {:g}% may be unscored.',
                     unscored, graded, max_unscored * 100) END
-        ), '') AS reason
+        ), '') AS faults,
+        nullif(concat_ws(' ',
+            refused_settings,
+            CASE WHEN untraced > 0 THEN format('It has no trace for {} of its {}; the rules ask for each.',
+                untraced, if(traces = 'all', 'episodes', 'passes')) END
+        ), '') AS own_breaches
     FROM stored.runs r
     JOIN stored.benchmarks USING (benchmark)
     LEFT JOIN sizes USING (benchmark)
     LEFT JOIN totals USING (run)
+    LEFT JOIN untraced USING (run)
+),
+in_entry AS (
+    SELECT *, count_if(faults IS NULL AND own_breaches IS NULL) OVER (PARTITION BY benchmark, entry_id) AS sound
+    FROM alone
+),
+judged AS (
+    SELECT *,
+        coalesce(own_breaches, CASE WHEN faults IS NULL AND sound < min_runs
+            THEN format('Its entry has {} of the {} runs that the rules ask for.', sound, min_runs) END
+        ) AS breaches,
+        nullif(concat_ws(' ', faults, breaches), '') AS reason
+    FROM in_entry
 )
 SELECT
     benchmark, entry_id, run_id, source, reason IS NULL AS counted, reason,
@@ -63,7 +90,7 @@ SELECT
     input_tokens, cached_tokens, output_tokens, coalesce(token_coverage, 0) AS token_coverage,
     cost_usd, coalesce(cost_estimated, false) AS cost_estimated, coalesce(cost_coverage, 0) AS cost_coverage,
     list_cost_usd, origin AS price_origin, seconds, coalesce(time_coverage, 0) AS time_coverage,
-    started_at, settings, conditions, labels, run
+    started_at, settings, conditions, labels, breaches, run
 FROM judged
 LEFT JOIN stored.prices USING (run)
 ORDER BY run

@@ -3,7 +3,8 @@ CREATE SCHEMA stored;
 CREATE SCHEMA computed;
 
 CREATE TABLE stored.benchmarks (
-    benchmark VARCHAR, weights VARCHAR, every_task BOOLEAN, max_unscored DOUBLE, k INTEGER
+    benchmark VARCHAR, weights VARCHAR, every_task BOOLEAN, max_unscored DOUBLE, k INTEGER,
+    min_runs INTEGER, traces VARCHAR
 );
 
 CREATE TABLE stored.tasks (
@@ -14,7 +15,7 @@ CREATE TABLE stored.tasks (
 CREATE TABLE stored.runs (
     run INTEGER, benchmark VARCHAR, entry_id VARCHAR, run_id VARCHAR, source VARCHAR,
     started_at TIMESTAMP, settings JSON, conditions JSON, labels JSON,
-    excluded VARCHAR, changed_tasks INTEGER
+    excluded VARCHAR, changed_tasks INTEGER, refused_settings VARCHAR
 );
 
 CREATE TABLE stored.episodes (

@@ -8,7 +8,7 @@ from typing import Any
 
 import jiter
 
-from runner.records.files import MB, read_bytes, read_json
+from runner.records.files import MB, check_values, read_bytes, read_json
 from runner.records.problems import InputError, refuse
 
 VERSION = "ATIF-v1.7"
@@ -25,7 +25,8 @@ def read_trace(path: Path) -> Trace:
         trace = read_json(path, MAX_TRACE_BYTES)
     except InputError as strict:
         try:
-            trace = _as_python_wrote_it(read_bytes(path, MAX_TRACE_BYTES))
+            check_values(data := read_bytes(path, MAX_TRACE_BYTES), path)
+            trace = _as_python_wrote_it(data)
         except (ValueError, RecursionError):
             raise strict from None
     if not isinstance(trace, dict) or not isinstance(trace.get("steps"), list):

@@ -1,4 +1,4 @@
-"""The benchmark file, `content/benchmarks/<id>.yaml`: its tasks, their weights and its counting rule."""
+"""The benchmark file, `content/benchmarks/<id>.yaml`: its tasks, their weights and which runs count."""
 
 from collections import Counter
 from pathlib import Path
@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from runner.records.files import write_atomically
 from runner.records.model import Model
 from runner.records.problems import some
+from runner.records.rules import Rules
 from runner.records.schema import Name, WebLink
 from runner.records.yaml_files import dump_yaml, read_yaml
 
@@ -54,6 +55,7 @@ class Benchmark(Model):
     url: WebLink | None = None
     weights: Literal["equal", "family"] = "equal"
     counting: Annotated[Counting, BeforeValidator(_counting)] = Field(default_factory=Counting)
+    rules: Rules = Field(default_factory=Rules)
     k: int | None = Field(None, ge=1, le=1_000)
     tasks: list[Annotated[Task, BeforeValidator(_task)]] = Field(min_length=1)
 

@@ -14,6 +14,8 @@ from runner.records.problems import InputError, Problem, refuse
 
 MB = 1_000_000
 MAX_JSON_BYTES = 100 * MB
+MAX_JSON_VALUES = 5_000_000
+"""A fifth of them may be lists and objects, which take the most memory."""
 MAX_CONTENT_BYTES = 5 * MB
 # Non-blocking, so that a named pipe is refused instead of waited for.
 _READING = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
@@ -52,13 +54,31 @@ def read_text(path: Path, limit: int = MAX_CONTENT_BYTES) -> str:
     return decode(read_bytes(path, limit), path)
 
 
-def read_json(path: Path | str, limit: int = MAX_JSON_BYTES) -> Any:
+def check_values(data: bytes, path: Path | str, most: int = MAX_JSON_VALUES) -> None:
+    """Counts JSON's values before any is built, since a tiny one takes thirty times its bytes in memory."""
+    commas = containers = quotes = 0
+    escape = b""
+    for start in range(0, len(data) if len(data) > most // 5 else 0, MB):
+        piece = (escape + data[start : start + MB]).replace(b"\\\\", b"").replace(b'\\"', b"")
+        escape = b"\\" if piece.endswith(b"\\") else b""
+        parts = piece.split(b'"')
+        outside = b"".join(parts[quotes % 2 :: 2])
+        quotes += len(parts) - 1
+        commas += outside.count(b",")
+        containers += outside.count(b"[") + outside.count(b"{")
+        if commas > most or quotes > 4 * most or containers > most // 5:
+            cause = f"holds more than {most:,} values, or {most // 5:,} lists and objects"
+            raise refuse(path, cause, "Shorten it or leave it out.")
+
+
+def read_json(path: Path | str, limit: int = MAX_JSON_BYTES, values: int = MAX_JSON_VALUES) -> Any:
     """Strict JSON: no repeated keys, no NaN, and at most 200 levels deep (the parser's limit)."""
     data = read_bytes(path, limit)
     if json.detect_encoding(data) != "utf-8":
         data = decode(data, path).encode(errors="replace")
     if not data.strip():
         raise refuse(path, "is empty", "Restore it or delete it.")
+    check_values(data, path, values)
     try:
         return jiter.from_json(data, allow_inf_nan=False, catch_duplicate_keys=True, cache_mode="keys")
     except ValueError as error:

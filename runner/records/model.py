@@ -15,6 +15,7 @@ from pydantic_core import ErrorDetails
 from runner.records.problems import InputError, Problem
 
 MOST_PROBLEMS_A_FILE = 50
+MOST_MISTAKES_TO_DESCRIBE = 20_000
 
 Location = tuple[int | str, ...]
 
@@ -46,6 +47,8 @@ class Model(BaseModel):
 
         def complain(at: Location, cause: str, remedy: str) -> None:
             problems.append(Problem(str(file), cause, remedy, _place(at)))
+            if len(problems) == MOST_PROBLEMS_A_FILE:
+                raise InputError(*problems)
 
         tidy = _tidy(data, cls, (), complain)
         try:
@@ -53,6 +56,11 @@ class Model(BaseModel):
             if not problems:
                 return parsed
         except ValidationError as error:
+            if (mistakes := error.error_count()) > MOST_MISTAKES_TO_DESCRIBE:
+                remedy = "Check a short version of it to see what they are."
+                raise InputError(
+                    *problems, Problem(str(file), f"has {mistakes:,} mistakes", remedy)
+                ) from None
             problems += (_problem(detail, str(file)) for detail in error.errors()[:MOST_PROBLEMS_A_FILE])
         raise InputError(*problems[:MOST_PROBLEMS_A_FILE])
 

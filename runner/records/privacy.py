@@ -2,7 +2,10 @@
 
 import ipaddress
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -32,23 +35,23 @@ _KEY_SHAPES = {
 }
 # A key starts a word. In logs a word also starts after a colour code, a spelled-out \n or a %20.
 _WORD_START = r"(?:(?<![A-Za-z0-9]{0})|(?<=[\d\[][mK]{0})|(?<=\\[nrt]{0})|(?<=%\w\w{0}))"
-_KEY, _HOME, _HOST = "a key", "a home path", "a private host"
+KEY, _HOME, _HOST = "a key", "a home path", "a private host"
 # Each rule is a fixed start, a pattern for the rest, its replacement, and what it finds. Looking for
 # fixed text first is many times faster than one pattern for all, which matters for large traces.
 _RULES = (
     *(
-        (start, _WORD_START.format(start) + rest, REDACTED, _KEY)
+        (start, _WORD_START.format(start) + rest, REDACTED, KEY)
         for starts, rest in _KEY_SHAPES.items()
         for start in starts.split()
     ),
-    ("Bearer ", r"(?=[\w.~+/=-]*\d)[\w.~+/=-]{20,}", f"Bearer {REDACTED}", _KEY),
+    ("Bearer ", r"(?=[\w.~+/=-]*\d)[\w.~+/=-]{20,}", f"Bearer {REDACTED}", KEY),
     (
         "-----BEGIN ",
         r"[A-Z ]*PRIVATE KEY-----[A-Za-z0-9+/=\s\\]*(?:-----END [A-Z ]*KEY-----)?",
         REDACTED,
-        _KEY,
+        KEY,
     ),
-    ("://", r"[^\s/:@\"']{1,100}:[^\s/@\"']{1,200}(?=@)", f"://{REDACTED}", _KEY),
+    ("://", r"[^\s/:@\"']{1,100}:[^\s/@\"']{1,200}(?=@)", f"://{REDACTED}", KEY),
     ("/home/", _WORD_START.format("/home/") + r"[\w.-]+", "/home/[user]", _HOME),
     ("/Users/", _WORD_START.format("/Users/") + r"[\w.-]+", "/Users/[user]", _HOME),
     (":\\", r"(\\*Users\\+)[\w.-]+", r":\\\1[user]", _HOME),
@@ -113,6 +116,29 @@ def endpoint_digest(url: str) -> str:
     return hidden([host, port if host else None, parts.path.rstrip("/")])
 
 
+_tally: ContextVar[Counter[str] | None] = ContextVar("redactions", default=None)
+
+
+@contextmanager
+def counting_redactions() -> Iterator[Counter[str]]:
+    """How often any Redactor removes each kind of thing inside the block. The things are not kept."""
+    token = _tally.set(counts := Counter())
+    try:
+        yield counts
+    finally:
+        _tally.reset(token)
+
+
+def _note(kind: str, times: int) -> None:
+    if times and (counts := _tally.get()) is not None:
+        counts[kind] += times
+
+
+def _key(value: str) -> str:
+    _note(KEY, value not in ("", REDACTED))
+    return REDACTED
+
+
 class Redactor:
     """Removes keys of the common shapes, home folders, private hosts and the given exact values."""
 
@@ -121,10 +147,13 @@ class Redactor:
 
     def text(self, text: str) -> str:
         for value in self._private:
-            text = text.replace(value, REDACTED)
-        for start, rest, replacement, _ in _RULES:
+            if value in text:
+                _note("a private value", text.count(value))
+                text = text.replace(value, REDACTED)
+        for start, rest, replacement, kind in _RULES:
             if start in text:
-                text = re.sub(re.escape(start) + rest, replacement, text)
+                text, times = re.subn(re.escape(start) + rest, replacement, text)
+                _note(kind, times)
         return text
 
     def json(self, value: Any) -> Any:
@@ -134,7 +163,7 @@ class Redactor:
             return [self.json(item) for item in value]
         if isinstance(value, dict):
             return {
-                self.text(key): REDACTED if isinstance(item, str) and is_secret_name(key) else self.json(item)
+                self.text(key): _key(item) if isinstance(item, str) and is_secret_name(key) else self.json(item)
                 for key, item in value.items()
             }
         return value

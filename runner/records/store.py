@@ -9,6 +9,7 @@ from runner.records.problems import refuse
 from runner.records.schema import SCHEMA_VERSION, Run
 
 RUN_FILE = "run.json"
+MAX_RUN_VALUES = 1_000_000
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -17,7 +18,7 @@ def run_folder(site: Path, benchmark: str, run_id: str) -> Path:
 
 
 def read_run(path: Path) -> Run:
-    data = read_json(path)
+    data = read_json(path, values=MAX_RUN_VALUES)
     version = data.get("schema_version") if isinstance(data, dict) else None
     if isinstance(version, int) and version > SCHEMA_VERSION:
         cause = f"is {version}, and this Proofboard reads up to {SCHEMA_VERSION}"

@@ -17,17 +17,22 @@ _NULLS = {"", "~", "null", "Null", "NULL"}
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
-def read_yaml(path: Path) -> Any:
+def read_nodes(path: Path) -> list[yaml.Node]:
+    """The documents that are not empty, with the place of each value."""
     text = read_text(path)
     try:
         _check_size(text, path)
-        documents = [node for node in yaml.compose_all(text, _Loader) if node.value]
+        return [node for node in yaml.compose_all(text, _Loader) if node.value]
     except yaml.MarkedYAMLError as error:
         place = f"line {error.problem_mark.line + 1}" if error.problem_mark else ""
         remedy = "Indent with spaces, and quote a value that holds a colon or starts with a symbol."
         raise refuse(path, f"is not valid YAML ({error.problem})", remedy, place) from None
     except yaml.YAMLError:
         raise refuse(path, "holds control characters", "Save it as plain UTF-8 text.") from None
+
+
+def read_yaml(path: Path) -> Any:
+    documents = read_nodes(path)
     if len(documents) > 1:
         raise refuse(path, "holds several YAML documents", "Remove the `---` between them.")
     return _value(documents[0], path) if documents else {}

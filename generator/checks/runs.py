@@ -1,0 +1,101 @@
+"""Reads every file in a run's folder."""
+
+import posixpath
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from generator.checks import secrets
+from generator.checks.claims import false_marks, wrong_totals
+from generator.checks.copies import Fingerprint, fingerprint
+from generator.checks.survey import MAX_FILE_BYTES, Folder
+from runner.records import atif
+from runner.records.files import read_bytes, read_json
+from runner.records.problems import InputError, Problem, warning
+from runner.records.schema import Run
+from runner.records.store import MAX_RUN_VALUES, RUN_FILE, read_run
+
+_HARMLESS = (".gitkeep", "README.md")
+
+
+@dataclass
+class Inspection:
+    problems: list[Problem] = field(default_factory=list)
+    doubts: list[Problem] = field(default_factory=list)
+    fingerprint: Fingerprint | None = None
+
+
+def inspect_folder(root: Path, folder: Folder) -> Inspection:
+    found, run = Inspection(), None
+    is_run = folder.name.count("/") == 2 and "/." not in folder.name
+    unread = set(folder.files)
+    if is_run and RUN_FILE in unread:
+        with suppress(InputError):  # Opening the site reports it.
+            run = read_run(root / folder.name / RUN_FILE)
+    if run:
+        file = f"{folder.name}/{RUN_FILE}"
+        found.fingerprint = fingerprint(folder.name, run)
+        found.problems += secrets.in_json(file, read_json(root / file, values=MAX_RUN_VALUES))
+        found.problems += (*false_marks(file, run), *wrong_totals(file, run, root / folder.name))
+        unread.remove(RUN_FILE)
+        _read_named_files(root, folder, run, unread, found)
+    for name in sorted(unread):
+        file = f"{folder.name}/{name}"
+        if (run or not is_run) and name not in _HARMLESS:
+            cause = "is named by no episode or trace" if run else "belongs to no run"
+            found.doubts.append(warning(file, cause, "Delete it, or name it in a run.json."))
+        found.problems += _search(root, file)
+    found.problems += (
+        problem for name in folder.files for problem in secrets.in_name(f"{folder.name}/{name}")
+    )
+    return found
+
+
+def _search(root: Path, file: str, limit: int = MAX_FILE_BYTES) -> list[Problem]:
+    try:
+        return secrets.in_bytes(file, read_bytes(root / file, limit))
+    except InputError as error:
+        return [replace(problem, file=file) for problem in error.problems]
+
+
+def _read_named_files(root: Path, folder: Folder, run: Run, unread: set[str], found: Inspection) -> None:
+    """Takes from `unread` each file that an episode names, or that a trace leads to."""
+    parts = [part for episode in run.episodes for part in (episode, *(episode.stages or ()))]
+    pending = [(part.trace, "trace") for part in parts if part.trace]
+    pending += [(part.verifier_output, "text") for part in parts if part.verifier_output]
+    present = set(folder.files)
+    for written, kind in pending:
+        if (name := posixpath.normpath(written)) not in unread:
+            continue
+        unread.remove(name)
+        file = f"{folder.name}/{name}"
+        if kind != "trace":
+            found.problems += _search(root, file, atif.MAX_MEDIA_BYTES if kind == "media" else MAX_FILE_BYTES)
+            continue
+        try:
+            trace = atif.read_trace(root / file)
+        except InputError as error:
+            found.doubts += (replace(problem, file=file, severity="warning") for problem in error.problems)
+            found.problems += _search(root, file)
+            continue
+        found.problems += secrets.in_json(file, trace)
+        for target in _targets(trace, name, present, file, found):
+            pending.append((target, "media" if target.lower().endswith(atif.MEDIA_SUFFIXES) else "trace"))
+
+
+def _targets(trace: atif.Trace, name: str, present: set[str], file: str, found: Inspection) -> Iterator[str]:
+    """The files that `trace` refers to, found as the build finds them."""
+    for reference in dict.fromkeys(holder[key] for holder, key in atif.references(trace)):
+        if reference.lower().startswith(("http://", "https://", "data:")):
+            continue
+        path = reference.replace("\\", "/")
+        exact, by_name = (atif.resolve(name, own) for own in (path, posixpath.basename(path)))
+        if exact in present or by_name in present:
+            yield exact if exact in present else by_name
+        elif exact.startswith(("/", "../")):
+            cause = f"refers to {reference[:200]!r}, which leaves the run's folder"
+            found.doubts.append(warning(file, cause, "Put the file beside the trace, and give its name."))
+        else:
+            cause = f"refers to {reference[:200]!r}, which is not a file in the run's folder"
+            found.problems.append(warning(file, cause, "Add it beside the trace."))

@@ -1,0 +1,1 @@
+"""What `validate --base` adds: what a submission may change, and what it does to the boards."""
