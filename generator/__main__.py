@@ -12,6 +12,8 @@ def run() -> None:
     sys.setswitchinterval(0.0002)
     # We use no plugin, and pydantic would search every installed package for one.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    # Our matrices are small, and we use the cores for whole runs and tasks.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from generator.cli import main
 
     try:

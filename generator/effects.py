@@ -12,6 +12,7 @@ from runner.records.schema import Episode, Run
 
 _AS_RECORDED = "Submit the record as the runner wrote it, or run the episode again."
 _ROUNDING = 1e-6
+_examiners: dict[tuple[str, str], Examiner] = {}
 
 
 def regrade(run: Run, path: Path, references: Mapping[str, Reference], rows: Rows) -> list[Problem]:
@@ -40,10 +41,17 @@ def regrade(run: Run, path: Path, references: Mapping[str, Reference], rows: Row
     return problems
 
 
+def _examiner(reference: Reference) -> Examiner:
+    """Making one takes as long as grading an episode."""
+    if (key := (reference.digest, repr(reference.inactive))) not in _examiners:
+        _examiners[key] = Examiner(reference)
+    return _examiners[key]
+
+
 def _rows(episode: Episode, reference: Reference, budget: int) -> Iterator[dict[str, Any] | str]:
     """A row for each inference, or what is wrong with the episode."""
     about = {"task": episode.task, "family": reference.family, "options": reference.options}
-    examiner = Examiner(reference)
+    examiner = _examiner(reference)
     if (experiment := episode.experiment) is None:
         if episode.score:
             yield "has a score, but no `experiment` to work it out from"

@@ -37,10 +37,12 @@ class Grid:
 
     def finish(self, table: Table, measured: Measured) -> Table:
         """Clips predictions to [0, 1], then copies each measurement to its whole class."""
-        table = np.clip(table, 0, 1)
-        for index, utility in measured.items():
-            table[self.representative == self.representative[index]] = utility
-        table[list(measured)] = list(measured.values())
+        indices, utilities = list(measured), list(measured.values())
+        by_class = np.full(self.size, np.nan)
+        by_class[self.representative[indices]] = utilities
+        known = by_class[self.representative]
+        table = np.where(np.isnan(known), np.clip(table, 0, 1), known)
+        table[indices] = utilities
         return table
 
     def project(self, table: Table, measured: Measured) -> Table:

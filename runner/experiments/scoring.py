@@ -33,14 +33,16 @@ def grade(grid: Grid, truth: Table, predicted: Table | None) -> Grade:
     errors, scale = np.abs(grid.effects(residuals)), np.abs(grid.effects(truth)).mean()
     recovery = max(0, 1 - errors.mean() / scale) if scale > _ZERO else errors.mean() <= _ZERO
     signs = 2 * grid.bits - 1
-    interactions = 4 * (signs.T * residuals) @ signs / grid.size
+    interactions = np.abs(4 * (signs.T * residuals) @ signs / grid.size)
     choice = best(grid, predicted)
     regret = float(truth.max() - truth[choice])
     return Grade(
         delivered=True,
         effect_recovery=float(recovery),
         effect_error=float(errors.mean()),
-        interaction_error=float(np.abs(interactions[np.triu_indices(grid.options, 1)]).mean()),
+        interaction_error=float(
+            (interactions.sum() - interactions.trace()) / (grid.options * (grid.options - 1))
+        ),
         grid_error=float(np.abs(residuals).mean()),
         regret=regret,
         exact_optimum=regret <= _ZERO,

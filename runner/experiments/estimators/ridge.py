@@ -7,7 +7,7 @@ import numpy as np
 from runner.experiments.estimators.base import tied_for_best
 from runner.experiments.grid import Grid, Measured, Table
 
-_PENALTIES = (10, 1, 0.1, 1e-3, 1e-5)
+_PENALTIES = np.array([10, 1, 0.1, 1e-3, 1e-5])
 """Largest first, which wins a tie."""
 _FIRST_SEED = 20260907
 # A tie goes to the lowest index. In WhatWorkedBench's pair designs for six options, without rules and with
@@ -42,18 +42,20 @@ class Ridge:
     def predict(self, measured: Measured) -> Table:
         rows = self._rows(measured)
         x, y = self._features[rows], np.array([measured[index] for index in rows])
-        gram, moments = x.T @ x, x.T @ y
-        shape = np.diag([0.0] + [1.0] * (x.shape[1] - 1))
-
-        def left_out_error(penalty: float) -> float:
-            grams = gram - x[:, :, None] * x[:, None, :] + penalty * shape
-            weights = np.linalg.solve(grams, (moments - x * y[:, None])[:, :, None])[:, :, 0]
-            return round(float(np.mean(((x * weights).sum(axis=1) - y) ** 2)), 14)
-
-        penalty = min(_PENALTIES, key=left_out_error) if len(rows) > 1 else _PENALTIES[0]
-        # As least squares on extra rows: the normal equations would lose half the digits.
-        padded = np.vstack([x, np.sqrt(penalty) * shape]), np.append(y, np.zeros(len(shape)))
-        table: Table = self._features @ np.linalg.lstsq(*padded)[0]
+        if len(rows) < 2:
+            return np.full(self._grid.size, y[0])
+        # The intercept is free, so only contrasts between rows are fitted. In their singular vectors,
+        # every penalty's fit and leave-one-out residuals have a closed form that loses no digits.
+        contrasts = np.linalg.qr(np.ones((len(rows), 1)), mode="complete")[0][:, 1:]
+        left, values, right = np.linalg.svd(contrasts.T @ x)
+        basis, squares = contrasts @ left, np.zeros(len(left))
+        squares[: len(values)] = values**2
+        shrunk = _PENALTIES[:, None] / (squares + _PENALTIES[:, None])
+        errors = np.mean((shrunk * (y @ basis) @ basis.T / (shrunk @ basis.T**2)) ** 2, axis=1).tolist()
+        penalty = _PENALTIES[min(range(len(errors)), key=lambda n: round(errors[n], 14))]
+        rank = len(values)
+        weights = (y @ basis)[:rank] * values / (values**2 + penalty) @ right[:rank]
+        table: Table = self._features @ weights + np.mean(y - x @ weights)
         return table
 
     def _rows(self, measured: Measured) -> list[int]:
