@@ -8,7 +8,6 @@ from runner.experiments.estimators.bayes import Bayes
 from runner.experiments.estimators.bayes.decisions import best_table
 from runner.experiments.estimators.bayes.particles import log_evidence
 from runner.experiments.estimators.bayes.prior import PRIORS
-from runner.experiments.estimators.bayes.warp import Warp
 from runner.experiments.grid import Grid
 from runner.experiments.scoring import grade
 
@@ -103,13 +102,7 @@ def test_evidence_is_that_of_the_differences_with_the_scale_integrated_out():
     kernels, differences = roots @ roots.swapaxes(1, 2), np.diff(np.eye(5), axis=0)
     among, rises = differences @ kernels @ differences.T, differences @ surface
     expected = -np.linalg.slogdet(among)[1] / 2 - 2 * np.log(np.linalg.inv(among) @ rises @ rises)
-    assert log_evidence(kernels, np.tile(surface, (3, 1))) == pytest.approx(expected)
-
-
-def test_a_warp_goes_back_and_is_straight_past_the_measurements():
-    warp, values = Warp(np.array([0.9]), np.array([0.1])), np.linspace(0, 1, 5)
-    assert warp.back(warp.forward(values))[0] == pytest.approx(values)
-    assert np.diff(warp.back(np.array([[-3.0, -2.0, -1.0]])), 2) == pytest.approx(0)
+    assert log_evidence(kernels, surface) == pytest.approx(expected)
 
 
 def test_the_submitted_table_ignores_a_wild_minority_of_draws():

@@ -26,7 +26,8 @@ class Bayes:
         values = self._learn(measured)
         if len(values) < 2:
             return candidates[-1]
-        return best_purchase(self._grid, *self._posterior(values, _TO_CHOOSE).moments(), candidates)
+        posterior = self._posterior(values, _TO_CHOOSE)
+        return best_purchase(self._grid, posterior.means, posterior.covariances, candidates)
 
     def predict(self, measured: Measured) -> Table:
         values = self._learn(measured)
@@ -55,7 +56,7 @@ class Bayes:
         count = min(len(latents), max(_FEWEST, entries // self._grid.size**2))
         latents = latents[np.arange(count) * len(latents) // count]
         kernels = self._prior.kernels(latents, self._bits)
-        return Posterior(kernels, self._prior.warps(latents), self._cells, _unit(values))
+        return Posterior(kernels, self._cells, _unit(values))
 
 
 def _unit(values: Table) -> Table:

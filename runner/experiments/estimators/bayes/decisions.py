@@ -14,14 +14,23 @@ def best_purchase(grid: Grid, means: Table, covariances: Table, candidates: list
             covariance[..., on, on] + covariance[..., off, off] - 2 * covariance[..., on, off], 0
         )
 
+    def gains(covariance: Table) -> Table:
+        """For each candidate, along the last axis."""
+        spreads = np.sqrt(covariance[..., candidates, candidates])[..., None, :]
+        moves = (covariance[..., candidates] / spreads).astype(np.float32)
+        before = variances(covariance).astype(np.float32)[..., None]
+        after = np.maximum(before - (moves[..., on, :] - moves[..., off, :]) ** 2, 0)
+        gained: Table = (np.sqrt(before) - np.sqrt(after)).sum(axis=-2)
+        return gained
+
     weights = np.sqrt(variances(covariances) + (means[:, on] - means[:, off]) ** 2).mean(axis=1) ** -2
     weights /= weights.sum()
-    # Pooling counts the particles' disagreement too, so a purchase can settle which structure is true.
+    # Two views count alike. Each particle's own says what would pin its table down. Pooling counts their
+    # disagreement too, so that a purchase can settle which structure is true.
     apart = means - weights @ means
     pooled = np.tensordot(weights, covariances, 1) + (apart.T * weights) @ apart
-    moves = pooled[:, candidates] / np.sqrt(pooled[candidates, candidates])
-    after = np.maximum(variances(pooled)[:, None] - (moves[on] - moves[off]) ** 2, 0)
-    return candidates[int(np.sqrt(after).sum(axis=0).argmin())]
+    views = (weights @ gains(covariances), gains(pooled))
+    return candidates[int(np.sum([view / (view.max() or 1) for view in views], axis=0).argmax())]
 
 
 def best_table(grid: Grid, draws: Table, cells: list[int]) -> Table:

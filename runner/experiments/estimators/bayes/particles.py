@@ -1,4 +1,4 @@
-"""Sequential Monte Carlo over kernels and warps: reweight, resample and move after each measurement."""
+"""Sequential Monte Carlo over kernels: reweight, resample and move after each measurement."""
 
 import numpy as np
 
@@ -11,7 +11,8 @@ class Particles:
 
     def __init__(self, prior: Prior, options: int, rng: np.random.Generator) -> None:
         self._prior, self._rng = prior, rng
-        count, self._moves = (400, 3) if options <= 4 else (160, 5 * max(1, options - 5))
+        count = 600 if options <= 4 else 300 if options <= 6 else 160
+        self._moves = 3 if options <= 4 else 5 * max(1, options - 5)
         self.latents = rng.standard_normal((count, *prior.shape(options)))
         self._fits = np.zeros(count)
 
@@ -43,19 +44,16 @@ class Particles:
         self.latents[taken], self._fits[taken] = proposed[taken], fits[taken]
 
     def _fit(self, latents: Table, bits: Table, values: Table) -> Table:
-        warps = self._prior.warps(latents)
-        evidence = log_evidence(self._prior.kernels(latents, bits), warps.forward(values))
-        # The unknown level takes one degree of freedom. Without that, a warp would gain by its scale alone.
-        return evidence + warps.log_slope(values) * (1 - 1 / len(values))
+        return log_evidence(self._prior.kernels(latents, bits), values)
 
 
-def log_evidence(kernels: Table, surfaces: Table) -> Table:
-    """Of each surface under its kernel, up to a constant, with level and scale integrated out."""
-    count = surfaces.shape[1]
-    # Numpy has no batched triangular solver. Two more rows make Cholesky whiten a constant and the surface.
+def log_evidence(kernels: Table, values: Table) -> Table:
+    """Of the values under each kernel, up to a constant, with level and scale integrated out."""
+    count = len(values)
+    # Numpy has no batched triangular solver. Two more rows make Cholesky whiten a constant and the values.
     bordered = np.zeros((len(kernels), count + 2, count + 2))
     bordered[:, :count, :count] = kernels
-    bordered[:, -2, :count], bordered[:, -1, :count] = 1, surfaces - surfaces[:, :1]
+    bordered[:, -2, :count], bordered[:, -1, :count] = 1, values - values[0]
     bordered[:, -2, -2] = bordered[:, -1, -1] = 1e100
     factors = np.linalg.cholesky(bordered)
     ones, white = factors[:, -2, :count], factors[:, -1, :count]

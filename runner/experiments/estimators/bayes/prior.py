@@ -1,6 +1,6 @@
-"""What workflows tend to look like, as a distribution over Gaussian-process kernels and warps.
+"""What workflows tend to look like, as a distribution over Gaussian-process kernels.
 
-Both are fixed functions of standard normal numbers, the latents, so one kind of move explores them all.
+A kernel is a fixed function of standard normal numbers, the latents, so one kind of move explores them all.
 """
 
 from dataclasses import dataclass
@@ -9,7 +9,6 @@ from statistics import NormalDist
 
 import numpy as np
 
-from runner.experiments.estimators.bayes.warp import Warp
 from runner.experiments.grid import Table
 
 _PARTS = 2
@@ -24,16 +23,10 @@ class Prior:
     """The chance that an option does nothing on one side of another, which makes exact ties."""
     idle: float
     """The chance that an option does nothing at all."""
-    warped: bool
-    """Whether utilities may bunch near the best one."""
 
     def shape(self, options: int) -> tuple[int, int]:
         """Of one particle's latents: a column for what belongs to no option, then one for each."""
         return _KEEPER + 1, options + 1
-
-    def warps(self, latents: Table) -> Warp:
-        widths = np.exp(1.2 * latents[:, _GATE, 0] + (-1 if self.warped else 8))
-        return Warp(1 + 0.2 * latents[:, _KEEPER, 0], widths)
 
     def kernels(self, latents: Table, bits: Table) -> Table:
         """Of shape (particles, cells, cells). Effects have about unit variance, summed over the options."""
@@ -85,10 +78,8 @@ def _quantile(chance: float) -> float:
 
 
 PRIORS = {
-    "plain": Prior(gated=0, idle=0, warped=False),
-    "gates": Prior(gated=0.15, idle=0.03, warped=False),
-    "warp, rare gates": Prior(gated=0.04, idle=0.01, warped=True),
-    "warp, gates": Prior(gated=0.15, idle=0.03, warped=True),
+    "plain": Prior(gated=0, idle=0),
+    "gates": Prior(gated=0.06, idle=0.02),
 }
 """The candidates that bench/estimators.py chooses among."""
 CHOSEN = "plain"
