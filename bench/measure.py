@@ -55,18 +55,24 @@ def seconds(command: Command) -> float:
 
 
 def peak_megabytes(command: Command) -> float:
-    """The most memory that the command and its workers held together, counting shared pages once."""
-    quiet = subprocess.DEVNULL
+    return watch(command, pause=0.01)[1]
+
+
+def watch(command: Command, pause: float = 0.25) -> tuple[float, float]:
+    """Wall time, and the most megabytes that the command and its workers held, counting shared pages once."""
+    quiet, start = subprocess.DEVNULL, time.perf_counter()
     process = psutil.Popen(command, env=_ENVIRONMENT, stdout=quiet, stderr=quiet)
     peak = 0
     while process.poll() is None:
         with suppress(psutil.Error):
             family = (process, *process.children(recursive=True))
             peak = max(peak, sum(member.memory_full_info().pss for member in family))
-        time.sleep(0.01)
+        with suppress(psutil.TimeoutExpired):
+            if process.wait(pause):
+                sys.exit(f"{' '.join(command)} failed")
     if process.returncode:
         sys.exit(f"{' '.join(command)} failed")
-    return peak / 1e6
+    return time.perf_counter() - start, peak / 1e6
 
 
 def spread(values: list[float], digits: int = 2) -> str:
