@@ -25,25 +25,36 @@ def check_job(job: HarborJob, reward_key: str | None) -> Iterator[Problem]:
     )
     if job.summary.stats:
         differences += _differences(job.summary.stats, job.trials)
+        yield from _check_invalid(job, reward_key)
     if differences:
-        if invalid := sum(trial.reward_valid is False for trial in job.trials):
-            differences.append(f"Harbor left out {count(invalid, 'trial')} that it marked invalid")
         yield warning(file, f"disagrees with its trials: {'; '.join(differences)}", "The trials were used.")
+
+
+def _check_invalid(job: HarborJob, reward_key: str | None) -> Iterator[Problem]:
+    """From 0.26, Harbor takes its mean over the trials that it calls valid."""
+    scores = [score_of(rewards_of(trial), reward_key) or 0 for trial in job.trials]
+    valid = [s for s, trial in zip(scores, job.trials, strict=True) if trial.reward_valid is not False]
+    if valid and not math.isclose(theirs := sum(valid) / len(valid), ours := sum(scores) / len(scores)):
+        invalid = count(len(scores) - len(valid), "trial")
+        cause = f"has a mean of {theirs:.1%} by Harbor's rule, and of {ours:.1%} here"
+        why = f"Harbor leaves out the {invalid} marked invalid; here each keeps its reward, or counts 0."
+        yield warning(job.path, cause, why)
 
 
 def _differences(stats: Stats, trials: list[Trial]) -> Iterator[str]:
     evals = list(stats.evals.values())
     rewards = [rewards_of(trial) for trial in trials]
     total = sum(reward.get("reward", 0) for reward in rewards)
+    valid = [r.get("reward", 0) for r, t in zip(rewards, trials, strict=True) if t.reward_valid is not False]
     if evals and all(e.reward_stats is not None for e in evals):
         tallies = ((e.reward_stats or {}).get("reward", {}) for e in evals)
         claimed = sum(_number(value) * len(names) for tally in tallies for value, names in tally.items())
-        if not math.isclose(claimed, total, abs_tol=1e-6):
+        if not any(math.isclose(claimed, own, abs_tol=1e-6) for own in (total, sum(valid))):
             yield f"its rewards add up to {claimed:g}, theirs to {total:g}"
-    if len(evals) == 1 and trials and all(reward.keys() <= {"reward"} for reward in rewards):
+    if len(evals) == 1 and valid and all(reward.keys() <= {"reward"} for reward in rewards):
         mean = next((metric["mean"] for metric in evals[0].metrics if "mean" in metric), None)
-        if isinstance(mean, int | float) and not math.isclose(mean, total / len(trials), abs_tol=1e-6):
-            yield f"its mean is {mean:.1%}, theirs {total / len(trials):.1%}"
+        if isinstance(mean, int | float) and not math.isclose(mean, sum(valid) / len(valid), abs_tol=1e-6):
+            yield f"its mean is {mean:.1%}, theirs {sum(valid) / len(valid):.1%}"
     if evals and all(e.n_errors is not None for e in evals):
         listed, raised = sum(e.n_errors or 0 for e in evals), sum(bool(t.exception_info) for t in trials)
         if listed != raised:

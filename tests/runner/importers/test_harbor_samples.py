@@ -51,7 +51,8 @@ def test_a_sample_equals_its_recount(site, data, name):
     assert found == {key: expected["recounted_from_trial_files"][key] for key in found}
     assert len(runs) == SAMPLES[name]
     assert all(run["tasks"] == [e["task"] for e in run["episodes"]] for run in runs)
-    assert ("disagrees with its trials" in result.stderr) == (name == "0.26-errors")
+    assert "disagrees with its trials" not in result.stderr
+    assert ("75.0% by Harbor's rule, and of 57.1% here" in result.stderr) == (name == "0.26-errors")
 
     stored = contents(site.root / "results")
     traces = [json.loads(text) for path, text in stored.items() if "/traces/" in path and ".json" in path]

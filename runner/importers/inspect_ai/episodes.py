@@ -1,0 +1,77 @@
+"""Turns one sample into one episode, with its trace."""
+
+import json
+import re
+from typing import Any
+
+from runner.importers.harbor.files import Phase, Timing, in_utc
+from runner.importers.harbor.outcomes import outcome_of
+from runner.importers.inspect_ai.shapes import Failure, Sample
+from runner.importers.inspect_ai.steps import Transcript
+from runner.importers.inspect_ai.usage import usage_of
+from runner.records.atif import VERSION
+from runner.records.ids import digest, safe_name
+from runner.records.privacy import Redactor
+from runner.records.schema import Episode
+
+_LIMITS = {"time": "timeout", "working": "timeout", "operator": "cancelled"}
+_STOPS = {"content_filter": "refusal", "model_length": "limit"}
+
+
+def episode_of(
+    sample: Sample, agent: dict[str, Any], redactor: Redactor, file: str
+) -> tuple[Episode, dict[str, bytes], str]:
+    """The episode, still unscored; its files; and a digest of the question."""
+    transcript = Transcript(sample, file)
+    task = redactor.text(sample.id).strip()
+    into, files = f"traces/{safe_name(task)}", {}
+    reply = sample.output.choices[0].message if sample.output.choices else None
+    episode = {
+        "task": task,
+        "score": None,
+        **_ending(sample),
+        **usage_of(sample.model_usage.values()),
+        "seconds": _seconds(sample),
+        "started_at": sample.started_at,
+        "source_id": sample.uuid,
+        "answer": redactor.text(transcript.text(reply))[-90_000:] or None if reply else None,
+        "retries": [_failure(error) for error in sample.error_retries or ()] or None,
+    }
+    if steps := transcript.steps():
+        trace = redactor.json({"schema_version": VERSION, "agent": agent, "steps": steps})
+        episode["trace"] = name = f"{into}/trajectory.json"
+        files[name] = json.dumps(trace, ensure_ascii=False).encode() + b"\n"
+        files |= {f"{into}/{name}": data for name, data in transcript.images.items()}
+    grades = (sample.scores or {}).items()
+    if reasons := [f"{name}: {transcript.resolve(g.explanation)}\n" for name, g in grades if g.explanation]:
+        episode["verifier_output"] = name = f"{into}/verifier.txt"
+        files[name] = redactor.text("\n".join(reasons)).encode()
+    asked = sample.input
+    question = transcript.resolve(asked) if isinstance(asked, str) else "\n".join(map(transcript.text, asked))
+    return Episode.parse(redactor.json(episode), file), files, digest(question, 16)
+
+
+def _ending(sample: Sample) -> dict[str, str]:
+    if sample.error:
+        return _failure(sample.error)
+    if sample.limit:
+        return {"outcome": _LIMITS.get(sample.limit.type, "limit"), "error": f"{sample.limit.type} limit"}
+    stop = sample.output.choices[0].stop_reason if sample.output.choices else None
+    return {"outcome": _STOPS[stop], "error": stop} if stop in _STOPS else {}
+
+
+def _failure(error: Failure) -> dict[str, str]:
+    """Only the type, which opens the message: the rest holds paths, addresses and account ids."""
+    found = re.match(r"([A-Z][A-Za-z]{0,80})\(", error.message)
+    name = found[1] if found else "Exception"
+    if name == "RetryError":  # The provider kept failing.
+        return {"outcome": "infrastructure_error", "error": name}
+    return {"outcome": outcome_of(name, Phase(agent_execution=Timing())), "error": name}
+
+
+def _seconds(sample: Sample) -> float | None:
+    """The solvers' span leaves out setup and scoring. Older logs have only the sample's working time."""
+    span = next((e.id for e in sample.events if e.event == "span_begin" and e.name == "solvers"), None)
+    times = [in_utc(e.timestamp) for e in sample.events if span and e.id == span and e.timestamp]
+    seconds = (times[-1] - times[0]).total_seconds() if len(times) == 2 else sample.working_time
+    return round(seconds, 3) if seconds is not None and seconds >= 0 else None

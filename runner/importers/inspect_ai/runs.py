@@ -1,0 +1,81 @@
+"""A log is one entry on one benchmark, and each of its epochs is a run."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from runner.importers.base import Converted, Dataset, Options
+from runner.importers.harbor.settings import public
+from runner.importers.inspect_ai.episodes import episode_of
+from runner.importers.inspect_ai.logs import open_log
+from runner.importers.inspect_ai.scores import choose, compare, values_of
+from runner.importers.inspect_ai.settings import conditions_of, private_values, settings_of
+from runner.records.ids import run_id, slug
+from runner.records.privacy import Redactor
+from runner.records.problems import InputError, Problem, count, refuse, warning
+from runner.records.schema import SCHEMA_VERSION, Episode, Run, score_of
+
+
+def convert(job: Path, source: str, options: Options, report: list[Problem]) -> Iterator[Converted]:
+    epochs: dict[int, dict[str, Episode]] = defaultdict(dict)
+    files: dict[int, dict[str, bytes]] = defaultdict(dict)
+    digests: dict[int, dict[str, str]] = defaultdict(dict)
+    names: set[str] = set()
+    known_problems = len(report)
+    with open_log(job, report) as (header, samples):
+        spec, settings = header.eval, settings_of(header)
+        redactor = Redactor(private_values([dict(spec), header.plan.model_dump()]))
+        agent = {"name": settings.get("agent"), "version": "unknown", "model_name": settings.get("model")}
+        for sample in samples:
+            file = f"{job}: sample {redactor.text(sample.id)}, epoch {sample.epoch}"
+            try:
+                episode, own_files, question = episode_of(sample, agent, redactor, file)
+                if episode.task in epochs.get(sample.epoch, ()):
+                    raise refuse(file, "is there twice, and the first was kept", "Give each its own id.")
+            except InputError as error:
+                report += error.problems
+                continue
+            values = {redactor.text(name): value for name, value in values_of(sample).items()}
+            names |= values.keys()
+            episode.rewards = {name: value for name, value in values.items() if value is not None} or None
+            epochs[sample.epoch][episode.task] = episode
+            files[sample.epoch] |= own_files
+            digests[sample.epoch][episode.task] = question
+    if not epochs:
+        cause = "has no samples" + (" that can be read" if len(report) > known_problems else "")
+        raise refuse(job, cause, "A summary alone cannot be checked. Import a log that kept its samples.")
+
+    score = choose(names, options.reward, job)
+    _set_scores([episode for epoch in epochs.values() for episode in epoch.values()], score, job, report)
+    planned = {redactor.text(name).strip() for name in spec.dataset.sample_ids or ()}
+    title, version = public(spec.task), None if spec.task_version == "0" else public(spec.task_version)
+    shared = {
+        "schema_version": SCHEMA_VERSION,
+        "benchmark": options.benchmark or slug(f"{title}-{version or ''}", 100) or "inspect",
+        "settings": settings,
+        "conditions": conditions_of(header) | {"scorer": score},
+        "started_at": spec.created,
+        "tasks": sorted(planned.union(*epochs.values())),
+    }
+    runs = {}
+    for epoch, episodes in sorted(epochs.items()):
+        own = {
+            # A retry keeps the task id, and so completes the same runs.
+            "id": run_id(spec.task_id, settings, epoch),
+            "source": redactor.json(
+                {"format": "inspect", "path": source, "job": spec.task_id, "attempt": epoch}
+            ),
+            "task_digests": dict(sorted(digests[epoch].items())),
+            "episodes": [episodes[task] for task in sorted(episodes)],
+        }
+        runs[epoch] = Run.parse(shared | own, job)
+    report += compare(header, list(runs.values()), score, job)
+    yield from (Converted(run, Dataset(title, version), files[epoch]) for epoch, run in runs.items())
+
+
+def _set_scores(episodes: list[Episode], score: str | None, job: Path, report: list[Problem]) -> None:
+    for episode in episodes:
+        episode.score = score_of(episode.rewards or {}, score)
+    if odd := sum(episode.score is None and episode.outcome == "finished" for episode in episodes):
+        cause = f"has {count(odd, 'finished sample')} without a score between 0 and 1"
+        report.append(warning(job, cause, "They stay unscored. `inspect score` can score a log again."))

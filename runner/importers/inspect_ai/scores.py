@@ -1,0 +1,70 @@
+"""Which of a log's scores is ours, and how our mean compares with Inspect's."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from runner.importers.inspect_ai.shapes import Header, Sample
+from runner.records.problems import Problem, count, refuse, some, warning
+from runner.records.schema import Run
+
+_WORDS = {"c": 1.0, "p": 0.5, "i": 0.0, "n": 0.0, "yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
+
+
+def values_of(sample: Sample) -> dict[str, float | None]:
+    """By scorer, and by `scorer.key` for a dictionary. None for what is not a number."""
+    values = {}
+    for scorer, grade in (sample.scores or {}).items():
+        if isinstance(grade.value, dict):
+            values |= {f"{scorer}.{key}": _number(item) for key, item in grade.value.items()}
+        elif grade.value is not None:
+            values[scorer] = _number(grade.value)
+    return values
+
+
+def _number(value: Any) -> float | None:
+    try:
+        number = _WORDS[text] if (text := str(value).strip().lower()) in _WORDS else float(text)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def choose(names: set[str], wanted: str | None, log: Path) -> str | None:
+    """A dictionary's key, or its scorer, is enough where it fits only one score."""
+    if wanted in names or not names:
+        return wanted if names else None
+    fitting = [name for name in names if wanted is None or wanted in name.split(".", 1)]
+    if len(fitting) == 1:
+        return fitting[0]
+    cause = "has several scores" if fitting else f"has no score named {wanted!r}"
+    raise refuse(log, cause, f"Choose one with --reward: {some(sorted(fitting or names), 12)}.")
+
+
+def compare(header: Header, runs: list[Run], score: str | None, log: Path) -> Iterator[Problem]:
+    planned = sum(len(run.tasks) for run in runs)
+    scores = [e.score for run in runs for e in run.episodes if e.score is not None]
+    if header.status != "success":
+        state = {"started": "has not finished", "cancelled": "was cancelled"}.get(header.status, "failed")
+        cause = f"{state}, with {len(scores):,} of {count(planned, 'episode')} scored"
+        yield warning(log, cause, "What it holds was imported. A retry's log completes the same runs.")
+    headlines = [
+        (headline.reducer not in (None, "mean"), headline.reducer or "", metric.value)
+        for headline in header.results.scores
+        if score in (headline.name, f"{headline.scorer}.{headline.name}")
+        for name, metric in headline.metrics.items()
+        if name in ("accuracy", "mean") and isinstance(metric.value, int | float) and 0 <= metric.value <= 1
+    ]
+    if not (headlines and planned):
+        return
+    other_reducer, reducer, theirs = min(headlines)
+    if math.isclose(theirs, ours := sum(scores) / planned, abs_tol=1e-6):
+        return
+    if other_reducer:
+        why = f"Inspect reduced each sample's epochs with {reducer!r}; here they are averaged."
+    elif unscored := planned - len(scores):
+        why = f"Inspect leaves out the {count(unscored, 'episode')} without a score; here each counts 0."
+    else:
+        why = "Its summary disagrees with its samples, which were used."
+    yield warning(log, f"reports {theirs:.1%}, and the mean here is {ours:.1%}", why)

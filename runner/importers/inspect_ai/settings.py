@@ -1,0 +1,93 @@
+"""Turns a log's header into settings. Text is published only under names on an allow-list."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from runner.importers.harbor.settings import public
+from runner.importers.inspect_ai.shapes import Header
+from runner.records.model import plain_key
+from runner.records.privacy import endpoint_digest, hidden, host_of, is_secret_name, private_part
+from runner.records.settings import Value, canonical
+
+_PUBLIC_TEXT = ("reasoning_effort", "reasoning_summary", "reasoning_history", "effort", "verbosity")
+_LIMITS = ("message_limit", "token_limit", "turn_limit", "working_limit", "cost_limit")
+_CONDITIONS = {"max_connections": "concurrency", "max_retries": "max_retries"}
+# These cannot change a result. `instance` is a random name that some tools get in each evaluation.
+_NOT_SETTINGS = re.compile(r"max_connections|max_retries|(attempt_)?timeout|batch|\w+_headers|instance")
+_OURS = ("agent", "model", "provider", "endpoint", "sandbox", "solver", "solver_arguments", "model_roles")
+_LONGEST_QUANTITY = 10**8
+
+
+def settings_of(header: Header) -> dict[str, Value]:
+    spec, steps = header.eval, header.plan.steps
+    provider, _, model = spec.model.partition("/") if re.match(r"[\w.-]+/.", spec.model) else ("", "", "")
+    sandbox = spec.sandbox.get("type") if isinstance(spec.sandbox, dict) else spec.sandbox
+    sandbox = sandbox[0] if isinstance(sandbox, list) and sandbox else sandbox
+    arguments = [_essence(step.params) for step in steps]
+    settings = {
+        **_arguments("", spec.model_generate_config | header.plan.config),
+        **_arguments("", {name: spec.config.get(name) for name in _LIMITS}),
+        **_arguments("model_args.", spec.model_args),
+        **_arguments("task_args.", spec.task_args),
+        "agent": public(spec.solver or "inspect")[:200],
+        "model": public(model or spec.model),
+        "provider": public(provider),
+        "endpoint": spec.model_base_url and endpoint_digest(spec.model_base_url),
+        "sandbox": public(sandbox)[:200] if isinstance(sandbox, str) else None,
+        "timeout": _publishable("timeout", spec.config.get("time_limit")),
+        "solver": ", ".join(public(step.solver) for step in steps)[:1000],
+        "solver_arguments": hidden(arguments) if any(arguments) else None,
+        "model_roles": hidden(_essence(spec.model_roles)) if spec.model_roles else None,
+    }
+    return dict(canonical(settings))
+
+
+def conditions_of(header: Header) -> dict[str, Any]:
+    config = header.eval.model_generate_config | header.plan.config
+    numbers = {ours: config[name] for name, ours in _CONDITIONS.items() if isinstance(config.get(name), int)}
+    release = public(header.eval.packages.get("inspect_ai", ""))[:100]
+    return {"harness": "inspect", "harness_version": release} | numbers
+
+
+def private_values(value: Any, name: str = "") -> Iterator[str]:
+    """The keys and hosts in a configuration, to be removed from traces."""
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else ((name, item) for item in value):
+            yield from private_values(item, key)
+    elif isinstance(value, str):
+        if is_secret_name(name):
+            yield value
+            yield value.rpartition(" ")[2]
+        elif name.endswith(("base_url", "api_base", "endpoint")) and (host := host_of(value)):
+            yield host
+
+
+def _arguments(prefix: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    found = {}
+    for written, value in _essence(arguments).items():
+        name = plain_key(written)
+        if not re.fullmatch(r"[a-z_][a-z0-9_]{0,39}", name) or private_part(written):
+            name = hidden(written).replace(":", "_")
+        found[f"{prefix or 'config.' * (name in _OURS)}{name}"] = _publishable(name, value)
+    return found
+
+
+def _publishable(name: str, value: Any) -> Any:
+    if value is None or (
+        isinstance(value, int | float) and (abs(value) < _LONGEST_QUANTITY or name == "seed")
+    ):
+        return value
+    is_word = isinstance(value, str) and re.fullmatch(r"[a-z_-]{1,20}", value)
+    return value if is_word and name in _PUBLIC_TEXT else hidden(value)
+
+
+def _essence(value: Any) -> Any:
+    """Without what is unset, secret or of no effect, so that rotating a key makes no new entry."""
+    if isinstance(value, dict):
+        return {
+            key: _essence(item)
+            for key, item in value.items()
+            if item not in (None, [], {}) and not is_secret_name(key) and not _NOT_SETTINGS.fullmatch(key)
+        }
+    return [_essence(item) for item in value] if isinstance(value, list) else value
