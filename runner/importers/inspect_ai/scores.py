@@ -14,7 +14,7 @@ _WORDS = {"c": 1.0, "p": 0.5, "i": 0.0, "n": 0.0, "yes": 1.0, "true": 1.0, "no":
 
 def values_of(sample: Sample) -> dict[str, float | None]:
     """By scorer, and by `scorer.key` for a dictionary. None for what is not a number."""
-    values = {}
+    values: dict[str, float | None] = {}
     for scorer, grade in (sample.scores or {}).items():
         if isinstance(grade.value, dict):
             values |= {f"{scorer}.{key}": _number(item) for key, item in grade.value.items()}
