@@ -5,7 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from generator.cache import Cache, folder_digest
@@ -15,11 +15,12 @@ from runner.records.privacy import why_private
 from runner.records.problems import InputError, Problem, count, some, warning
 from runner.records.reference import Reference
 from runner.records.schema import Run
-from runner.records.settings import Value, as_text
+from runner.records.settings import Value
 from runner.records.store import RUN_FILE, episodes_json, read_run
 from runner.records.study import Marker
 
 RUNS_A_BATCH = 16
+_why_private = lru_cache(256)(why_private)  # Runs share most of their settings and errors.
 
 TaskDigests = Mapping[str, str | None]
 
@@ -180,21 +181,29 @@ def _check_privacy(run: Run, path: Path) -> Iterator[Problem]:
         for name, value in values.items()
         if isinstance(value, str)
     }
-    texts |= {"source.path": (run.source and run.source.path) or "", "url": run.url or ""}
+    texts["url"] = run.url or ""
+    if run.source:
+        texts |= {"source.path": run.source.path or "", "source.job": run.source.job or ""}
     for position, episode in enumerate(run.episodes):
         if (
-            episode.error_message
+            episode.error
+            or episode.error_message
             or episode.answer
             or episode.trace_url
             or episode.settings
             or episode.conditions
             or episode.retries
+            or episode.stages
         ):
-            departures = map(as_text, {**(episode.settings or {}), **(episode.conditions or {})}.values())
-            messages = (attempt.error_message for attempt in (episode, *(episode.retries or ())))
-            parts = (*messages, episode.answer, episode.trace_url, *departures)
+            attempts = (episode, *(episode.retries or ()))
+            parts = [text for attempt in attempts for text in (attempt.error, attempt.error_message)]
+            parts += (episode.answer, episode.trace_url, *(stage.error for stage in episode.stages or ()))
             texts[f"episodes[{position}]"] = " ".join(filter(None, parts))
+            for part, departures in (("settings", episode.settings), ("conditions", episode.conditions)):
+                for name, value in (departures or {}).items():
+                    if isinstance(value, str):
+                        texts[f"episodes[{position}].{part}.{name}"] = value
     for place, text in texts.items():
-        part, _, name = place.partition(".")
-        if found := why_private(name if part in ("settings", "conditions") else "", text):
+        part, _, name = place.split("].", 1)[-1].partition(".")
+        if text and (found := _why_private(name if part in ("settings", "conditions") else "", text)):
             yield Problem(str(path), *found, place)

@@ -44,7 +44,9 @@ class Site:
 
 
 @contextmanager
-def open_site(root: Path, *, fills_cache: bool = False, without: Container[str] = (, output: Path | None = None)) -> Iterator[Site]:
+def open_site(
+    root: Path, *, fills_cache: bool = False, without: Container[str] = (), output: Path | None = None
+) -> Iterator[Site]:
     """Raises InputError with every problem in the site, warnings too, if any of them is an error.
 
     `without` names runs to leave unread, as `results/<benchmark>/<run id>`.
@@ -68,6 +70,8 @@ def open_site(root: Path, *, fills_cache: bool = False, without: Container[str] 
             runs = [content.curation.apply(run.record) for run in stored]
             problems += (problem for batch in batches for problem in batch.problems)
             problems += _check_across_runs(content, runs, paths)
+            if len(runs) == len(paths) and not without:
+                problems += content.curation.unused_rules(runs)
             problems = [problem.inside(root) for problem in problems]
             if errors_in(problems):
                 raise InputError(*problems)
@@ -136,5 +140,3 @@ def _check_across_runs(content: Content, runs: list[CuratedRun], paths: list[Pat
                 cause = f"is the same job and attempt as {first.record.id}"
                 yield Problem(f"results/{benchmark}/{other.record.id}", cause, "Delete one of the two.")
     yield from label_conflicts((run.record.benchmark, run.entry_id, run.record.labels) for run in runs)
-    if len(runs) == len(paths):
-        yield from content.curation.unused_rules(runs)

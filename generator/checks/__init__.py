@@ -6,7 +6,7 @@ from pathlib import Path
 
 from generator.checks.copies import find_copies
 from generator.checks.runs import inspect_folder
-from generator.checks.survey import survey
+from generator.checks.survey import list_folders
 from generator.site import RUNS_WORTH_A_POOL
 from generator.workers import Workers
 from runner.records.privacy import Redactor
@@ -25,10 +25,12 @@ class Findings:
 def check_files(root: Path, submitted: frozenset[str] = frozenset()) -> Findings:
     """`submitted` are the folders of new runs. Of two copies, the new one is blamed."""
     found = Findings()
-    folders = survey(root, found.problems, found.too_large)
+    folders = list_folders(root, found.problems, found.too_large)
     with Workers(len(folders) >= RUNS_WORTH_A_POOL) as workers:
         inspections = workers.map(partial(inspect_folder, root), folders, "Checking files")
-    for inspection in inspections:
+    for folder, inspection in zip(folders, inspections, strict=True):
+        if inspection.is_over_a_limit:
+            found.too_large.add(folder.name)
         found.problems += inspection.problems
         found.doubts += inspection.doubts
     prints = (inspection.fingerprint for inspection in inspections if inspection.fingerprint)

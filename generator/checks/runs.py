@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -24,6 +23,7 @@ class Inspection:
     problems: list[Problem] = field(default_factory=list)
     doubts: list[Problem] = field(default_factory=list)
     fingerprint: Fingerprint | None = None
+    is_over_a_limit: bool = False
 
 
 def inspect_folder(root: Path, folder: Folder) -> Inspection:
@@ -31,8 +31,11 @@ def inspect_folder(root: Path, folder: Folder) -> Inspection:
     is_run = folder.name.count("/") == 2 and "/." not in folder.name
     unread = set(folder.files)
     if is_run and RUN_FILE in unread:
-        with suppress(InputError):  # Opening the site reports it.
+        try:
             run = read_run(root / folder.name / RUN_FILE)
+        except InputError as error:  # Opening the site reports any other mistake.
+            if _is_over_a_limit(error):
+                return Inspection([problem.inside(root) for problem in error.problems], is_over_a_limit=True)
     if run:
         file = f"{folder.name}/{RUN_FILE}"
         found.fingerprint = fingerprint(folder.name, run)
@@ -50,6 +53,11 @@ def inspect_folder(root: Path, folder: Folder) -> Inspection:
         problem for name in folder.files for problem in secrets.in_name(f"{folder.name}/{name}")
     )
     return found
+
+
+def _is_over_a_limit(error: InputError) -> bool:
+    """Such a file is refused whatever it holds, so reading it again would only take time."""
+    return error.problems[0].cause.startswith(("holds more than", "is nested more than"))
 
 
 def _search(root: Path, file: str, limit: int = MAX_FILE_BYTES) -> list[Problem]:
@@ -76,8 +84,13 @@ def _read_named_files(root: Path, folder: Folder, run: Run, unread: set[str], fo
         try:
             trace = atif.read_trace(root / file)
         except InputError as error:
-            found.doubts += (replace(problem, file=file, severity="warning") for problem in error.problems)
-            found.problems += _search(root, file)
+            own = [replace(problem, file=file) for problem in error.problems]
+            if _is_over_a_limit(error):
+                found.problems += own
+                found.is_over_a_limit = True
+            else:
+                found.doubts += (replace(problem, severity="warning") for problem in own)
+                found.problems += _search(root, file)
             continue
         found.problems += secrets.in_json(file, trace)
         for target in _targets(trace, name, present, file, found):

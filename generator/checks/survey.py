@@ -23,7 +23,7 @@ class Folder:
     """From this folder."""
 
 
-def survey(root: Path, report: list[Problem], too_large: set[str]) -> list[Folder]:
+def list_folders(root: Path, report: list[Problem], too_large: set[str]) -> list[Folder]:
     """The folders in results/ that are fit to be read."""
     sizes: dict[str, dict[str, int]] = defaultdict(dict)
     pending = [name for name in ("templates", "results", "content") if os.path.lexists(root / name)]

@@ -1,5 +1,6 @@
 """Unpacks an archive of results without trusting it."""
 
+import io
 import lzma
 import os
 import stat
@@ -11,19 +12,22 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from shutil import copyfileobj
-from typing import IO
+from typing import IO, Any
 
 import zstandard
 
 from runner.records.files import MB
-from runner.records.problems import Problem, count, refuse, warning
+from runner.records.problems import InputError, Problem, count, refuse, warning
 
 SUFFIXES = (".tar.xz", ".tar.gz", ".tar.zst", ".zip", ".tar", ".tgz", ".txz", ".tar.bz2")
 MAX_RATIO = 500
 ALWAYS_ALLOWED_BYTES = 100 * MB
 MAX_BYTES = 100_000 * MB
 MAX_DEPTH = 64
+MAX_HOLLOW = 5_000
+MAX_ZIP_MEMBERS = 150_000
+_HOLLOW_BYTES = 16
+_HOLLOW_A_FILE = 10
 _BLOCK = 4096  # What a file costs on disk however small, so that a flood of empty files is bounded too.
 _ZSTANDARD_MAGIC = (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")
 _DAMAGE = (
@@ -48,22 +52,56 @@ class _Member:
     """None for anything but an ordinary file."""
 
 
+class _Raw(io.BufferedReader):
+    """zipfile reads its whole list of members at once, and then takes seconds to parse a long one."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if size is None or size <= MB:
+            return super().read(size)
+        if size > 50 * MB or (data := super().read(size)).count(b"PK\1\2") > MAX_ZIP_MEMBERS:
+            raise _too_much(self.name, f"holds more than {MAX_ZIP_MEMBERS:,} members")
+        return data
+
+
+class _Header(tarfile.TarInfo):
+    """tarfile holds a long name or an extended header in memory, whatever its size."""
+
+    def _proc_member(self, tar: tarfile.TarFile) -> Any:
+        if self.type in b"LKxgX" and self.size > MB:
+            raise ValueError("it has a header of over 1 MB")
+        return super()._proc_member(tar)  # type: ignore[misc]
+
+
+def _too_much(archive: Path | str, cause: str) -> InputError:
+    return refuse(archive, cause, "If you trust it, unpack it yourself and import the folder.")
+
+
+def _check_growth(expanded: int, packed: int, archive: Path) -> None:
+    if expanded > (limit := min(MAX_BYTES, max(ALWAYS_ALLOWED_BYTES, MAX_RATIO * packed))):
+        raise _too_much(
+            archive, f"expands to more than {limit // MB:,} MB, the limit for an archive of its size"
+        )
+
+
 def is_archive(path: Path) -> bool:
     return path.is_file() and path.name.lower().endswith(SUFFIXES)
 
 
 def unpack(archive: Path, into: Path, report: list[Problem], advance: Callable[[int], None]) -> None:
     """Writes the archive's ordinary files below `into`. `advance` hears of each stretch of bytes read."""
-    limit = min(MAX_BYTES, max(ALWAYS_ALLOWED_BYTES, MAX_RATIO * archive.stat().st_size))
-    expanded = position = links = 0
+    packed = archive.stat().st_size
+    expanded = position = links = hollow = 0
     folders: set[str] = set()  # Plain text: pathlib is slow enough to show on tens of thousands of files.
     try:
-        with archive.open("rb") as raw, ExitStack() as stack:
+        with _Raw(io.FileIO(archive)) as raw, ExitStack() as stack:
             for member in _members(raw, stack):
-                expanded += member.size + _BLOCK
-                if expanded > limit:
-                    cause = f"expands to more than {limit // MB:,} MB, the limit for an archive of its size"
-                    raise refuse(archive, cause, "If you trust it, unpack it yourself and import the folder.")
+                expanded += _BLOCK
+                _check_growth(expanded + member.size, packed, archive)
+                hollow += 1 if member.size < _HOLLOW_BYTES or member.open is None else -_HOLLOW_A_FILE
+                if hollow > MAX_HOLLOW:
+                    raise _too_much(
+                        archive, f"holds more than {MAX_HOLLOW:,} members with next to nothing in them"
+                    )
                 target = os.path.join(into, *_parts(member.name, archive))
                 if member.open is None or (source := member.open()) is None:
                     links += not member.is_folder
@@ -72,7 +110,10 @@ def unpack(archive: Path, into: Path, report: list[Problem], advance: Callable[[
                     os.makedirs(folder, exist_ok=True)
                     folders.add(folder)
                 with source, open(target, "wb") as file:
-                    copyfileobj(source, file)
+                    while data := source.read(MB):
+                        expanded += file.write(data)
+                        # Against what was read so far, so that a large bomb stops as early as a small one.
+                        _check_growth(expanded, raw.tell(), archive)
                 advance(raw.tell() - position)
                 position = raw.tell()
     except _DAMAGE as error:
@@ -104,9 +145,9 @@ def _members(raw: IO[bytes], stack: ExitStack) -> Iterator[_Member]:
         return
     if magic in _ZSTANDARD_MAGIC:
         reader = zstandard.ZstdDecompressor(max_window_size=2**31).stream_reader(raw, read_across_frames=True)
-        tar = stack.enter_context(tarfile.open(fileobj=reader, mode="r|"))  # noqa: SIM115
+        tar = stack.enter_context(tarfile.open(fileobj=reader, mode="r|", tarinfo=_Header))  # noqa: SIM115
     else:
-        tar = stack.enter_context(tarfile.open(fileobj=raw, mode="r:*"))  # noqa: SIM115
+        tar = stack.enter_context(tarfile.open(fileobj=raw, mode="r:*", tarinfo=_Header))  # noqa: SIM115
     for item in tar:
         yield _Member(
             item.name, item.size, item.isdir(), partial(tar.extractfile, item) if item.isfile() else None

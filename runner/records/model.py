@@ -3,7 +3,6 @@
 import difflib
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from types import UnionType
@@ -12,7 +11,7 @@ from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
-from runner.records.problems import InputError, Problem
+from runner.records.problems import InputError, Problem, refuse
 
 MOST_PROBLEMS_A_FILE = 50
 MOST_MISTAKES_TO_DESCRIBE = 20_000
@@ -41,8 +40,12 @@ class Model(BaseModel):
     @classmethod
     def parse(cls, data: Any, file: Path | str) -> Self:
         """Validates `data`, which was read from `file`."""
-        with suppress(ValidationError):
+        try:
             return cls.model_validate(data)  # Most files are clean, and tidying is the slower part.
+        except ValidationError as error:
+            if error.error_count() > MOST_MISTAKES_TO_DESCRIBE:
+                cause = f"holds more than {MOST_MISTAKES_TO_DESCRIBE:,} mistakes or keys in another spelling"
+                raise refuse(file, cause, "Check a short version of it to see what they are.") from None
         problems: list[Problem] = []
 
         def complain(at: Location, cause: str, remedy: str) -> None:
@@ -56,11 +59,6 @@ class Model(BaseModel):
             if not problems:
                 return parsed
         except ValidationError as error:
-            if (mistakes := error.error_count()) > MOST_MISTAKES_TO_DESCRIBE:
-                remedy = "Check a short version of it to see what they are."
-                raise InputError(
-                    *problems, Problem(str(file), f"has {mistakes:,} mistakes", remedy)
-                ) from None
             problems += (_problem(detail, str(file)) for detail in error.errors()[:MOST_PROBLEMS_A_FILE])
         raise InputError(*problems[:MOST_PROBLEMS_A_FILE])
 

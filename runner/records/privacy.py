@@ -25,14 +25,28 @@ _ADDRESS = re.compile(r"://|\..*\.|\.(?!cpp$)[a-z]{2,}(/|$)|:\d{2,5}(/|$)", re.I
 # How keys begin, and what follows.
 _KEY_SHAPES = {
     "sk-ant- sk-or- sk-proj- sk_live_": r"[\w-]{16,}",
-    "sk-": r"(?=[\w-]*\d)(?=[\w-]*[A-Za-z0-9]{16})[\w-]{20,}",
-    "hf_ gsk_ csk_ ghp_ gho_ ghu_ ghs_ ghr_ r8_ fw_ dtn_ tgp_v1_ wandb_v1_": r"(?=\w*[A-Z\d])\w{20,}",
+    "sk-": r"(?=[\w-]{0,99}\d)(?=[\w-]{0,99}[A-Za-z0-9]{16})[\w-]{20,}",
+    "hf_ gsk_ csk_ ghp_ gho_ ghu_ ghs_ ghr_ r8_ fw_ dtn_ tgp_v1_ wandb_v1_": r"(?=\w{0,99}[A-Z\d])\w{20,}",
     "github_pat_": r"\w{22,}",
-    "xai- pplx- nvapi- csk- glpat- xoxa- xoxb- xoxp- xoxr- xoxs-": r"(?=[\w-]*[A-Z\d])[\w-]{20,}",
+    "xai- pplx- nvapi- csk- glpat- xoxa- xoxb- xoxp- xoxr- xoxs-": r"(?=[\w-]{0,99}[A-Z\d])[\w-]{20,}",
     "AIza": r"[\w-]{30,}",
     "AKIA ASIA": r"[A-Z0-9]{16}",
-    "eyJ": r"[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}",
+    "ya29.": r"[\w.-]{30,}",
+    "eyJ": r"[\w-]{10,2000}+\.eyJ[\w-]{10,}\.[\w-]{10,}",
 }
+# Keys without a prefix, such as Azure's and AWS's secret one, are known by the name before them: by how
+# that ends, and what comes before its ending.
+_KEY_NAMES = {
+    "key Key KEY": "api api[-_] access access[-_] secret secret[-_] subscription[-_] account openai_",
+    "TOKEN": "session_ auth_ access_ api_",
+}
+_ASSIGNED = r"""(\\?["']?[ ]?[:=][ ]?\\?["']?)(?=[A-Za-z+/]{0,99}\d)[A-Za-z0-9+/]{24}[\w+/=-]*"""
+
+
+def _after(names: str, ending: str) -> str:
+    return f"(?:{'|'.join(f'(?<=(?i:{name}){ending})' for name in names.split())})"
+
+
 # A key starts a word. In logs a word also starts after a colour code, a spelled-out \n or a %20.
 _WORD_START = r"(?:(?<![A-Za-z0-9]{0})|(?<=[\d\[][mK]{0})|(?<=\\[nrt]{0})|(?<=%\w\w{0}))"
 KEY, _HOME, _HOST = "a key", "a home path", "a private host"
@@ -44,6 +58,12 @@ _RULES = (
         for starts, rest in _KEY_SHAPES.items()
         for start in starts.split()
     ),
+    *(
+        (ending, _after(names, ending) + _ASSIGNED, rf"{ending}\1{REDACTED}", KEY)
+        for endings, names in _KEY_NAMES.items()
+        for ending in endings.split()
+    ),
+    ("uthorization: Basic ", r"[A-Za-z0-9+/]{16,}=*", f"uthorization: Basic {REDACTED}", KEY),
     ("Bearer ", r"(?=[\w.~+/=-]*\d)[\w.~+/=-]{20,}", f"Bearer {REDACTED}", KEY),
     (
         "-----BEGIN ",
@@ -163,7 +183,9 @@ class Redactor:
             return [self.json(item) for item in value]
         if isinstance(value, dict):
             return {
-                self.text(key): _key(item) if isinstance(item, str) and is_secret_name(key) else self.json(item)
+                self.text(key): _key(item)
+                if isinstance(item, str) and is_secret_name(key)
+                else self.json(item)
                 for key, item in value.items()
             }
         return value

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from generator.cache import Cache
 from generator.results import read_batch
 
 
@@ -59,9 +60,12 @@ def test_warnings_alone_pass_and_cannot_steer_the_terminal(site):
         ({"endpoint": "sha256:123456789012"}, {}, []),
         ({"prompt": "/home/bob/p.txt"}, {}, ["holds a home path"]),
         ({}, {"error_message": "http://10.0.0.7/ is down"}, ["holds a private host"]),
+        ({}, {"error": "hf_" + "aB3" * 10}, ["holds a key"]),
+        ({}, {"settings": {"api_key": "abc"}}, ["looks like a key"]),
         ({}, {"retries": [{"error_message": "bad sk-ant-" + "a1" * 12}]}, ["holds a key"]),
     ],
 )
 def test_private_values_in_a_hand_written_record(site, tmp_path, settings, episode, causes):
     path = site.add_run("r", {"agent": "a", **settings}, {"a": {"score": 1, **episode}})
-    assert [problem.cause for problem in read_batch([(0, path)], {}, tmp_path).problems] == causes
+    batch = read_batch([(0, path)], {}, tmp_path, Cache(site.root, writable=False))
+    assert [problem.cause for problem in batch.problems] == causes

@@ -1,6 +1,7 @@
 import gzip
 import io
 import lzma
+import random
 import tarfile
 import zipfile
 
@@ -99,3 +100,21 @@ def test_links_are_left_out_and_problems_name_the_archive(site, job, files, tmp_
     assert "left out 1 link or device" in errors
     assert f"error: {archive}/first/b__0000002/result.json: " in errors
     assert by_task(records(site)[0], "score") == {"a": 1}
+
+
+@pytest.mark.parametrize("kind", ["tar.gz", "zip"])
+def test_a_flood_of_empty_members_is_refused(refusal, monkeypatch, kind):
+    monkeypatch.setattr(archives, "MAX_HOLLOW", 20)
+    assert "next to nothing in them" in refusal(kind, packed(kind, dict.fromkeys(map(str, range(21)), b"")))
+
+
+def test_a_long_list_of_members_or_a_huge_header_is_not_read(refusal, monkeypatch):
+    monkeypatch.setattr(archives, "MAX_ZIP_MEMBERS", 20)
+    assert "more than 20 members" in refusal("zip", packed("zip", {f"{n:050000}": b"" for n in range(21)}))
+    assert "a header of over 1 MB" in refusal("tar.gz", packed("tar.gz", {"a": b"", "n" * 2_000_000: b""}))
+
+
+def test_padding_does_not_let_a_bomb_through(refusal, monkeypatch):
+    monkeypatch.setattr(archives, "ALWAYS_ALLOWED_BYTES", 1_000_000)
+    files = {"zeros": bytes(20_000_000), "padding": random.Random(1).randbytes(100_000)}
+    assert refusal("tar.gz", packed("tar.gz", files)).startswith("expands to more than")
