@@ -3,8 +3,10 @@
 DuckDB, Jinja and the pages are slow to import, so each is imported while another core is at work.
 """
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,12 +14,14 @@ from typing import TYPE_CHECKING
 from generator.folders import replacing_public, require_site
 from generator.hosts import check_size
 from generator.site import Site, open_site
-from generator.workers import forked, progress
+from generator.workers import in_forks
 from runner.records.problems import Problem
 
 if TYPE_CHECKING:
     from generator.boards import Board
     from generator.output import Output
+
+FEWEST_PAGES_A_STEP, MOST_PARTS = 40, 32
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Built:
 
 def build_site(root: Path) -> Built:
     require_site(root)
-    with replacing_public(root) as folder, open_site(root, fills_cache=True) as site:
+    with replacing_public(root) as folder, open_site(root, fills_cache=True, output=folder) as site:
         from generator.boards import read_boards
 
         with ThreadPoolExecutor(1) as thread:  # DuckDB leaves Python free while it computes.
@@ -53,24 +57,18 @@ def _prepare(folder: Path, site: Site) -> "Output":
 def _write_pages(site: Site, boards: list["Board"], output: "Output") -> None:
     from generator import pages
 
-    def write_plain_pages() -> tuple[int, list[Problem]]:
-        branch = output.branch()
-        for board, write in product(boards, pages.PLAIN_PAGES):
-            write(site, board, branch)
-        for write_once in pages.SITE_PAGES:
-            write_once(site, boards, branch)
+    def step(write: Callable[..., None], subject: object, *part: slice) -> tuple[int, list[Problem]]:
+        write(site, subject, branch := output.branch(), *part)
         return branch.pages, branch.warnings
 
     for board, write in product(boards, pages.FIRST_PAGES):
         write(site, board, output)
-    steps = list(product(boards, pages.QUERYING_PAGES))
-    with (
-        forked(write_plain_pages, worthwhile=site.is_large) as plain_pages,
-        progress("Writing pages", len(steps), shown=site.is_large) as advance,
-    ):
-        for board, write in steps:
-            write(site, board, output)
-            advance(1)
-        written, warnings = plain_pages()
-    output.pages += written
-    output.warnings += warnings
+    steps = [partial(step, write, board) for write, board in product(pages.BOARD_PAGES, boards)]
+    steps += (partial(step, write, boards) for write in pages.SITE_PAGES)
+    for (write_part, items), board in product(pages.MANY_PAGES, boards):  # Last, since they fill gaps.
+        total = len(items(board))
+        size = max(FEWEST_PAGES_A_STEP, total // MOST_PARTS + 1)
+        steps += (partial(step, write_part, board, slice(n, n + size)) for n in range(0, total, size))
+    for written, warnings in in_forks(steps, "Writing pages", site.is_large):
+        output.pages += written
+        output.warnings += warnings

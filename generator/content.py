@@ -6,6 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from pydantic import Field
+
+from generator.citation import Authors, Citation
 from generator.curation import Curation
 from generator.folders import require_site
 from generator.prices import Prices
@@ -34,6 +37,8 @@ class SiteConfig(Model):
     repository: WebLink | None = None
     logo: Name | None = None
     colours: Colours = {}
+    authors: Authors = []
+    citation: Citation = Field(default_factory=Citation)
 
 
 class _MarkersFile(Model):

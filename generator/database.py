@@ -28,7 +28,8 @@ class Database:
     def __init__(self, scratch: Path) -> None:
         self._scratch = scratch
         self._kept: set[str] = set()
-        # One thread adds floating-point numbers in one order, which makes builds repeatable.
+        # One thread adds floating-point numbers in one order, which makes builds repeatable. It
+        # also leaves DuckDB no thread of its own, so a forked copy of this process can go on querying.
         config: dict[str, Any] = {"threads": 1, "temp_directory": str(scratch / "spill")}
         config |= {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
         self._connection = duckdb.connect(config=config | {"python_enable_replacements": False})
@@ -38,8 +39,10 @@ class Database:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, error: object, trace: object) -> None:
         self._connection.close()
+        if isinstance(error, duckdb.IOException):
+            raise OSError(None, str(error).partition("\n")[0]) from None
 
     def load_records(
         self, benchmarks: Mapping[str, Benchmark], stored: list[StoredRun], runs: list[CuratedRun]
@@ -117,12 +120,10 @@ class Database:
                 yield from rows
 
     def execute(self, sql: str) -> None:
-        """On a cursor of its own, so that another thread may call it."""
-        with self._connection.cursor() as cursor:
-            cursor.execute(sql)
+        self._connection.execute(sql)
 
     def columns(self, view: str) -> dict[str, str]:
-        """Names and types. Another thread may call this too."""
+        """Names and types."""
         return {name: kind for name, kind, *_ in self.stream(f"DESCRIBE {view}")}
 
     def ask(self, sql: str) -> tuple[list[str], list[Row]]:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from concurrent.futures import BrokenExecutor
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import click
 from generator.cli.build import build
 from generator.cli.compare import compare
 from generator.cli.experiment import experiment
+from generator.cli.export import export
 from generator.cli.import_ import import_
 from generator.cli.init import init
 from generator.cli.output import report
@@ -29,6 +31,8 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             report(error.problems)
+        except BrokenExecutor:
+            report([Problem("", "a worker process was killed", "Check the free memory, and try again.")])
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(0)
@@ -43,7 +47,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[init, import_, run, validate, build, serve, show, compare, query, experiment],
+    commands=[init, import_, run, validate, build, serve, show, compare, query, export, experiment],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.option(

@@ -8,24 +8,29 @@ from typing import TYPE_CHECKING
 import click
 
 from generator.cli.output import json_option, print_json, report
-from runner.records.problems import InputError, Problem, count, errors_in, warning
+from runner.records.problems import InputError, Problem, errors_in, refuse, warning
 
 if TYPE_CHECKING:
     from runner.importers.base import Options
-    from runner.importers.ingest import Imported, Job
+    from runner.importers.ingest import Imported, Job, Report
 
 JOBS_WORTH_A_POOL = 8
 
 
 @click.command("import")
-@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path())
 @click.option(
     "--set", "pairs", multiple=True, metavar="KEY=VALUE", help="A setting that the source did not record."
 )
 @click.option(
     "--benchmark", metavar="ID", help="File the runs under this benchmark, not their dataset's name."
 )
-@click.option("--reward", metavar="KEY", help="The reward that is the score, where there are several.")
+@click.option(
+    "--reward", "--scorer", metavar="KEY", help="The reward or scorer that counts, where there are several."
+)
+@click.option(
+    "--tasks", type=click.Path(path_type=Path), help="For SWE-bench and WolfBench: a file of all task ids."
+)
 @click.option(
     "--answers", type=click.Path(path_type=Path), help="For agent-eval: the tasks' expected answers."
 )
@@ -33,23 +38,30 @@ JOBS_WORTH_A_POOL = 8
 @click.pass_obj
 def import_(
     site: Path,
-    sources: tuple[Path, ...],
+    sources: tuple[str, ...],
     pairs: tuple[str, ...],
     benchmark: str | None,
     reward: str | None,
+    tasks: Path | None,
     answers: Path | None,
     as_json: bool,
 ) -> None:
     """Convert outside results into records.
 
-    A SOURCE is a Harbor job, the results of a plan's shard, a folder with those below it, or an archive.
+    A SOURCE is a harness's job or log, a CSV or JSON Lines table of episodes, another site's records or
+    snapshot, a folder with those below it, or an archive. HOST:PATH fetches one through ssh and rsync.
     Importing twice changes nothing.
 
     \b
     Examples:
       proofboard import ~/harbor/jobs
       proofboard import runs.tar.zst --set variant=int4
+      proofboard import gpu-box:harbor/jobs
+      proofboard import scores.csv --benchmark demo --set model=small
     """
+    from generator import snapshots
+    from generator.cli import import_report
+    from generator.cli.import_sources import Sources
     from generator.cli.settings import parse_settings
     from generator.folders import require_site
     from runner.importers import ingest
@@ -58,51 +70,65 @@ def import_(
 
     if benchmark is not None and not is_id(benchmark):
         raise click.BadParameter("use small letters, digits, dots and dashes.", param_hint="--benchmark")
-    options = Options(parse_settings(pairs), benchmark, reward, answers)
+    options = Options(parse_settings(pairs), benchmark, reward, answers, tasks)
     require_site(site)
     problems: list[Problem] = []
+    jobs: list[Job] = []
+    restored = []
+    redacted: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as scratch:
-        jobs = [
-            job for n, source in enumerate(sources) for job in _find(source, Path(scratch, str(n)), problems)
-        ]
-        runs = _import(jobs, site, options, problems)
+        opened = Sources(Path(scratch), problems)
+        for source in sources:
+            try:
+                root, origin = opened.open(source)
+                if not snapshots.is_snapshot(root):
+                    jobs += ingest.find_jobs(root, origin, problems)
+                elif options == Options():
+                    restored.append(snapshots.restore(root, site))
+                else:
+                    raise refuse(root, "is a snapshot, so no option applies", "Import it without options.")
+            except InputError as error:
+                problems += error.problems
+        runs = _import(jobs, site, options, problems, redacted)
     try:
         added = ingest.add_benchmarks(site, runs, problems)
     except InputError as error:
         added = []
         problems += error.problems
-    report([*problems, *ingest.check_labels(site, runs)])
+    problems = [*map(opened.as_named, problems), *ingest.check_labels(site, runs)]
+    report(problems)
     if as_json:
-        columns = ("benchmark", "entry_id", "run_id", "source", "status", "episodes", "traces")
-        print_json({column: getattr(run, column) for column in columns} for run in runs)
-    elif runs:
-        _summarise(runs, added)
+        rows = [row for snapshot in restored for row in import_report.restored_rows(site, snapshot)]
+        print_json(rows + [{key: getattr(run, key) for key in import_report.JSON_KEYS} for run in runs])
+    else:
+        import_report.say_stored(runs, added, restored)
+    if runs:
+        import_report.say_handled(jobs, problems, redacted)
+    if (runs or restored) and not as_json:
+        import_report.say_next(site)
     if errors_in(problems):
         raise SystemExit(1)
 
 
-def _find(source: Path, scratch: Path, problems: list[Problem]) -> list["Job"]:
-    from generator.workers import progress
-    from runner.importers import archives, ingest
+def _import_counting(job: "Job", site: Path, options: "Options") -> tuple["Report", Counter[str]]:
+    from runner.importers.ingest import import_job
+    from runner.records.privacy import counting_redactions
 
-    try:
-        if not archives.is_archive(source):
-            return ingest.find_jobs(source, source)
-        scratch.mkdir()
-        with progress(f"Unpacking {source.name}", source.stat().st_size) as advance:
-            archives.unpack(source, scratch, problems, advance)
-        return ingest.find_jobs(scratch, source)
-    except InputError as error:
-        problems += error.problems
-        return []
+    with counting_redactions() as redacted:
+        return import_job(job, site, options), redacted
 
 
-def _import(jobs: list["Job"], site: Path, options: "Options", problems: list[Problem]) -> list["Imported"]:
+def _import(
+    jobs: list["Job"], site: Path, options: "Options", problems: list[Problem], redacted: Counter[str]
+) -> list["Imported"]:
     from generator.workers import Workers
     from runner.importers.ingest import import_job
 
     with Workers(len(jobs) >= JOBS_WORTH_A_POOL) as workers:
-        reports = workers.map(partial(import_job, site=site, options=options), jobs, "Importing jobs")
+        counted = workers.map(partial(_import_counting, site=site, options=options), jobs, "Importing jobs")
+    reports = [done for done, _ in counted]
+    for _, counts in counted:
+        redacted.update(counts)
     runs: dict[tuple[str, str], Imported] = {}
     times = Counter((run.benchmark, run.run_id) for done in reports for run in done.runs)
     for job, done in zip(jobs, reports, strict=True):
@@ -124,23 +150,3 @@ def _import(jobs: list["Job"], site: Path, options: "Options", problems: list[Pr
                 status = first.status
             runs[key] = replace(run, status=status)
     return list(runs.values())
-
-
-def _summarise(runs: list["Imported"], added: list[Path]) -> None:
-    for benchmark in sorted({run.benchmark for run in runs}):
-        own = [run for run in runs if run.benchmark == benchmark]
-        statuses = ", ".join(
-            f"{n:,} {status}" for status, n in sorted(Counter(run.status for run in own).items())
-        )
-        sizes = (
-            f"{count(len(own), 'run')} ({statuses})",
-            count(len({run.entry_id for run in own}), "entry", "entries"),
-            count(sum(run.episodes for run in own), "episode"),
-            count(sum(run.traces for run in own), "trace"),
-        )
-        click.echo(f"{benchmark}: {', '.join(sizes)}")
-    for path in added:
-        click.echo(f"Added {path}")
-    click.echo(
-        "Next: `proofboard show` prints the board, and `proofboard serve` builds and serves it.", err=True
-    )

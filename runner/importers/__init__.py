@@ -8,4 +8,9 @@ IMPORTERS: dict[str, Format] = {
     "whatworked": Format("whatworked", "WhatWorkedBench results", r"benchmark|(agent|model)_results\.json"),
     "agent-eval": Format("agent_eval", "agent-eval results", r"results|ref\.json"),
     "proofboard": Format("proofboard", "Proofboard records", r"content|run\.json"),
+    "swe-bench": Format("swebench", "SWE-bench entries", r"metadata\.ya?ml"),
+    "inspect": Format("inspect_ai", "Inspect logs", r".*\.(eval|json)"),
+    "wolfbench": Format("wolfbench", "WolfBench snapshots", r".*\.json"),
+    "atif": Format("bare_atif", "ATIF traces", r".*\.json"),
+    "table": Format("table", "CSV or JSON Lines tables", r".*\.(csv|tsv|jsonl|ndjson)"),
 }

@@ -58,7 +58,7 @@ class Sheet:
             if not self.rows[line][column]:
                 numbers[line] = None
             elif re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text) and math.isfinite(float(text)):
-                numbers[line] = float(f"{text}e-2" if divisor and "e" not in text.lower() else text)
+                numbers[line] = _hundredth(text) if divisor else float(text)
             else:
                 raise self.mistake(line, column, "Write a number.")
         return numbers
@@ -66,6 +66,11 @@ class Sheet:
 
 def flag(text: str) -> bool | None:
     return _FLAGS.get(re.sub(r"[.,]0+$", "", text.lower()))
+
+
+def _hundredth(number: str) -> float:
+    """Moves the point where it can, since 57.1 / 100 is not 0.571."""
+    return float(number) / 100 if "e" in number.lower() else float(f"{number}e-2")
 
 
 def _bare(cell: str) -> tuple[str, bool]:

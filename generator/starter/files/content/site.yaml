@@ -7,6 +7,10 @@ description: Whole agent configurations, ranked over repeated runs. Every bar le
 # Where its records live, for the link in the footer.
 # repository: https://github.com/example/board
 
+# For the citation on the Data page.
+# authors: [Ada Example, Example Lab]
+# citation: {year: 2026, doi: 10.1234/abcd}
+
 # A picture in content/, and your own colours. A second colour is for the dark theme.
 # logo: logo.svg
 # colours:

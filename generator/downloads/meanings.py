@@ -1,0 +1,96 @@
+"""What each table and column holds, in words for a reader of the site."""
+
+TABLES = {
+    "entries": "One row for each bar: a set of settings on a benchmark, over its counted runs.",
+    "runs": "One row for each attempt at a whole benchmark, whether or not it counts.",
+    "episodes": "One row for each attempt at one task, whether or not its run counts.",
+    "effects": "One row for each experiment and each way of inferring a table from its measurements.",
+    "process": "One row for each episode that has a trace: how the agent got to its answer.",
+    "flags": "One row for each audit that flags an episode or a run.",
+}
+_OUTCOMES = "finished timeouts limits refusals agent_errors infrastructure_errors verifier_errors cancelled"
+_SHARED = {
+    "benchmark entry_id run_id task": "Ids, which join the tables and appear in the site's addresses",
+    "counted": "Whether the run counts towards its entry",
+    "agent model budget": "The settings of these names",
+    "settings conditions labels": "JSON: what makes the entry; what is only recorded; the submitter's words",
+    "input_tokens cached_tokens cache_write_tokens": "All input, and the parts read from and put in a cache",
+    "output_tokens reasoning_tokens": "All output, and the part spent on reasoning",
+    "cost_usd cost_estimated": "Dollars as reported, or else estimated; whether any of it is an estimate",
+    "list_cost_usd price_origin": "The tokens at list prices, and where those prices come from",
+    "seconds": "The agent's own time",
+    "started_at": "When it began",
+    "token_coverage cost_coverage time_coverage": "The share of episodes that know their tokens, cost, time",
+    "tasks missing solved unscored": "Graded tasks: all, without an episode, with score 1, without a score",
+    "episodes": "The number of episodes",
+    _OUTCOMES: "Episodes by outcome",
+}
+_OWN = {
+    "entries": {
+        "runs tasks": "Counted runs, and graded tasks",
+        "solid ceiling": "The mean over tasks of the lowest, and of the highest, score",
+        "worst average best": "The lowest, mean and highest run score",
+        "ci_low ci_high": "The 95% interval of the average, on tasks like these",
+        "rank_low rank_high": "The range of ranks that the evidence allows",
+        "k pass_at_k pass_hat_k": "The expected highest and lowest score of a task in k runs",
+        "rerun_noise": "The 95% half-width for rerunning these very tasks",
+        "settings": "JSON: all that makes the entry",
+        "unscored": "Episodes without a score",
+        "input_tokens cached_tokens output_tokens seconds": "Means for a run; input includes cache",
+        "cost_usd list_cost_usd": "Dollars a run: as reported or else estimated, and at list prices",
+        "cost_estimated": "Whether any of the cost is an estimate",
+    },
+    "runs": {
+        "source": "Its job's path inside what was imported",
+        "counted reason": "Whether it counts towards its entry, and why not",
+        "breaches": "The benchmark's rules that it breaks",
+        "score": "The weighted mean over tasks; unscored and missing episodes count 0",
+        "input_tokens cached_tokens output_tokens seconds": "Sums of what is known; input includes cache",
+    },
+    "episodes": {
+        "score": "The one that counts: as recorded, unless a ruling sets it",
+        "outcome error": "How it ended, and the kind of error. A timeout can still have passed.",
+        "list_cost_usd": "The tokens at list prices",
+        "original_score ruling": "The recorded score, and the reason of a ruling that replaced it",
+        "rewards stages": "JSON: the harness's raw rewards, and the parts of a task that has several",
+        "retries": "The number of earlier tries",
+        "trace verifier_output trace_url": "Files beside the record, and an outside viewer",
+        "settings conditions": "JSON: only what departed from the run's",
+    },
+    "effects": {
+        "family weight options": "The task's family, its share of the score, and its number of options",
+        "budget spent purchases": "Measurements allowed and bought, and their masks in order",
+        "inference": "Whose table is graded: the submitted one, or a shared estimator's",
+        "effect_recovery": "The score: how well the table predicts what each option does",
+        "effect_error interaction_error grid_error": "Errors in effects, in interactions, and over the table",
+        "choice regret": "The configuration chosen, and how far it falls short of the best",
+        "exact_optimum near_optimum": "Whether the choice is the best, or close to it",
+        "strict": "Whether the table meets the benchmark's strict test",
+        "delivered predictions": "Whether there was a table, and its values from all off to all on",
+    },
+    "process": {
+        "turns tool_calls": "The agent's steps, and its calls",
+        "shell_calls read_calls write_calls search_calls web_calls delegate_calls other_calls": "By kind",
+        "failed_calls recovered_calls": "Calls that failed, and those after which one of that kind succeeded",
+        "repeated_commands": "Commands equal to an earlier one",
+        "libraries": "The Python modules imported in commands and written files",
+        "interventions": "Human turns after the agent began",
+        "input_tokens output_tokens seconds": "As recorded, or else from the trace",
+        "answer": "The start of the final answer",
+    },
+    "flags": {
+        "audit step evidence": "The check, the first step that shows it, and an excerpt or a sentence",
+        "score": "The episode's, or the run's where there is no task",
+        "dismissed": "The reason of the ruling that dismissed it",
+    },
+}
+
+
+def explain(table: str, columns: list[str]) -> dict[str, list[str]]:
+    """The columns under their meanings, in the table's order."""
+    groups = (*_SHARED.items(), *_OWN[table].items())
+    meanings = {name: meaning for names, meaning in groups for name in names.split()}
+    explained: dict[str, list[str]] = {}
+    for column in columns:
+        explained.setdefault(meanings.get(column, ""), []).append(column)
+    return explained

@@ -1,0 +1,68 @@
+"""Reads a table's columns as scores, outcomes and amounts."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from runner.importers.table.columns import is_percentage
+from runner.importers.table.moments import read_moments
+from runner.records.model import plain_key
+from runner.records.schema import OUTCOMES
+from runner.records.sheets import Sheet
+
+UNKNOWN = {"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none", "\\n"}
+_PASSES = "pass passed true yes y success succeeded resolved solved correct ok ✓ ✔ ✅ wahr vrai verdadero"
+_FAILS = "fail failed false no n failure unresolved unsolved incorrect wrong ✗ ✘ ❌ falsch faux falso"
+_GRADES = dict.fromkeys(_PASSES.split(), "1") | dict.fromkeys(_FAILS.split(), "0")
+_OUTCOMES = {
+    **dict.fromkeys((*_GRADES, "done", "complete", "completed"), "finished"),
+    **{outcome: outcome for outcome in OUTCOMES},
+    "timed_out": "timeout",
+    "refused": "refusal",
+    "canceled": "cancelled",
+}
+
+
+def read_column(sheet: Sheet, field: str, column: str) -> Mapping[int, Any]:
+    """The values of an episode's `field`, by line."""
+    cells = {line: row[column] for line, row in sheet.rows.items() if row[column].lower() not in UNKNOWN}
+    known = replace(sheet, rows={line: {column: cell} for line, cell in cells.items()})
+    if field == "score":
+        return _scores(known, column)
+    if field == "outcome":
+        for line, cell in cells.items():
+            if plain_key(cell) not in _OUTCOMES:
+                raise sheet.mistake(line, column, f"Write one of {', '.join(OUTCOMES)}.")
+        return {line: _OUTCOMES[plain_key(cell)] for line, cell in cells.items()}
+    if field == "started_at":
+        return read_moments(known, column)
+    if field == "seconds":
+        for row in known.rows.values():
+            if clock := re.fullmatch(r"(\d{1,5}):([0-5]\d):([0-5]\d)", row[column]):
+                row[column] = str(int(clock[1]) * 3600 + int(clock[2]) * 60 + int(clock[3]))
+    # Where commas part the cells, a point is a decimal point.
+    has_points = sheet.separator == "," and any("." in cell for cell in cells.values())
+    return known.numbers(column, whole=field.endswith("tokens") and not has_points)
+
+
+def _scores(sheet: Sheet, column: str) -> dict[int, float | None]:
+    def as_number(cell: str) -> str:
+        if is_percentage(column) and cell.lower() not in _GRADES:
+            return cell.removesuffix("%") + "%"
+        # No score has thousands, so `1,000` is 1.
+        return _GRADES.get(cell.lower(), "1" if re.fullmatch(r"1[.,]0+", cell) else cell)
+
+    rows = {line: {column: as_number(row[column])} for line, row in sheet.rows.items()}
+    for line, row in rows.items():
+        if not re.search(r"\d", row[column]):
+            remedy = "Write a number from 0 to 1, a percentage, pass or fail; leave it empty if unscored."
+            raise sheet.mistake(line, column, remedy)
+    scores = replace(sheet, rows=rows).numbers(column)
+    for line, score in scores.items():
+        if score is not None and not 0 <= score <= 1:
+            remedy = "A score lies between 0 and 1."
+            if 1 < score <= 100 and "%" not in rows[line][column]:
+                remedy += " If these are percentages, put % in the heading or after each."
+            raise sheet.mistake(line, column, remedy)
+    return scores

@@ -1,0 +1,47 @@
+"""A row's settings, in a form that can be published."""
+
+import re
+from unicodedata import normalize
+
+from runner.importers.table.cells import UNKNOWN
+from runner.importers.table.columns import Columns
+from runner.records.privacy import endpoint_digest, hidden, why_private
+from runner.records.problems import refuse
+from runner.records.settings import Value, canonical
+from runner.records.sheets import Sheet
+
+LONGEST_SHOWN = 200
+_FRACTIONS = ("temperature", "top_p")
+_SIZES = ("max_tokens", "context_window", "timeout", "memory_mb", "storage_mb")
+
+
+def read_settings(sheet: Sheet, line: int, columns: Columns, given: dict[str, Value]) -> dict[str, Value]:
+    own = {}
+    for name, column in columns.settings.items():
+        cell = normalize("NFKC", sheet.rows[line][column])
+        if name in _FRACTIONS or name in _SIZES:
+            if cell.lower() in (*UNKNOWN, "default"):
+                continue
+            if name in _SIZES and re.fullmatch(r"[1-9]\d{0,2}([,. ']\d{3})+", cell):
+                cell = re.sub(r"\D", "", cell)
+            if not re.fullmatch(r"\d*\.?\d+([eE][-+]?\d+)?", cell := cell.replace(",", ".")):
+                raise sheet.mistake(line, column, "Write a number, or leave it empty.")
+            cell = repr(float(cell))
+        elif sheet.separator == ";" and re.fullmatch(r"0,\d+|\d+,\d\d?", cell):
+            cell = cell.replace(",", ".")
+        if cell:
+            own[name] = _publishable(name, cell)
+    try:
+        settings: dict[str, Value] = canonical(given | own)
+    except ValueError as error:
+        raise refuse(sheet.path, error.args[0], error.args[1], f"line {line}") from None
+    if not settings.keys() & {"agent", "model"}:
+        column = columns.settings.get("model") or columns.settings["agent"]
+        raise sheet.mistake(line, column, "Fill it in for every row.")
+    return settings
+
+
+def _publishable(name: str, cell: str) -> str:
+    if name == "endpoint" and not cell.startswith("sha256:") and set(cell) & set(":/."):
+        return endpoint_digest(cell)
+    return hidden(cell) if why_private(name, cell) or "://" in cell or len(cell) > LONGEST_SHOWN else cell
