@@ -15,7 +15,7 @@ UNKNOWN = {"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none", "\
 _PASSES = "pass passed true yes y success succeeded resolved solved correct ok ✓ ✔ ✅ wahr vrai verdadero"
 _FAILS = "fail failed false no n failure unresolved unsolved incorrect wrong ✗ ✘ ❌ falsch faux falso"
 _GRADES = dict.fromkeys(_PASSES.split(), "1") | dict.fromkeys(_FAILS.split(), "0")
-_OUTCOMES = {
+_OUTCOMES: dict[str, str] = {
     **dict.fromkeys((*_GRADES, "done", "complete", "completed"), "finished"),
     **{outcome: outcome for outcome in OUTCOMES},
     "timed_out": "timeout",
