@@ -17,7 +17,6 @@ from pathlib import Path
 from typing import TypeVar
 
 import generator
-import runner
 from generator.folders import user_cache, work_folder
 from runner.records.files import MAX_JSON_BYTES, write_atomically
 
@@ -106,7 +105,8 @@ def _secret() -> bytes | None:
 
 def _code() -> bytes:
     """Our source, and the versions of Python and of every installed package."""
-    ours, theirs = Path(generator.__file__).parent, Path(runner.__file__).parent
+    ours = Path(generator.__file__).parent
+    theirs = ours.with_name("runner")
     digest = hashlib.blake2b(sys.version.encode())
     for top in (ours, theirs / "records", theirs / "experiments"):
         for folder, below, files in os.walk(top):

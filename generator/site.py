@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 RUNS_WORTH_A_POOL = 40
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Site:
     root: Path
     content: Content

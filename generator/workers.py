@@ -10,11 +10,15 @@ import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import Self, TypeVar
+from multiprocessing.connection import Connection
+from typing import Any, Self, TypeVar
 
 import click
+
+from runner.records.problems import InputError, refuse
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -46,41 +50,63 @@ def _start_worker() -> None:
         ctypes.CDLL(None).prctl(1, signal.SIGKILL)  # PR_SET_PDEATHSIG: a killed command leaves no worker.
 
 
-@contextmanager
-def forked(function: Callable[[], R], worthwhile: bool) -> Iterator[Callable[[], R]]:
-    """Begins `function` in a copy of this process, so that nothing it reads needs to be pickled.
+def in_forks(steps: Sequence[Callable[[], R]], label: str, worthwhile: bool) -> list[R]:
+    """The result of each step. Copies of this process share them out, so nothing they read is pickled.
 
-    Call what this yields for the result. Where forking is unsafe or no gain, that runs `function` here.
+    No other thread may be at work. Where forking is unsafe or no gain, they all run here.
     """
     if not (worthwhile and cores() > 1 and sys.platform == "linux"):
-        yield function
-        return
+        return [step() for step in steps]
     context = multiprocessing.get_context("fork")
-    receiver, sender = context.Pipe(duplex=False)
+    taken = context.Value("i", 0)
 
-    def work() -> None:
+    def take_steps() -> Iterator[tuple[int, R]]:
+        while True:
+            with taken.get_lock():
+                number, taken.value = taken.value, taken.value + 1
+            if number >= len(steps):
+                return
+            yield number, steps[number]()
+
+    def work(sender: Connection) -> None:
         _start_worker()
         try:
-            sender.send(function())
+            sender.send(dict(take_steps()))
         except Exception as error:
             error.add_note(traceback.format_exc())
             sender.send(error)
 
-    def result() -> R:
-        outcome: R | Exception = receiver.recv()
-        if isinstance(outcome, Exception):
-            raise outcome
-        return outcome
+    with ExitStack() as stack:
+        receivers = []
+        for _ in range(cores() - 1):
+            receiver, sender = context.Pipe(duplex=False)
+            with sender:  # Closed here, so that the copy's death ends the wait for it.
+                (process := context.Process(target=work, args=(sender,))).start()
+            stack.callback(process.join)
+            stack.callback(process.kill)
+            receivers.append(stack.enter_context(receiver))
+        results: dict[int, R] = {}
+        with progress(label, len(steps)) as advance:
+            for number, result in take_steps():
+                advance(number - max(results, default=-1))
+                results[number] = result
+            for receiver in receivers:
+                results |= _received(receiver)
+    return [results[number] for number in range(len(steps))]
 
-    process = context.Process(target=work)
-    with sender:  # Closed here, so that the copy's death ends the wait for it.
-        process.start()
-    with receiver:
-        try:
-            yield result
-        finally:
-            process.kill()
-            process.join()
+
+def _killed() -> InputError:
+    return refuse("", "a worker process was killed", "Check the free memory, and try again.")
+
+
+def _received(receiver: Connection) -> Any:
+    try:
+        outcome = receiver.recv()
+    except EOFError:
+        raise _killed() from None
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
 
 
 class Workers:
@@ -95,9 +121,11 @@ class Workers:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, error: object, trace: object) -> None:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
+        if isinstance(error, BrokenProcessPool):
+            raise _killed() from None
 
     def start(self, function: Callable[[], R]) -> Callable[[], R]:
         """Begins `function` on another core. Call what is returned for its result."""

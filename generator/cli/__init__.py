@@ -2,7 +2,6 @@
 
 import os
 import sys
-from concurrent.futures import BrokenExecutor
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +30,6 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             report(error.problems)
-        except BrokenExecutor:
-            report([Problem("", "a worker process was killed", "Check the free memory, and try again.")])
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(0)

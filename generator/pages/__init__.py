@@ -1,6 +1,9 @@
 """One module for each kind of page. A new kind is one module, one template and one line here."""
 
+from operator import attrgetter
+
 from generator import charts
+from generator.downloads import page as downloads
 from generator.pages import (
     audit,
     board,
@@ -20,17 +23,20 @@ from generator.pages import (
 
 FIRST_PAGES = (study.write, entry_process.prepare, board.write)
 """For each board, before all others: those may link to the data that these write."""
-QUERYING_PAGES = (
-    runs.write,
+BOARD_PAGES = (
+    traces.write,
+    what_worked.write,
+    tasks.write,
+    charts.write,
     audit.write,
     compare.write,
-    what_worked.write,
-    traces.write,
     effects.write,
     experiments.write,
+    runs.write_uncounted,
+    entries.write_moved,
 )
-"""For each board."""
-PLAIN_PAGES = (entries.write, tasks.write, charts.write)
-"""For each board, on another core, where the database is out of reach."""
-SITE_PAGES = (home.write, documents.write)
-"""Once, and likewise without the database."""
+"""For each board, on any core. The slowest come first."""
+SITE_PAGES = (downloads.write, home.write, documents.write)
+"""Once, on any core."""
+MANY_PAGES = ((runs.write, attrgetter("runs")), (entries.write, attrgetter("entries")))
+"""For each board, a page for each of its items. They are written a slice of the items at a time."""

@@ -17,10 +17,13 @@ _GROUPS = ("Solved in some runs", "Never solved", "Solved in every run")
 GridRow = tuple[Task, Markup]
 
 
-def write(site: Site, board: Board, output: Output) -> None:
-    for entry in board.entries.values():
+def write(site: Site, board: Board, output: Output, part: slice) -> None:
+    for entry in list(board.entries.values())[part]:
         _write_entry(board, entry, output)
-    # A corrected setting changes an entry's id, and links to the old one must keep working.
+
+
+def write_moved(site: Site, board: Board, output: Output) -> None:
+    """A corrected setting changes an entry's id, and links to the old one must keep working."""
     for former in sorted({id for entry in board.entries.values() for id in entry.former_ids}):
         heirs = [entry for entry in board.entries.values() if former in entry.former_ids]
         output.page(f"boards/{board.id}/entries/{former}.html", "moved.html", board=board, heirs=heirs)

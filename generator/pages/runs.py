@@ -16,7 +16,7 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from generator.boards import Board, Run
-from generator.database import Row, literal
+from generator.database import Row
 from generator.marks import HAS_TRACE, mark
 from generator.output import Output
 from generator.pages.audit import PAGE, read_flags, read_rulings
@@ -33,7 +33,7 @@ SELECT run, task, score, outcome, input_tokens, cached_tokens, output_tokens, co
     CASE WHEN concat(error, trace_url, settings, conditions, shown_rewards) != '' OR retries > 0
         THEN (error, retries, trace_url, settings, conditions, shown_rewards) END
 FROM (SELECT *, if(score IS NULL OR contains(rewards, ','), rewards, NULL) AS shown_rewards FROM episodes)
-WHERE benchmark = {{}}
+WHERE run BETWEEN {{}} AND {{}}
 ORDER BY run, task
 """
 _NO_TRACE = "<small>No trace</small>"
@@ -42,18 +42,29 @@ _Task = tuple[str, str, str]
 """A task's name as HTML, its slug, and its name escaped for an address."""
 
 
-def write(site: Site, board: Board, output: Output) -> None:
+def write(site: Site, board: Board, output: Output, part: slice) -> None:
+    runs = sorted(board.runs, key=lambda run: run.metrics["run"])[part]
     tasks = {task.name: (escape(task.name), task.slug, task.query) for task in board.tasks}
-    without_episodes = {run.metrics["run"]: run for run in board.runs}
-    flags, rulings = _by_run(read_flags(site, board)), _by_run(read_rulings(site, board))
-    for number, episodes in groupby(site.database.stream(_EPISODES.format(literal(board.id))), itemgetter(0)):
+    without_episodes = {run.metrics["run"]: run for run in runs}
+    flags, rulings = _audit(site, board)
+    sql = _EPISODES.format(min(without_episodes), max(without_episodes))  # A board's runs are in a row.
+    for number, episodes in groupby(site.database.stream(sql), itemgetter(0)):
         run = without_episodes.pop(number)
         badges = _badges(flags[run.id], rulings[run.id])
         rows = {own[1]: _row(board, run.id, own, tasks, badges.get(own[1], "")) for own in episodes}
         _write_run(board, run, rows, tasks, output, flags[run.id], rulings[run.id])
     for run in without_episodes.values():
         _write_run(board, run, {}, tasks, output, flags[run.id], [])
+
+
+def write_uncounted(site: Site, board: Board, output: Output) -> None:
     output.page(f"boards/{board.id}/not-counted.html", "not_counted.html", board=board)
+
+
+@lru_cache(1)
+def _audit(site: Site, board: Board) -> tuple[dict[str, list[Row]], dict[str, list[Row]]]:
+    """Flags and rulings by run."""
+    return _by_run(read_flags(site, board)), _by_run(read_rulings(site, board))
 
 
 def _by_run(rows: list[Row]) -> dict[str, list[Row]]:

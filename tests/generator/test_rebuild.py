@@ -1,0 +1,136 @@
+"""A build beside a cache, a full disk, a kill or another build."""
+
+import json
+import os
+import resource
+import shutil
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from generator import cache, folders, hosts, results, trace_packing, workers
+from runner.records.problems import InputError
+from tests.generator.conduct.traces import runs, trace, user
+from tests.sites import contents
+from tests.waiting import eventually
+
+
+def add_run(site, name, command="ls"):
+    site.write(f"results/demo/{name}/t.json", json.dumps(trace(user("Go."), runs(command))))
+    episode = {"score": 1, "trace": "t.json", "input_tokens": 1000, "output_tokens": 10}
+    site.add_run(name, {"agent": name, "model": "own"}, {"t": episode, "u": 0})
+
+
+@pytest.fixture
+def built(site):
+    site.add_benchmark("tu")
+    add_run(site, "m")
+    add_run(site, "z")
+    site.run("build")
+    return site
+
+
+def cold(site):
+    shutil.rmtree(site.root / ".proofboard")
+    site.run("build")
+    return contents(site.public)
+
+
+def test_a_cached_build_is_a_cold_one_whatever_changed(built):
+    add_run(built, "a")
+    path = built.root / "results/demo/m/t.json"
+    before = path.stat()
+    add_run(built, "m", "id")  # Only the trace differs, and neither in size nor in time.
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    built.run("build")
+    assert contents(built.public) == cold(built)
+
+    built.write("content/markers.yaml", {"markers": [{"name": "lists", "pattern": "ls"}]})
+    built.write("content/prices.yaml", {"prices": [{"model": "own", "input": 5, "output": 7}]})
+    ruling = {"match": {"run": "z"}, "tasks": ["t"], "score": 0, "reason": "It peeked."}
+    built.write("content/curation.yaml", {"rulings": [ruling]})
+    shutil.rmtree(built.root / "results/demo/a")
+    built.run("build")
+    assert not list((built.root / ".proofboard/cache").glob("*@a"))
+    assert contents(built.public) == cold(built)
+
+
+def test_only_a_new_run_is_read_and_packed(built, monkeypatch):
+    seen = []
+    for module in (results, trace_packing):
+        read = module.read_run
+        monkeypatch.setattr(
+            module, "read_run", lambda path, read=read: seen.append(path.parent.name) or read(path)
+        )
+    add_run(built, "a")
+    built.run("build")
+    assert seen == ["a", "a"]
+
+
+def test_an_entry_that_is_damaged_or_someone_elses_is_not_loaded(tmp_path, monkeypatch):
+    def get(value):
+        return cache.Cache(tmp_path, writable=True).get("kind", "name", b"inputs", lambda: value)
+
+    assert (get("first"), get("second")) == ("first", "first")
+    (entry,) = (tmp_path / ".proofboard/cache").iterdir()
+    entry.write_bytes(entry.read_bytes().replace(b"first", b"wrong"))
+    assert get("third") == "third"
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "another user"))
+    assert get("fourth") == "fourth"
+
+
+def test_a_write_that_fails_leaves_the_site_and_its_records(built):
+    add_run(built, "a")
+    before = contents(built.public), contents(built.root / "results")
+    done = subprocess.run(
+        [sys.executable, "-m", "generator", "-C", built.root, "build"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)),
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, "free disk space" in done.stderr, "Traceback" in done.stderr) == (1, True, False)
+    assert (contents(built.public), contents(built.root / "results")) == before
+
+
+def test_a_second_build_waits_and_a_killed_one_leaves_the_site_and_no_worker(built):
+    before = contents(built.public)
+    for number in range(40):
+        add_run(built, f"more-{number}")
+    with folders.replacing_public(built.root) as draft:
+        second = built.launch("build")
+        assert "Waiting for another build" in second.stderr.readline()
+        shutil.copytree(
+            built.public, draft, dirs_exist_ok=True, ignore=shutil.ignore_patterns(folders.MARKER, ".gitkeep")
+        )
+    process, children = psutil.Process(second.pid), []
+    eventually(lambda: children.extend(process.children()) or children or workers.cores() == 1)
+    second.kill()
+    second.communicate()
+    eventually(lambda: not any(child.is_running() and child.status() != "zombie" for child in children))
+    assert contents(built.public) == before
+    assert "from 42 runs" in built.run("build").stdout
+    assert sorted(os.listdir(built.root / ".proofboard")) == ["build.lock", "cache"]
+
+
+def test_a_site_that_a_kill_left_between_two_renames_is_put_back(built):
+    before = contents(built.public)
+    built.public.rename(built.root / ".proofboard/old-public")
+    built.write("results/demo/m/run.json", "broken")
+    built.run("build", code=1)
+    assert contents(built.public) == before
+
+
+@pytest.mark.skipif(workers.cores() == 1, reason="needs two cores")
+def test_a_worker_that_dies_is_an_error_and_no_hang():
+    with pytest.raises(InputError, match="worker process was killed"), workers.Workers(True) as pool:
+        pool.map(os._exit, [9], "Dying")
+
+
+def test_a_build_warns_before_it_outgrows_a_host(built, monkeypatch):
+    files = len(contents(built.public))
+    monkeypatch.setattr(hosts, "MOST_FILES", files + 2)
+    monkeypatch.setattr(hosts, "MOST_FILES_A_FOLDER", 3)
+    warnings = built.run("build").stderr
+    assert f"near the limit of {files + 2} for Cloudflare" in warnings and "over the limit of 3" in warnings
