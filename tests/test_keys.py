@@ -65,6 +65,7 @@ def test_keys_in_a_harbor_job_reach_neither_results_nor_public(site, tmp_path):
 def test_keys_in_hand_written_files_are_refused_unprinted_and_never_published(site):
     site.add_benchmark("a")
     site.add_run("traced", {"agent": "a"}, {"a": {"score": 1, "trace": "t.json", "verifier_output": "v.txt"}})
+    site.add_run("innocent", {"agent": "b"}, {"a": 1}, task_digests={"find-secret": _HEX * 4})
     site.write("results/demo/traced/t.json", TRACE)
     site.write("results/demo/traced/v.txt", f"passed\n{ALL}")
     site.write("results/.env", ALL)

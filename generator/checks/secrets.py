@@ -8,6 +8,7 @@ from runner.records.privacy import KEY, is_secret_name, private_part
 from runner.records.problems import Problem, warning
 
 MOST_A_FILE = 10
+_BY_TASK = ("task_digests", "reference_digests")  # A task may be called "find-secret".
 _LIKE_A_KEY = re.compile(r"(\w+ )?(?=.*\d)[\w.~+/=-]{16,}")
 
 
@@ -42,10 +43,14 @@ def _walk(value: Any, place: str) -> Iterator[tuple[str, str]]:
             inside = f"{place}.{name[:80]}".lstrip(".")
             if len(name) > 16 and (kind := private_part(name)):
                 yield place, kind
-            elif isinstance(item, str) and _LIKE_A_KEY.fullmatch(item[:200]) and is_secret_name(name):
+            elif place not in _BY_TASK and _is_named_key(name, item):
                 yield inside, KEY
             else:
                 yield from _walk(item, inside)
+
+
+def _is_named_key(name: str, value: Any) -> bool:
+    return isinstance(value, str) and bool(_LIKE_A_KEY.fullmatch(value[:200])) and is_secret_name(name)
 
 
 def _problems(file: str, found: Iterator[tuple[str, str]]) -> list[Problem]:

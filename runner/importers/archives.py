@@ -26,6 +26,7 @@ MAX_BYTES = 100_000 * MB
 MAX_DEPTH = 64
 MAX_HOLLOW = 5_000
 MAX_ZIP_MEMBERS = 150_000
+_PIECE = 65_536
 _HOLLOW_BYTES = 16
 _HOLLOW_A_FILE = 10
 _BLOCK = 4096  # What a file costs on disk however small, so that a flood of empty files is bounded too.
@@ -110,7 +111,7 @@ def unpack(archive: Path, into: Path, report: list[Problem], advance: Callable[[
                     os.makedirs(folder, exist_ok=True)
                     folders.add(folder)
                 with source, open(target, "wb") as file:
-                    while data := source.read(MB):
+                    while data := source.read(_PIECE):
                         expanded += file.write(data)
                         # Against what was read so far, so that a large bomb stops as early as a small one.
                         _check_growth(expanded, raw.tell(), archive)

@@ -107,7 +107,7 @@ def test_links_strays_sizes_and_paths_that_leave(site, monkeypatch):
     for name in ("r", "huge", "heavy"):
         site.add_run(name, {"agent": name}, {"a": {"score": 1, "trace": "./t.json"}})
     site.write("results/demo/r/t.json", trace(continued_trajectory_ref="next.json"))
-    site.write("results/demo/r/next.json", trace(continued_trajectory_ref="../huge/t.json"))
+    site.write("results/demo/r/next.json", trace(continued_trajectory_ref="../huge/run.txt"))
     site.write("results/demo/r/notes.txt", "")
     site.write("results/demo/.hidden/run.json", "{}")
     os.truncate(site.write("results/demo/huge/t.json", ""), 101 * files.MB)
@@ -119,7 +119,7 @@ def test_links_strays_sizes_and_paths_that_leave(site, monkeypatch):
         ("templates", "error"): "is a symbolic link",
         ("r/notes.txt", "warning"): "is named by no episode or trace",
         (".hidden/run.json", "warning"): "belongs to no run",
-        ("r/next.json", "warning"): "refers to '../huge/t.json', which leaves the run's folder",
+        ("r/next.json", "warning"): "refers to '../huge/run.txt', which leaves the run's folder",
         ("huge/t.json", "error"): "is 101.0 MB, over the limit of 100 MB",
         ("huge", "error"): "is 101.0 MB, over the limit of 2 MB",
         ("heavy", "error"): "is 3.0 MB, over the limit of 2 MB",
