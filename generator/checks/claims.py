@@ -45,7 +45,7 @@ def wrong_totals(file: str, run: Run, folder: Path) -> Iterator[Problem]:
             (position, own, traced), others = found[0], len(found) - 1
             cause = f"is {own:,.10g}, but the steps of its trace add up to {traced:,.10g}"
             cause += f" (and likewise in {count(others, 'more episode')})" if others else ""
-            remedy = "Import the job again, or correct the record. Input tokens include the cache."
+            remedy = "Correct it, unless calls that the trace lacks, such as a grader's, explain the gap."
             yield warning(file, cause, remedy, f"episodes[{position}].{key}")
 
 

@@ -12,7 +12,7 @@ from runner.records.files import read_text
 from runner.records.problems import refuse
 
 MAX_DEPTH = 32
-MAX_VALUES = 500_000
+MAX_VALUES = 250_000
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
