@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from generator.folders import replacing_public, require_site
-from generator.hosts import check_size
+from generator.rendering.hosts import check_size
 from generator.site import Site, open_site
 from generator.workers import in_forks
 from runner.records.problems import Problem
 
 if TYPE_CHECKING:
-    from generator.boards import Board
-    from generator.output import Output
+    from generator.metrics.boards import Board
+    from generator.rendering.output import Output
 
 FEWEST_PAGES_A_STEP, MOST_PARTS = 40, 32
 
@@ -34,7 +34,7 @@ class Built:
 def build_site(root: Path) -> Built:
     require_site(root)
     with replacing_public(root) as folder, open_site(root, fills_cache=True, output=folder) as site:
-        from generator.boards import read_boards
+        from generator.metrics.boards import read_boards
 
         with ThreadPoolExecutor(1) as thread:  # DuckDB leaves Python free while it computes.
             preparing = thread.submit(_prepare, folder, site)
@@ -46,7 +46,7 @@ def build_site(root: Path) -> Built:
 
 def _prepare(folder: Path, site: Site) -> "Output":
     import generator.pages  # noqa: F401
-    from generator.output import Output
+    from generator.rendering.output import Output
 
     output = Output(folder, site)
     if site.is_large:

@@ -9,19 +9,19 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from generator import results
-from generator.cache import Cache
-from generator.content import Content, read_content
-from generator.curation import CuratedRun
-from generator.prices import Prices, Purchase, Rates
-from generator.rulings import apply_rulings
+from generator.content.curation import CuratedRun
+from generator.content.files import Content, read_content
+from generator.content.prices import Prices, Purchase, Rates
+from generator.metrics.rulings import apply_rulings
+from generator.reading import results
+from generator.reading.cache import Cache
 from generator.workers import Workers
 from runner.records.labels import label_conflicts
 from runner.records.problems import InputError, Problem, errors_in
 from runner.records.settings import as_text
 
 if TYPE_CHECKING:
-    from generator.database import Database
+    from generator.metrics.database import Database
 
 RUNS_WORTH_A_POOL = 40
 
@@ -63,7 +63,7 @@ def open_site(
             expected = {name: _expected(content, name) for name in content.benchmarks}
             read = partial(results.read_batch, expected=expected, scratch=scratch, cache=cache)
             reading = workers.start_map(read, results.in_batches(paths), "Reading runs")
-            from generator.database import Database  # Slow to import, so runs are read meanwhile.
+            from generator.metrics.database import Database  # Slow to import, so runs are read meanwhile.
 
             batches = reading()
             stored = [run for batch in batches for run in batch.runs]

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from generator.boards import read_boards
 from generator.checks import check_files, merged
+from generator.metrics.boards import read_boards
 from generator.site import Site, open_site
 from generator.submission.git import changes_since
 from generator.submission.review import Review, review_boards

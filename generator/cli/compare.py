@@ -8,8 +8,8 @@ from generator.cli.output import json_option, print_json, print_table, report
 from runner.records.problems import InputError, errors_in, printable, refuse, some
 
 if TYPE_CHECKING:
-    from generator.boards import Board, Entry
-    from generator.comparison import Comparison
+    from generator.metrics.boards import Board, Entry
+    from generator.metrics.comparison import Comparison
 
 
 _MEASURES = ("success", "time", "tokens")
@@ -48,9 +48,9 @@ def compare(site: Path, a: str, b: str, benchmark: str | None, gated: tuple[str,
       proofboard compare openclaw-claude-opus-4-7 terminus-2-claude-opus-4-7
       proofboard compare v1.0 main --fail-if-worse=success,tokens
     """
-    from generator import comparison
-    from generator.boards import read_boards
     from generator.cli import compare_gate as gate
+    from generator.metrics import comparison
+    from generator.metrics.boards import read_boards
     from generator.site import open_site
 
     with open_site(site) as opened:
@@ -126,8 +126,8 @@ def _entry(site: Path, board: "Board", name: str) -> "Entry":
 
 
 def _as_json(board: "Board", c: "Comparison") -> dict[str, Any]:
-    from generator import verdict
-    from generator.paired import FEW_TASKS
+    from generator.metrics import verdict
+    from generator.metrics.paired import FEW_TASKS
 
     low, high = c.interval or (None, None)
     return {
@@ -156,8 +156,9 @@ def _as_json(board: "Board", c: "Comparison") -> dict[str, Any]:
 
 
 def _print(board: "Board", c: "Comparison") -> None:
-    from generator import verdict, wording
-    from generator.boards import METRICS
+    from generator import wording
+    from generator.metrics import verdict
+    from generator.metrics.boards import METRICS
     from runner.records.settings import as_text
 
     click.secho(printable(board.title), bold=True)

@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from generator import verdict
-from generator.boards import Board, Entry
 from generator.cli.output import print_table
+from generator.metrics import verdict
+from generator.metrics.boards import Board, Entry
 from generator.site import Site
 from generator.studies.change import Change, Changes, hardware_caution, tasks_caution
 from generator.studies.episodes import Episodes

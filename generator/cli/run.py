@@ -86,8 +86,8 @@ def run(
 
 def _rates(site: Path, file: Path, plan: "Plan", entries: list["Entry"]) -> dict[str, "Rates | None"]:
     """Prices for counting what is spent. A cap that could never be reached is refused."""
-    from generator.content import read_content
-    from generator.prices import Purchase
+    from generator.content.files import read_content
+    from generator.content.prices import Purchase
     from runner.agents.log import Rates
 
     purchases = {

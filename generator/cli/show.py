@@ -8,7 +8,7 @@ from generator.cli.output import json_option, print_json, print_table
 from runner.records.problems import count, printable, refuse
 
 if TYPE_CHECKING:
-    from generator.boards import Board
+    from generator.metrics.boards import Board
 
 
 @click.command()
@@ -22,7 +22,7 @@ def show(site: Path, benchmark: str | None, as_json: bool) -> None:
     Example:
       proofboard show terminal-bench-2.0
     """
-    from generator.boards import read_boards
+    from generator.metrics.boards import read_boards
     from generator.site import open_site
 
     with open_site(site) as opened:
@@ -41,7 +41,7 @@ def show(site: Path, benchmark: str | None, as_json: bool) -> None:
 
 def _print_board(board: "Board") -> None:
     from generator import wording
-    from generator.boards import METRICS
+    from generator.metrics.boards import METRICS
 
     sizes = f"{count(len(board.tasks), 'task')}, {count(len(board.ranked), 'entry', 'entries')}"
     left_out = (

@@ -7,7 +7,7 @@ from generator.conduct.audits.case import Case
 from generator.conduct.markers import first_step
 from generator.conduct.process import answer_of, measure
 from generator.conduct.steps import read_steps
-from generator.rows import Rows
+from generator.reading.rows import Rows
 from runner.records.privacy import Redactor
 from runner.records.schema import Run
 from runner.records.study import Marker

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from generator.database import Database, literal
+from generator.metrics.database import Database, literal
 from runner.records.files import MB
 
 FOLDER = "data"

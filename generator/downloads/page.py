@@ -3,10 +3,10 @@
 from html import escape
 from urllib.parse import quote
 
-from generator.boards import Board
 from generator.downloads import meanings
 from generator.downloads.files import FOLDER, FORMATS, write_tables
-from generator.output import Output
+from generator.metrics.boards import Board
+from generator.rendering.output import Output
 from generator.site import Site
 
 PAGE = f"{FOLDER}/index.html"

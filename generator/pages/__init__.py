@@ -2,11 +2,11 @@
 
 from operator import attrgetter
 
-from generator import charts
 from generator.downloads import page as downloads
 from generator.pages import (
     audit,
     board,
+    charts,
     compare,
     documents,
     effects,

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from itertools import chain, zip_longest
 from urllib.parse import quote
 
-from generator.boards import Board
 from generator.conduct.audits import AUDITS
-from generator.database import Row, literal
-from generator.marks import HAS_TRACE, mark
-from generator.output import Output
+from generator.metrics.boards import Board
+from generator.metrics.database import Row, literal
+from generator.metrics.marks import HAS_TRACE, mark
+from generator.rendering.output import Output
 from generator.site import Site
 from runner.records.ids import safe_name
 

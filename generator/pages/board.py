@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from generator import wording
-from generator.boards import METRICS, Board, Entry, Run
-from generator.output import Output
+from generator.metrics.boards import METRICS, Board, Entry, Run
+from generator.rendering.output import Output
 from generator.site import Site
 from runner.records.settings import TITLES, Value, as_text, listing_order
 

@@ -1,10 +1,10 @@
 """Two entries side by side. The page holds the first two; its script draws any others."""
 
-from generator import verdict
-from generator.boards import Board
-from generator.comparison import compare, default_pair
-from generator.marks import mark
-from generator.output import Output
+from generator.metrics import verdict
+from generator.metrics.boards import Board
+from generator.metrics.comparison import compare, default_pair
+from generator.metrics.marks import mark
+from generator.rendering.output import Output
 from generator.site import Site
 
 

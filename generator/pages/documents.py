@@ -1,7 +1,7 @@
 """The maintainer's own pages, from `content/pages/`, and the images beside them."""
 
-from generator.boards import Board
-from generator.output import Output
+from generator.metrics.boards import Board
+from generator.rendering.output import Output
 from generator.site import Site
 from runner.records.files import MB, file_inside, read_bytes
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from markupsafe import Markup
 
-from generator.boards import Board, Entry, Task
-from generator.output import Output
+from generator.metrics.boards import Board, Entry, Task
+from generator.rendering.output import Output
+from generator.rendering.squares import squares
 from generator.site import Site
-from generator.squares import squares
 from runner.records.settings import as_text
 
 _GROUPS = ("Solved in some runs", "Never solved", "Solved in every run")

@@ -1,8 +1,8 @@
 """What `_entry_process.html` shows of an entry's traces. Entry pages are written away from the database."""
 
-from generator.boards import Board
-from generator.database import literal
-from generator.output import Output
+from generator.metrics.boards import Board
+from generator.metrics.database import literal
+from generator.rendering.output import Output
 from generator.site import Site
 
 _MEDIANS = ("turns", "tool_calls", "failed_calls", "recovered_calls", "repeated_commands", "interventions")

@@ -3,13 +3,13 @@
 from itertools import groupby
 from operator import itemgetter
 
-from generator.boards import Board
-from generator.database import literal
-from generator.marks import HAS_TRACE
-from generator.output import Output
+from generator.metrics.boards import Board
+from generator.metrics.database import literal
+from generator.metrics.marks import HAS_TRACE
 from generator.pages.effects import INFERENCES, METRICS
+from generator.rendering.chunks import ChunkStream
+from generator.rendering.output import Output
 from generator.site import Site
-from generator.trace_chunks import ChunkStream
 
 CHUNK_BYTES = 300_000
 

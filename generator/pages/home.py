@@ -2,8 +2,8 @@
 
 import json
 
-from generator.boards import Board
-from generator.output import Output
+from generator.metrics.boards import Board
+from generator.rendering.output import Output
 from generator.site import Site
 from runner.records.schema import SCHEMA_VERSION, json_schema
 

@@ -15,11 +15,11 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from generator.boards import Board, Run
-from generator.database import Row
-from generator.marks import HAS_TRACE, mark
-from generator.output import Output
+from generator.metrics.boards import Board, Run
+from generator.metrics.database import Row
+from generator.metrics.marks import HAS_TRACE, mark
 from generator.pages.audit import PAGE, read_flags, read_rulings
+from generator.rendering.output import Output
 from generator.site import Site
 from generator.wording import dollars, duration, tokens
 from runner.records.ids import safe_name

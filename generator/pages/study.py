@@ -1,7 +1,7 @@
 """The Study tab of a benchmark that has a study file. Other sites never import what it takes."""
 
-from generator.boards import Board
-from generator.output import Output
+from generator.metrics.boards import Board
+from generator.rendering.output import Output
 from generator.site import Site
 
 

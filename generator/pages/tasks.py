@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from markupsafe import Markup, escape
 
-from generator.boards import Board, Task
-from generator.marks import Mark
-from generator.output import Output
+from generator.metrics.boards import Board, Task
+from generator.metrics.marks import Mark
+from generator.rendering.output import Output
+from generator.rendering.squares import squares
 from generator.site import Site
-from generator.squares import squares
 
 MOST_HEAT_CELLS = 250_000
 _LEVELS = 4

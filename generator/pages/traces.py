@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from generator.boards import Board
-from generator.database import literal
-from generator.marks import HAS_TRACE
-from generator.output import Output
+from generator.metrics.boards import Board
+from generator.metrics.database import literal
+from generator.metrics.marks import HAS_TRACE
+from generator.rendering.output import Output
 from generator.site import Site
 
 _SHOWN = f"benchmark = {{}} AND ({HAS_TRACE} OR trace_url IS NOT NULL)"
@@ -54,7 +54,7 @@ def write(site: Site, board: Board, output: Output) -> None:
         "chunks": {},
     }
     if site.database.rows(f"SELECT run FROM episodes WHERE {_SHOWN.format(literal(board.id))} LIMIT 1"):
-        from generator.trace_packing import pack
+        from generator.rendering.trace_packing import pack
 
         catalogue |= pack(site, board, output, site.database.stream(_EPISODES.format(literal(board.id))))
     address = output.data(f"boards/{board.id}/traces/catalogue.js", "traces", catalogue)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from math import exp, log
 from statistics import fmean
 
-from generator import paired, verdict, wording
-from generator.boards import Board, Entry
-from generator.database import Database
+from generator import wording
+from generator.metrics import paired, verdict
+from generator.metrics.boards import Board, Entry
+from generator.metrics.database import Database
 from generator.studies.episodes import Episodes, Hardware
 from generator.studies.layout import Pair
 from runner.records.problems import count, some

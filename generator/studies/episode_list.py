@@ -2,9 +2,9 @@
 
 import hashlib
 
-from generator.boards import Board
-from generator.marks import mark
-from generator.output import Output
+from generator.metrics.boards import Board
+from generator.metrics.marks import mark
+from generator.rendering.output import Output
 from generator.studies.episodes import Episodes
 from generator.studies.layout import Layout
 from runner.records.ids import safe_name

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from generator.boards import Board, Entry
-from generator.database import Database, literal
-from generator.marks import HAS_TRACE
+from generator.metrics.boards import Board, Entry
+from generator.metrics.database import Database, literal
+from generator.metrics.marks import HAS_TRACE
 
 _EPISODES = f"""
 SELECT

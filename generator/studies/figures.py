@@ -8,7 +8,7 @@ from statistics import fmean, quantiles
 from typing import NamedTuple
 
 from generator import wording
-from generator.boards import Entry
+from generator.metrics.boards import Entry
 from generator.studies.episodes import Episode
 from runner.records.study import Marker
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from generator.boards import Board, Entry
+from generator.metrics.boards import Board, Entry
 from runner.records.settings import as_text
 from runner.records.study import TIERS, Study
 

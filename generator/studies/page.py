@@ -10,8 +10,8 @@ from statistics import fmean
 from typing import NamedTuple
 from urllib.parse import quote
 
-from generator.boards import Board, Entry
-from generator.output import Output
+from generator.metrics.boards import Board, Entry
+from generator.rendering.output import Output
 from generator.site import Site
 from generator.studies import episode_list, figures
 from generator.studies.change import Change, Changes, hardware_caution, tasks_caution

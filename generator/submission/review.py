@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from generator.boards import Board, Entry, Run, read_boards
-from generator.database import Row
+from generator.metrics.boards import Board, Entry, Run, read_boards
+from generator.metrics.database import Row
 from generator.site import Site
 from runner.records.problems import Problem, warning
 from runner.records.settings import as_text, listing_order

@@ -5,7 +5,7 @@ Whatever a submitter wrote stands in code, where GitHub makes no markup, link, i
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from generator.boards import Entry
+from generator.metrics.boards import Entry
 from generator.submission.review import Review
 from runner.records.privacy import Redactor
 from runner.records.problems import Problem, count, errors_in, printable

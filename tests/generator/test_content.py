@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from generator.content import read_content
+from generator.content.files import read_content
 from tests.conftest import ROOT
 
 BENCHMARK = "content/benchmarks/demo.yaml"

@@ -1,6 +1,6 @@
 import pytest
 
-from generator.curation import Curation
+from generator.content.curation import Curation
 from runner.records.ids import entry_id
 from runner.records.problems import InputError
 from runner.records.schema import Run

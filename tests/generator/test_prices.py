@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 from pytest import approx
 
-from generator.prices import Prices, Purchase
+from generator.content.prices import Prices, Purchase
 
 USED = {"score": 1, "input_tokens": 10**6, "cached_tokens": 500_000, "cache_write_tokens": 100_000}
 USED |= {"output_tokens": 200_000}

@@ -10,7 +10,9 @@ import sys
 import psutil
 import pytest
 
-from generator import cache, folders, hosts, results, trace_packing, workers
+from generator import folders, workers
+from generator.reading import cache, results
+from generator.rendering import hosts, trace_packing
 from runner.records.problems import InputError
 from tests.generator.conduct.traces import runs, trace, user
 from tests.sites import contents

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from generator.boards import Board, Run
+from generator.metrics.boards import Board, Run
 
 
 def squares(runs: Sequence[Run], board: Board) -> list[Markup]:

@@ -1,7 +1,7 @@
 """A comparison in plain words, for its page and the terminal. `static/js/compare/verdict.js` matches it."""
 
-from generator.comparison import Comparison
-from generator.paired import FEW_TASKS
+from generator.metrics.comparison import Comparison
+from generator.metrics.paired import FEW_TASKS
 from generator.wording import fixed, points
 from runner.records.problems import count
 

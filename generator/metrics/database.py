@@ -8,13 +8,13 @@ from typing import Any, Self
 
 import duckdb
 
-from generator.curation import CuratedRun
-from generator.prices import Rates
-from generator.results import StoredRun
+from generator.content.curation import CuratedRun
+from generator.content.prices import Rates
+from generator.reading.results import StoredRun
 from runner.records.benchmark import Benchmark
 from runner.records.problems import refuse
 
-SQL = Path(__file__).parent / "sql"
+SQL = Path(__file__).parent.parent / "sql"
 # Each is one SELECT in sql/<name>.sql, and uses only those before it.
 VIEWS = (
     *("tasks", "episodes", "runs", "effects", "process", "markers", "flags"),

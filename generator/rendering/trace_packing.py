@@ -14,14 +14,14 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from generator.boards import Board
-from generator.cache import Cache
 from generator.conduct.audits import AUDITS
-from generator.marks import mark
-from generator.output import Output
+from generator.metrics.boards import Board
+from generator.metrics.marks import mark
+from generator.reading.cache import Cache
+from generator.rendering.chunks import ChunkStream, Place, Stretch
+from generator.rendering.output import Output
+from generator.rendering.trace_files import RunFiles
 from generator.site import RUNS_WORTH_A_POOL, Site
-from generator.trace_chunks import ChunkStream, Place, Stretch
-from generator.trace_files import RunFiles
 from generator.workers import Workers
 from runner.records.ids import safe_name
 from runner.records.privacy import Redactor

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
-from generator.curation import FILE, CuratedRun, Ruling
+from generator.content.curation import FILE, CuratedRun, Ruling
 from runner.records.problems import Problem, warning
 
 if TYPE_CHECKING:
-    from generator.database import Database
+    from generator.metrics.database import Database
 
 _AS_LIKE = str.maketrans({"*": "%", "?": "_", "%": r"\%", "_": r"\_", "\\": "\\\\"})
 

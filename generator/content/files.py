@@ -8,11 +8,11 @@ from typing import TypeVar
 
 from pydantic import Field
 
-from generator.citation import Authors, Citation
-from generator.curation import Curation
+from generator.content.citation import Authors, Citation
+from generator.content.curation import Curation
+from generator.content.prices import Prices
+from generator.content.theme import Colours, read_logo
 from generator.folders import require_site
-from generator.prices import Prices
-from generator.theme import Colours, read_logo
 from runner.records.benchmark import SUFFIXES, Benchmark, benchmarks_folder, read_benchmark
 from runner.records.files import read_text
 from runner.records.ids import is_id, slug

@@ -11,12 +11,13 @@ from typing import Any, Self
 
 import jinja2
 
-from generator import assets, prose, wording
-from generator.boards import METRICS
+from generator import wording
+from generator.content.theme import style_of
+from generator.metrics.boards import METRICS
+from generator.rendering import assets, prose
+from generator.rendering.template_cache import TemplateCache
 from generator.shipped import TEMPLATES
 from generator.site import Site
-from generator.template_cache import TemplateCache
-from generator.theme import style_of
 from runner.records.problems import Problem, count, refuse
 from runner.records.settings import as_text
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from generator import wording
-from generator.database import Database, literal
+from generator.metrics.database import Database, literal
 
 HAS_TRACE = "(trace IS NOT NULL OR verifier_output IS NOT NULL OR stages IS NOT NULL)"
 """SQL for whether the trace page has anything to show of an episode."""

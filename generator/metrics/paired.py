@@ -5,7 +5,7 @@ from math import dist, exp, lgamma, log, pi, sqrt
 from operator import mul
 from typing import NamedTuple
 
-from generator.database import Database, literal
+from generator.metrics.database import Database, literal
 
 LEVEL = 0.05
 FEW_TASKS = 30

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from generator.rows import Rows
+from generator.reading.rows import Rows
 from runner.experiments.regrading import SUBMITTED, Examiner
 from runner.records.problems import Problem, some
 from runner.records.reference import Reference

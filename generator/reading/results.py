@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
 
-from generator.cache import Cache, folder_digest
-from generator.rows import Rows
+from generator.reading.cache import Cache, folder_digest
+from generator.reading.rows import Rows
 from runner.records.files import file_inside
 from runner.records.privacy import why_private
 from runner.records.problems import InputError, Problem, count, some, warning
@@ -133,7 +133,7 @@ def _take_in(run: Run, path: Path, expected: Expected, rows: Rows, report: list[
     report += (*_check_privacy(run, path), *_check_files(run, path))
     report += _check_tasks(run, path, known, changed) if known else ()
     if expected.references or any(episode.experiment for episode in run.episodes):
-        from generator.effects import regrade
+        from generator.reading.effects import regrade
 
         report += regrade(run, path, expected.references, rows)
     if any(episode.trace or episode.stages for episode in run.episodes):

@@ -6,10 +6,10 @@ from datetime import datetime
 from functools import cached_property
 from urllib.parse import quote
 
-from generator.curation import CuratedRun, EntryNotes
-from generator.database import Row
-from generator.marks import Mark, read_marks
-from generator.naming import Names
+from generator.content.curation import CuratedRun, EntryNotes
+from generator.metrics.database import Row
+from generator.metrics.marks import Mark, read_marks
+from generator.metrics.naming import Names
 from generator.site import Site
 from runner.records.benchmark import Benchmark
 from runner.records.ids import safe_name

@@ -1,10 +1,10 @@
 """A board's social card and figure for papers: what they show. `figures` draws them."""
 
 from generator import wording
-from generator.boards import METRICS, Board, Entry
-from generator.content import SiteConfig
-from generator.figures import Bar, Chart, draw
-from generator.output import Output
+from generator.content.files import SiteConfig
+from generator.metrics.boards import METRICS, Board, Entry
+from generator.rendering.figures import Bar, Chart, draw
+from generator.rendering.output import Output
 from generator.site import Site
 from runner.records.problems import count
 

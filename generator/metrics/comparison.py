@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from math import ceil
 from typing import Literal, NamedTuple
 
-from generator import paired
-from generator.boards import Board, Entry, Run, Task
-from generator.database import Database
+from generator.metrics import paired
+from generator.metrics.boards import Board, Entry, Run, Task
+from generator.metrics.database import Database
 from runner.records.settings import as_text, listing_order
 
 _POWER = 2.8

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from generator.curation import CuratedRun, Curation
+from generator.content.curation import CuratedRun, Curation
 from generator.wording import setting_title
 from runner.records.settings import Value, as_text, listing_order
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from generator import paired
-from generator.boards import Board, Entry
-from generator.database import Database, literal
-from generator.factors import Factors
+from generator.metrics import paired
+from generator.metrics.boards import Board, Entry
+from generator.metrics.database import Database, literal
+from generator.what_worked.factors import Factors
 from generator.wording import NEARLY_ALL
 from runner.records.settings import Value, as_text
 

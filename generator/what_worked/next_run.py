@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from generator.factors import Factors, Items, carries
+from generator.what_worked.factors import Factors, Items, carries
 from runner.records.settings import TITLES, listing_order
 
 _MOST_CANDIDATES = 3000

@@ -4,7 +4,7 @@ import zlib
 from base64 import b64encode
 from typing import Any
 
-from generator.output import Output
+from generator.rendering.output import Output
 
 Place = tuple[int, int]
 """The offset and length of one deflated file in its stream."""

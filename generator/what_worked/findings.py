@@ -3,8 +3,8 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from generator.changes import Change
-from generator.factors import IDENTITY, precedence
+from generator.what_worked.changes import Change
+from generator.what_worked.factors import IDENTITY, precedence
 
 MOST_ROWS = 500
 _MOST_LEADS = 6

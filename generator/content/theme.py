@@ -24,9 +24,7 @@ def _as_css(colours: dict[str, str | None]) -> dict[str, str | None]:
             raise ValueError(f"has the unknown key {written!r}", "Use accent, or series_1 to series_8.")
         found = [_HEX.fullmatch(word) for word in (text or "").lower().replace(",", " ").split()]
         if len(found) not in (1, 2) or not all(found):
-            remedy = (
-                'Quote one or two colours, as in "#7a1f5c": a bare # starts a comment.'
-            )
+            remedy = 'Quote one or two colours, as in "#7a1f5c": a bare # starts a comment.'
             raise ValueError(f"gives {name} as {text!r}" if text else f"gives {name} no colour", remedy)
         light, *dark = (f"#{match[1]}" for match in found if match)
         lighter = f"color-mix(in srgb, {light} {_SHARES[name]}%, white)"

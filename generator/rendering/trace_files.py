@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from generator.trace_chunks import Stretch
+from generator.rendering.chunks import Stretch
 from runner.records import atif
 from runner.records.files import file_inside, read_bytes
 from runner.records.privacy import Redactor

@@ -1,0 +1,1 @@
+"""The files of a site's `content/` folder: all that the maintainer decides."""
