@@ -20,7 +20,7 @@ class Estimator(Protocol):
 
 
 def tied_for_best(gains: Table, candidates: list[int]) -> list[int]:
-    """Symmetry makes many gains equal, and rounding errors, which differ between processors, must not choose."""
+    """Symmetry makes many gains equal. Rounding errors differ between processors, and must not choose."""
     top = gains[candidates].max()
     return [index for index in candidates if gains[index] >= top - 1e-11 * max(1, abs(top))]
 
