@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from runner.agents.base import Prompt
 from runner.backoff import RetryPolicy
 from runner.records.ids import Id
-from runner.records.model import Model, without_dollar
+from runner.records.model import Model, OneOrMore, without_dollar
 from runner.records.problems import refuse
 from runner.records.schema import Name, WebLink
 from runner.records.settings import Settings
@@ -17,10 +17,6 @@ from runner.tasks import SHIPPED
 from runner.tasks.study.config import is_study, split
 
 IDENTICAL, ANY = "identical", "any"
-
-
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
 
 
 def _with_url(value: Any) -> Any:
@@ -53,10 +49,10 @@ RUNNER_SETTINGS = frozenset(Limits.model_fields)
 class Plan(Model):
     benchmark: Id
     tasks: Name
-    only: Annotated[list[Name], BeforeValidator(_listed)] = []
+    only: Annotated[list[Name], OneOrMore] = []
     runs: int = Field(1, ge=1, le=1_000)
     settings: Settings = {}
-    matrix: dict[str, Annotated[list[Any], BeforeValidator(_listed), Field(min_length=1)]] = {}
+    matrix: dict[str, Annotated[list[Any], OneOrMore, Field(min_length=1)]] = {}
     labels: dict[Name, Name] = {}
     prompts: dict[str, Prompt] = {}
     endpoints: dict[str, Annotated[Endpoint, BeforeValidator(_with_url)]] = {}

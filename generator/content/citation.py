@@ -6,15 +6,11 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from runner.records.ids import slug
-from runner.records.model import Model
+from runner.records.model import Model, OneOrMore
 from runner.records.schema import Name
 
 _TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _TEX |= {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"} | {c: f"\\{c}" for c in "&%$#_"}
-
-
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
 
 
 def _bare_doi(value: Any) -> Any:
@@ -25,7 +21,7 @@ def _bare_doi(value: Any) -> Any:
     return value
 
 
-Authors = Annotated[list[Name], BeforeValidator(_listed)]
+Authors = Annotated[list[Name], OneOrMore]
 
 
 class Citation(Model):

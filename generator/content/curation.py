@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from runner.records.ids import entry_id
-from runner.records.model import Model, plain_key
+from runner.records.model import Model, OneOrMore, plain_key
 from runner.records.problems import Problem, warning
 from runner.records.schema import Name, Run, Score
 from runner.records.settings import Settings, Value, as_text, canonical, canonical_value
@@ -32,14 +32,10 @@ def _without_empty(table: Any) -> Any:
     )
 
 
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
 BySetting = Annotated[
     dict[str, dict[str, Name]], BeforeValidator(_without_empty), AfterValidator(_by_setting)
 ]
-Patterns = Annotated[list[Name], BeforeValidator(_listed)]
+Patterns = Annotated[list[Name], OneOrMore]
 
 
 class Match(Model):
@@ -86,7 +82,7 @@ class Exclusion(Model):
 class Correction(Model):
     match: Match
     set: Settings = {}
-    unset: Annotated[list[Annotated[str, AfterValidator(plain_key)]], BeforeValidator(_listed)] = []
+    unset: Annotated[list[Annotated[str, AfterValidator(plain_key)]], OneOrMore] = []
     reason: Reason
 
     @model_validator(mode="after")
@@ -110,7 +106,7 @@ class Ruling(Model):
     match: Match
     tasks: Patterns = []
     score: Score | None = None
-    dismiss: Annotated[list[Annotated[Name, AfterValidator(_audit)]], BeforeValidator(_listed)] = []
+    dismiss: Annotated[list[Annotated[Name, AfterValidator(_audit)]], OneOrMore] = []
     reason: Reason
 
     @model_validator(mode="after")

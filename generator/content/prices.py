@@ -60,12 +60,12 @@ class Prices(Model):
         """A price that names the provider comes before one that does not."""
         own = sorted(self.prices, key=lambda price: price.provider is None)
         return {
-            purchase: next((p.rates() for p in own if p.applies_to(purchase)), None) or _listed(purchase)
+            purchase: next((p.rates() for p in own if p.applies_to(purchase)), None) or _list_price(purchase)
             for purchase in purchases
         }
 
 
-def _listed(purchase: Purchase) -> Rates | None:
+def _list_price(purchase: Purchase) -> Rates | None:
     """The list price on the day of the run. Records do not hold each request's size, so the lowest tier."""
     from genai_prices import Usage, calc_price
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from runner.importers.base import Converted, Dataset, Folder, Options
 from runner.importers.harbor.settings import public
 from runner.importers.task_lists import read_task_list
 from runner.records.files import read_json
 from runner.records.ids import run_id
-from runner.records.model import Model
+from runner.records.model import Excerpt
 from runner.records.privacy import Redactor
 from runner.records.problems import InputError, Problem, count, refuse, some, warning
 from runner.records.schema import SCHEMA_VERSION, Amount, Name, Run
@@ -27,27 +27,23 @@ _ROUNDING = 0.051
 """Headlines are percentages with one decimal."""
 
 
-class _Part(Model):
-    model_config = ConfigDict(extra="ignore")
-
-
-class _Info(_Part):
+class _Info(Excerpt):
     name: Name
     resolved: str | None = None
 
 
-class _Tags(_Part):
+class _Tags(Excerpt):
     model: list[Name] | Name = []
     reasoning_effort: Name | None = None
     system: dict[str, Any] = {}
 
 
-class _Metadata(_Part):
+class _Metadata(Excerpt):
     info: _Info
     tags: _Tags = Field(default_factory=_Tags)
 
 
-class _Results(_Part):
+class _Results(Excerpt):
     resolved: set[Name]
     not_resolved: set[Name] | None = None
     no_generation: set[Name] = set()
@@ -56,7 +52,7 @@ class _Results(_Part):
     resolve_rate: float | None = None
 
 
-class _Detail(_Part):
+class _Detail(Excerpt):
     resolved: bool | None
     cost: Amount | None = None
 

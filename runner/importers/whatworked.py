@@ -5,13 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict
-
 from runner.experiments.suite import benchmark_folder, read_references
 from runner.importers.base import Converted, Dataset, Folder, Options
 from runner.records.files import read_json
 from runner.records.ids import run_id, slug
-from runner.records.model import Model
+from runner.records.model import Excerpt
 from runner.records.problems import InputError, Problem, refuse
 from runner.records.reference import Reference
 from runner.records.schema import SCHEMA_VERSION, Mask, Name, Run
@@ -21,21 +19,17 @@ _FILES = ("agent_results.json", "model_results.json")
 _PLACES = ("", "*/", "results/*/", "*/results/", "*/results/*/")
 
 
-class _Part(Model):
-    model_config = ConfigDict(extra="ignore")
-
-
-class _Observation(_Part):
+class _Observation(Excerpt):
     mask: Mask
     utility: float
 
 
-class _Score(_Part):
+class _Score(Excerpt):
     effect_recovery: float
     prediction_table: dict[Mask, float] | None = None
 
 
-class _Record(_Part):
+class _Record(Excerpt):
     instance: Name
     model: Name
     budget: int

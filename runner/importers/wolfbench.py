@@ -15,7 +15,7 @@ from runner.importers.harbor.settings import conditions_of, labels_of, public, s
 from runner.importers.task_lists import read_task_list
 from runner.records.files import read_json
 from runner.records.ids import run_id, slug
-from runner.records.model import Model
+from runner.records.model import Excerpt
 from runner.records.privacy import Redactor
 from runner.records.problems import InputError, Problem, count, refuse, some, warning
 from runner.records.schema import SCHEMA_VERSION, Name, Run, Score
@@ -24,14 +24,13 @@ _SIGN = re.compile(r'\s*\{[^{]*"(n_vms|expected_tasks)"\s*:')
 _JOBS = "wolfbench-runs"
 
 
-class _Snapshot(Model):
-    model_config = ConfigDict(extra="ignore")
+class _Snapshot(Excerpt):
     benchmark: Name = "terminal-bench-2.0"
     runs: list[Any]
 
 
-class _Row(Model):
-    model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True)
+class _Row(Excerpt):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
     timestamp: Name
     agent: Name
     model: Name

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import UnionType
 from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from runner.records.problems import InputError, Problem, refuse
@@ -28,6 +28,10 @@ def plain_key(key: str) -> str:
 def without_dollar(value: Any) -> Any:
     """For amounts of money: `$5` is `5`."""
     return value.strip().removeprefix("$") if isinstance(value, str) else value
+
+
+OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+"""Annotates a list whose only item may be written without brackets."""
 
 
 class Model(BaseModel):
@@ -63,6 +67,12 @@ class Model(BaseModel):
         raise InputError(*problems[:MOST_PROBLEMS_A_FILE])
 
 
+class Excerpt(Model):
+    """The keys that we use of what another program wrote. The others are never looked at."""
+
+    model_config = ConfigDict(extra="ignore")
+
+
 def _tidy(value: Any, shape: Any, at: Location, complain: Callable[[Location, str, str], None]) -> Any:
     """`value` with its keys and its choices from fixed lists spelled as the type `shape` spells them."""
     origin, arguments = get_origin(shape), get_args(shape)
@@ -84,7 +94,7 @@ def _tidy(value: Any, shape: Any, at: Location, complain: Callable[[Location, st
         elif key in fields:
             if item is not None or fields[key].is_required():
                 tidy[key] = _tidy(item, fields[key].annotation, (*at, key), complain)
-        elif key != "$schema":
+        elif key != "$schema" and shape.model_config["extra"] == "forbid":
             close = difflib.get_close_matches(key, fields, 1)
             remedy = f"Did you mean {close[0]!r}?" if close else f"Use: {', '.join(fields)}."
             complain(at, f"has the unknown key {written!r}", remedy)

@@ -9,14 +9,14 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from string import ascii_uppercase
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from runner.records.benchmark import benchmarks_folder
 from runner.records.files import MAX_CONTENT_BYTES, read_json, write_atomically
 from runner.records.ids import digest, safe_name
-from runner.records.model import Model
+from runner.records.model import Model, OneOrMore
 from runner.records.problems import refuse, some
 from runner.records.schema import Mask, Name, Score
 
@@ -59,15 +59,11 @@ def _terms(case: str) -> list[str]:
     return re.sub(r"\s*=\s*", "=", case).replace(",", " ").split()
 
 
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
 class Reference(Model):
     instance: Name
     family: Name
     truth: dict[Mask, Score] = Field(min_length=2)
-    inactive: dict[str, Annotated[list[Name], BeforeValidator(_listed)]] | None = None
+    inactive: dict[str, Annotated[list[Name], OneOrMore]] | None = None
     factors: dict[str, str] | None = None
     """What each option does, by its letter."""
 

@@ -6,15 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict
-
 from runner.importers.agent_eval.events import steps_of
 from runner.importers.agent_eval.tasks import Task, read_tasks
 from runner.importers.base import Converted, Dataset, Folder, Options
 from runner.records.atif import VERSION
 from runner.records.files import read_json, read_json_lines
 from runner.records.ids import run_id, safe_name, slug
-from runner.records.model import Model
+from runner.records.model import Excerpt
 from runner.records.privacy import Redactor
 from runner.records.problems import InputError, Problem, count, some, warning
 from runner.records.schema import SCHEMA_VERSION, Name, Run
@@ -24,8 +22,7 @@ from runner.records.study import Question, Revision, Study
 _OUTCOMES = {"ok": "finished", "timeout": "timeout", "budget_tool_calls": "limit"}
 
 
-class _Meta(Model):
-    model_config = ConfigDict(extra="ignore")
+class _Meta(Excerpt):
     status: str = "ok"
     elapsed_sec: float | None = None
     max_tool_calls: int | None = None
@@ -33,8 +30,7 @@ class _Meta(Model):
     workspace: str | None = None
 
 
-class _Line(Model):
-    model_config = ConfigDict(extra="ignore")
+class _Line(Excerpt):
     tier: Name
     task: Name
     run: int

@@ -49,7 +49,7 @@ def open_log(path: Path, report: list[Problem]) -> Iterator[tuple[Header, Iterat
     """The header and the samples. A sample that cannot be read goes into `report`."""
     if path.suffix.lower() == ".json":
         log = _parse(read_bytes(path, MAX_JSON_BYTES), path)
-        yield Header.parse(log, path), _listed(log.get("samples"), path, report)
+        yield Header.parse(log, path), _listed_samples(log.get("samples"), path, report)
         return
     try:
         zipped = zipfile.ZipFile(path)
@@ -69,7 +69,7 @@ def open_log(path: Path, report: list[Problem]) -> Iterator[tuple[Header, Iterat
         yield header, _zipped(zipped, samples, path, report)
 
 
-def _listed(samples: Any, path: Path, report: list[Problem]) -> Iterator[Sample]:
+def _listed_samples(samples: Any, path: Path, report: list[Problem]) -> Iterator[Sample]:
     for position, data in enumerate(samples if isinstance(samples, list) else ()):
         try:
             yield Sample.parse(data, f"{path}: samples[{position}]")

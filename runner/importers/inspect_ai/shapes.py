@@ -5,14 +5,14 @@ from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field
 
-from runner.records.model import Model
+from runner.records.model import Excerpt
 from runner.records.schema import Amount, Name, Tokens
 
 MOST_EPOCHS = 10_000
 
 
-class _Part(Model):
-    model_config = ConfigDict(extra="ignore", str_strip_whitespace=False, coerce_numbers_to_str=True)
+class _Part(Excerpt):
+    model_config = ConfigDict(str_strip_whitespace=False, coerce_numbers_to_str=True)
 
 
 class Samples(_Part):

@@ -8,17 +8,13 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
 from runner.records.answers import Expectation
-from runner.records.model import Model, plain_key
+from runner.records.model import Model, OneOrMore, plain_key
 from runner.records.problems import some
 from runner.records.schema import Name, WebLink
 from runner.records.study import Markers
 
 _REVISION = re.compile(r"\w[\w.+/@!~^-]{0,99}", re.ASCII)
 _PACKAGE = r"[A-Za-z0-9][\w.-]*"
-
-
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
 
 
 def _under(key: str) -> BeforeValidator:
@@ -45,7 +41,7 @@ def _pinned(wheel: str) -> str:
 
 
 RelativePath = Annotated[Name, AfterValidator(_relative)]
-Paths = Annotated[list[RelativePath], BeforeValidator(_listed)]
+Paths = Annotated[list[RelativePath], OneOrMore]
 Text = Annotated[str, Field(min_length=1, max_length=50_000)]
 
 
@@ -86,7 +82,7 @@ class TaskConfig(Expectation):
     texts: dict[RelativePath, Annotated[str, StringConstraints(strip_whitespace=False)]] = {}
     check: Text | None = None
     check_files: Paths = []
-    hints: Annotated[list[Text], BeforeValidator(_listed), Field(max_length=20)] = []
+    hints: Annotated[list[Text], OneOrMore, Field(max_length=20)] = []
     solution: Text | None = None
 
     @property
@@ -108,13 +104,13 @@ class StudyConfig(Model):
     library: Library
     revisions: Annotated[
         list[Annotated[Revision, _under("name")]],
-        BeforeValidator(_listed),
+        OneOrMore,
         Field(min_length=1, max_length=100),
     ]
     install: Text = "pip install ."
     install_timeout: float = Field(1_800, gt=0)
-    wheels: Annotated[list[Annotated[str, AfterValidator(_pinned)]], BeforeValidator(_listed)] | None = None
-    exclude: Annotated[list[Name], BeforeValidator(_listed)] = []
+    wheels: Annotated[list[Annotated[str, AfterValidator(_pinned)]], OneOrMore] | None = None
+    exclude: Annotated[list[Name], OneOrMore] = []
     skill: Annotated[Skill, _under("file")] | None = None
     skill_in_prompt: bool = False
     tasks: dict[Name, TaskConfig] = Field(min_length=1, max_length=1_000)

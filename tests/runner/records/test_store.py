@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runner.records.files import write_atomically
+from runner.records.model import Excerpt
 from runner.records.problems import InputError
 from runner.records.schema import OUTCOMES, Run, json_schema
 from runner.records.store import read_run, serialise, write_run
@@ -150,3 +151,15 @@ def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="disk full"):
         write_atomically(tmp_path / "run.json", b"new")
     assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("run.json", b"old")]
+
+
+def test_an_excerpt_of_an_outside_file_is_blamed_only_for_the_keys_that_we_use():
+    class Row(Excerpt):
+        count: int
+        tags: list[str] = []
+
+    others = {f"other_{n}": n for n in range(60)}
+    assert Row.parse(others | {"count": 1, "tags": None}, "x.json").tags == []
+    with pytest.raises(InputError) as raised:
+        Row.parse(others | {"count": "many"}, "x.json")
+    assert [problem.place for problem in raised.value.problems] == ["count"]
