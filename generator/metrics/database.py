@@ -9,17 +9,19 @@ from typing import Any, Self
 import duckdb
 
 from generator.content.curation import CuratedRun
-from generator.content.prices import Rates
 from generator.reading.results import StoredRun
 from runner.records.benchmark import Benchmark
 from runner.records.problems import refuse
+from runner.records.rates import Rates
 
 SQL = Path(__file__).parent.parent / "sql"
 # Each is one SELECT in sql/<name>.sql, and uses only those before it.
 VIEWS = (
     *("tasks", "episodes", "runs", "effects", "process", "markers", "flags"),
-    *("scores", "task_scores", "averages", "pairs", "entries"),
+    *("scores", "task_scores", "averages", "gaps", "pairs", "entries"),
 )
+_ON_DEMAND = ("scores", "pairs")
+"""Large and seldom read, so they are not kept in memory."""
 
 Row = dict[str, Any]
 
@@ -104,8 +106,13 @@ class Database:
         """Works each view out once, in order, so that those after it and all queries find it ready."""
         for name in VIEWS[: VIEWS.index(up_to) + 1]:
             if name not in self._kept:
-                statement = f"CREATE TABLE computed.{name} AS {_text(name)}; "
-                self._connection.execute(statement + f"CREATE VIEW {name} AS FROM computed.{name}")
+                select = _text(name)
+                if name not in _ON_DEMAND:
+                    self._connection.execute(f"CREATE TABLE computed.{name} AS {select}")
+                    select = f"FROM computed.{name}"
+                self._connection.execute(f"CREATE VIEW {name} AS {select}")
+                if name == "episodes":  # It holds all that they do.
+                    self._connection.execute("DROP TABLE stored.episodes")
                 self._kept.add(name)
 
     def rows(self, sql: str) -> list[Row]:

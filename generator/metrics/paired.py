@@ -1,4 +1,4 @@
-"""The paired test of `sql/pairs.sql`, for any two entries and any measure that has a value a task."""
+"""The paired test of `sql/gaps.sql`, for any two entries and any measure that has a value a task."""
 
 from collections.abc import Sequence
 from math import dist, exp, lgamma, log, pi, sqrt

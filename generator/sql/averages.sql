@@ -19,6 +19,8 @@ quantiles AS (SELECT benchmark, max(t) AS t FROM newton GROUP BY benchmark),
 budgets AS (SELECT DISTINCT benchmark, entry_id, settings ->> 'budget' AS budget FROM runs)
 SELECT
     benchmark, entry_id, budget, average, t, runs, count(*) AS tasks,
+    row_number() OVER (ORDER BY benchmark, entry_id)::INTEGER AS number,
+    dense_rank() OVER (ORDER BY benchmark, budget)::INTEGER AS field,  -- Those of one field are ranked together.
     list(weight * (mean - average) ORDER BY task) AS deviations,
     -- Between tasks. It already holds the noise between runs.
     sum(pow(weight * (mean - average), 2)) * count(*) / nullif(count(*) - 1, 0) AS variance,

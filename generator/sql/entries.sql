@@ -31,18 +31,18 @@ sized AS (
             WHEN variance < 1e-20 THEN tasks * runs
             ELSE least(average * (1 - average) / variance, tasks * runs)
         END AS n,
-        count(*) OVER (PARTITION BY benchmark, budget) AS field
+        count(*) OVER (PARTITION BY field) AS rivals
     FROM averages
 ),
-beats AS (SELECT benchmark, a AS entry_id, count(*) AS beats FROM pairs WHERE p_holm <= 0.05 GROUP BY ALL),
-beaten AS (SELECT benchmark, b AS entry_id, count(*) AS beaten FROM pairs WHERE p_holm <= 0.05 GROUP BY ALL)
+beats AS (SELECT a AS number, count(*) AS beats FROM gaps WHERE p_holm <= 0.05 GROUP BY ALL),
+beaten AS (SELECT b AS number, count(*) AS beaten FROM gaps WHERE p_holm <= 0.05 GROUP BY ALL)
 SELECT
     benchmark, entry_id, settings ->> 'agent' AS agent, settings ->> 'model' AS model,
     runs, solid, worst, average, best, ceiling,
     CASE WHEN tasks > 1 THEN wilson(average, n, t, -1) END AS ci_low,
     CASE WHEN tasks > 1 THEN wilson(average, n, t, 1) END AS ci_high,
     1 + coalesce(beaten, 0) AS rank_low,
-    field - coalesce(beats, 0) AS rank_high,
+    rivals - coalesce(beats, 0) AS rank_high,
     k, pass_at_k, pass_hat_k,
     round(1.96 * sqrt(rerun_variance), 12) AS rerun_noise,
     tasks, budget,
@@ -50,6 +50,6 @@ SELECT
 FROM sized
 JOIN over_runs USING (benchmark, entry_id)
 JOIN over_tasks USING (benchmark, entry_id)
-LEFT JOIN beats USING (benchmark, entry_id)
-LEFT JOIN beaten USING (benchmark, entry_id)
+LEFT JOIN beats USING (number)
+LEFT JOIN beaten USING (number)
 ORDER BY benchmark, try_cast(budget AS DOUBLE), budget, average DESC, solid DESC, entry_id
