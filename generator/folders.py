@@ -1,7 +1,6 @@
 """A site's folders, and the rule that a build replaces only what a build made."""
 
 import ctypes
-import fcntl
 import os
 import shutil
 import sys
@@ -9,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from runner.records.folders import locked, site_lock, work_folder
 from runner.records.problems import refuse, some
 
 MARKER = ".proofboard-build"
@@ -22,23 +22,13 @@ def require_site(root: Path) -> None:
         raise refuse(root.resolve(), "is not a site: it has no content/ folder", remedy)
 
 
-def work_folder(root: Path) -> Path:
-    """For drafts, locks and the cache. Nothing in it is needed once no command is running."""
-    return root / ".proofboard"
-
-
-def user_cache() -> Path | None:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
-    return cache / "proofboard" if cache.is_absolute() else None
-
-
 @contextmanager
 def replacing_public(root: Path) -> Iterator[Path]:
     """Yields an empty folder that becomes public/ if the block succeeds, and vanishes if not."""
     public, work = root / "public", work_folder(root)
     new, old = work / "new-public", work / "old-public"
     _foreign_names(public)
-    with _one_build_at_a_time(work):
+    with locked(site_lock(root, "build"), if_held=_announce_wait):
         _tidy(public, new, old)  # After a build that was killed.
         try:
             new.mkdir()
@@ -54,19 +44,8 @@ def replacing_public(root: Path) -> Iterator[Path]:
             _tidy(public, new, old)
 
 
-@contextmanager
-def _one_build_at_a_time(work: Path) -> Iterator[None]:
-    """The lock dies with its process."""
-    if work.is_symlink():
-        raise refuse(work, "is a symbolic link", "Delete it.")
-    work.mkdir(exist_ok=True)
-    with open(os.open(work / "build.lock", os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW), "w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            print("Waiting for another build of this site.", file=sys.stderr, flush=True)
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+def _announce_wait() -> None:
+    print("Waiting for another build of this site.", file=sys.stderr, flush=True)
 
 
 def _tidy(public: Path, new: Path, old: Path) -> None:

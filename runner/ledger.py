@@ -1,8 +1,7 @@
 """A job's runs on disk. Each episode is saved as it ends, and what is saved is never played again."""
 
-import fcntl
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -14,6 +13,7 @@ from runner.plans import Plan
 from runner.records import store
 from runner.records.benchmark import Benchmark, find_benchmark, read_benchmark, write_benchmark
 from runner.records.benchmark import Task as ListedTask
+from runner.records.folders import locked, site_lock
 from runner.records.ids import digest, run_id
 from runner.records.problems import refuse, some
 from runner.records.reference import add_references, check_references
@@ -141,14 +141,11 @@ class Ledger:
         store.write_run(self._site, run, played.files)
 
 
-@contextmanager
-def exclusive(site: Path, plan: Plan) -> Iterator[None]:
-    """Two runners on one job would each overwrite what the other saved. The lock dies with its process."""
-    (site / ".proofboard").mkdir(exist_ok=True)
-    with (site / ".proofboard" / f"job-{digest([plan.benchmark, plan.job])}.lock").open("w") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            remedy = "Wait for it. To run shards side by side, give each a site of its own."
-            raise refuse(site, f"the job {plan.job!r} is already running here", remedy) from None
-        yield
+def exclusive(site: Path, plan: Plan) -> AbstractContextManager[None]:
+    """Two runners on one job would each overwrite what the other saved."""
+
+    def give_up() -> None:
+        remedy = "Wait for it. To run shards side by side, give each a site of its own."
+        raise refuse(site, f"the job {plan.job!r} is already running here", remedy)
+
+    return locked(site_lock(site, f"job-{digest([plan.benchmark, plan.job])}"), if_held=give_up)

@@ -17,8 +17,8 @@ from pathlib import Path
 from typing import TypeVar
 
 import generator
-from generator.folders import user_cache, work_folder
 from runner.records.files import MAX_JSON_BYTES, write_atomically
+from runner.records.folders import user_cache, work_folder
 
 T = TypeVar("T")
 

@@ -11,9 +11,9 @@ from typing import Any
 import jinja2
 from jinja2.bccache import Bucket
 
-from generator.folders import user_cache
 from generator.shipped import TEMPLATES
 from runner.records.files import write_atomically
+from runner.records.folders import user_cache
 from runner.records.ids import digest
 
 

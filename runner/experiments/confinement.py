@@ -13,6 +13,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from runner.records.folders import WORK
 from runner.records.problems import refuse
 from runner.sandboxes.base import File, Spec
 
@@ -24,7 +25,7 @@ _BUNDLED = ("numpy.libs", "scipy.libs", "scikit_learn.libs")
 _DATA = ("datasets/data", "datasets/descr", "datasets/images", "*/tests/data", "*/*/tests/data")
 _PROGRAMS = ("bin", "sbin", "lib", "lib32", "lib64", "libexec")
 """All that is left of the /usr that bubblewrap shows."""
-_OF_A_SITE = ("content", "results", "public", ".proofboard", ".git")
+_OF_A_SITE = ("content", "results", "public", WORK, ".git")
 _OURS = Path(__file__).resolve().parent.parent
 _DOCKERFILE = f"ARG BASE_IMAGE=python:{VERSION}-bookworm\nFROM ${{BASE_IMAGE}}\n"
 

@@ -1,14 +1,13 @@
 """What an image is to Docker, for bubblewrap: a folder that is built once and then mounted read-only."""
 
-import fcntl
 import hashlib
 import json
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from runner.cache import cache_folder
 from runner.records.files import write_atomically
+from runner.records.folders import cache_folder, locked
 from runner.sandboxes.base import Spec
 from runner.sandboxes.shell import pack
 
@@ -22,8 +21,7 @@ def installed(spec: Spec, build: Callable[[Path], Shell]) -> tuple[Path, Shell]:
     key = hashlib.sha256(pack(spec.context) + python.encode()).hexdigest()[:24]
     folder = cache_folder("installs") / key
     finished = folder.with_suffix(".json")
-    with folder.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(folder.with_suffix(".lock")):
         if not (finished.exists() and folder.exists()):
             finished.unlink(missing_ok=True)
             shutil.rmtree(folder, ignore_errors=True)

@@ -1,6 +1,5 @@
 """Reads revisions from git's objects. Nothing is checked out, so no hook or filter of the library runs."""
 
-import fcntl
 import io
 import os
 import posixpath
@@ -8,7 +7,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from runner.cache import cache_folder
+from runner.records.folders import cache_folder, locked
 from runner.records.ids import digest
 from runner.sandboxes.base import File
 from runner.tasks.study.sources import MAX_SOURCE_BYTES, TOO_LARGE, Source, is_inside
@@ -28,8 +27,7 @@ def repository(written: str, beside: Path) -> Path:
         return folder
     copy = cache_folder("git") / digest(written, 24)
     copy.mkdir(exist_ok=True)
-    with copy.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(copy.with_suffix(".lock")):
         _git(copy, "init", "--bare", "--quiet")
         branches, tags = "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"
         _git(copy, "fetch", "--quiet", "--prune", "--", written, branches, tags)

@@ -121,6 +121,33 @@ def test_a_forged_record_fails_validation(site):
         assert words in site.run("validate", code=1).output
 
 
+def test_a_ruling_replaces_only_the_recovery_of_the_submitted_table(site):
+    site.run("run", plan(site, settings={"agent": "ridge-pair", "budget": 4}))
+    grades = "select task, inference, effect_recovery, effect_error from effects"
+    expected = site.query(grades)
+    (ruled,) = (row for row in expected if (row["task"], row["inference"]) == ("r", "submitted"))
+    earned, ruled["effect_recovery"] = ruled["effect_recovery"], 0
+    ruling = {"match": {"benchmark": "lab"}, "tasks": "r", "score": 0, "reason": "It saw the table."}
+    site.write("content/curation.yaml", {"rulings": [ruling]})
+    assert earned > 0 and site.query(grades) == expected
+    (row,) = site.query(
+        "select average, (select original_score from episodes where task = 'r') as original, "
+        "(select sum(weight * effect_recovery) from effects where inference = 'submitted') as recovery "
+        "from entries"
+    )
+    assert row == pytest.approx({"average": row["recovery"], "original": earned, "recovery": row["average"]})
+
+
+def test_a_job_follows_no_link_to_its_lock(site, tmp_path):
+    site.run("run", file := plan(site, settings={"agent": "ridge-main", "budget": 2}))
+    (lock,) = site.root.glob(".proofboard/job-*.lock")
+    (notes := tmp_path / "notes.txt").write_text("mine")
+    lock.unlink()
+    lock.symlink_to(notes)
+    assert "is a symbolic link" in site.run("run", file, code=1).stderr
+    assert notes.read_text() == "mine"
+
+
 def test_measurements_overwrite_predictions_and_no_table_scores_nothing(site):
     site.add_benchmark("pq", "lab")
     for reference in TABLES[:2]:
