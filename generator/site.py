@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING
 
 from generator.content.curation import CuratedRun
 from generator.content.files import Content, read_content
-from generator.content.prices import Prices, Purchase, Rates
+from generator.content.prices import Prices, Purchase
 from generator.metrics.rulings import apply_rulings
 from generator.reading import results
 from generator.reading.cache import Cache
 from generator.workers import Workers
 from runner.records.labels import label_conflicts
 from runner.records.problems import InputError, Problem, errors_in
+from runner.records.rates import Rates
 from runner.records.settings import as_text
 
 if TYPE_CHECKING:

@@ -15,12 +15,13 @@ from typing import Any, Literal
 from runner import hardware, sandboxes
 from runner.agents import AGENTS
 from runner.agents.base import Assignment, Connection
-from runner.agents.log import Log, Rates
+from runner.agents.log import Log
 from runner.backoff import RetryPolicy
 from runner.failures import EpisodeEnded, Misconfigured, SandboxFailed
 from runner.matrix import Entry
 from runner.records.ids import safe_name
 from runner.records.privacy import Redactor, host_of
+from runner.records.rates import Rates
 from runner.records.schema import Attempt, Episode, score_of
 from runner.records.settings import as_text
 from runner.sandboxes.base import NoSandbox, Sandbox, Spec

@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
-from runner.agents.log import Rates, spend
+from runner.agents.log import spend
 from runner.episode import Order, Played, Refused
 from runner.ledger import Ledger
 from runner.matrix import Entry
@@ -14,6 +14,7 @@ from runner.places import Place
 from runner.plans import Plan
 from runner.records.ids import digest
 from runner.records.problems import Problem, warning
+from runner.records.rates import Rates
 from runner.records.schema import Episode, Run
 from runner.tasks.base import Task
 

@@ -8,6 +8,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from runner.records.model import Model, without_dollar
+from runner.records.rates import Rates
 from runner.records.schema import Name
 
 Dollars = Annotated[float, Field(ge=0), BeforeValidator(without_dollar)]
@@ -20,18 +21,6 @@ class Purchase:
     provider: str | None
     model: str
     day: date | None
-
-
-@dataclass(frozen=True)
-class Rates:
-    """US dollars for a million tokens."""
-
-    input: float
-    cached_input: float
-    cache_write: float
-    output: float
-    origin: str
-    override: bool = False
 
 
 class Price(Model):

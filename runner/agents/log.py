@@ -6,6 +6,7 @@ from typing import Any
 
 from runner.failures import EpisodeEnded
 from runner.records import atif
+from runner.records.rates import Rates
 from runner.records.schema import Attempt
 
 
@@ -24,16 +25,6 @@ class Usage:
     def __add__(self, other: "Usage") -> "Usage":
         pairs = ((getattr(self, part.name), getattr(other, part.name)) for part in fields(self))
         return Usage(*(b if a is None else a + (b or 0) for a, b in pairs))
-
-
-@dataclass(frozen=True)
-class Rates:
-    """US dollars for a million tokens. They serve the spending caps, and are never stored."""
-
-    input: float
-    cached_input: float
-    cache_write: float
-    output: float
 
 
 def spend(usage: Usage | Attempt, rates: Rates | None) -> float:
