@@ -4,7 +4,7 @@ from runner.agents.base import Assignment
 from runner.agents.conversation import blocks
 from runner.agents.models.base import Call, Json, Reply
 from runner.agents.models.client import out_of_time
-from runner.sandboxes.shell import shorten
+from runner.sandboxes.shell import as_told
 
 TOOL = {
     "type": "function",
@@ -41,10 +41,4 @@ def execute(call: Call, assignment: Assignment) -> str:
     if seconds <= 0:
         raise out_of_time()
     result = assignment.sandbox.run(command, seconds, user=assignment.user)
-    output = shorten(result.output.rstrip(), int(assignment.settings["max_output_chars"]))
-    status = (
-        f"stopped after {round(seconds, 1):g} seconds"
-        if result.timed_out
-        else f"exit code {result.exit_code}"
-    )
-    return f"{output}\n[{status}]" if output else f"[{status}]"
+    return as_told(result, seconds, int(assignment.settings["max_output_chars"]))

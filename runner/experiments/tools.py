@@ -12,7 +12,7 @@ from runner.experiments.grid import Grid
 from runner.experiments.lab import Lab, NotAccepted
 from runner.records.problems import count
 from runner.records.settings import Value
-from runner.sandboxes.shell import shorten
+from runner.sandboxes.shell import as_told
 
 VERSION = "1"
 """Raise it with any change to what an agent is told or can do: that makes another entry."""
@@ -134,13 +134,8 @@ class Bench:
         seconds = min(float(self._settings["calculation_timeout"]), self._time_left())
         result = self._calculator.run(code, self._lab, seconds)
         self._calculations_left -= 1
-        output = shorten(result.output.rstrip(), int(self._settings["max_output_chars"]))
-        end = (
-            f"stopped after {round(seconds, 1):g} seconds"
-            if result.timed_out
-            else f"exit code {result.exit_code}"
-        )
-        return Answer(f"{output}\n[{end}]".lstrip("\n"), is_error=result.exit_code != 0)
+        told = as_told(result, seconds, int(self._settings["max_output_chars"]))
+        return Answer(told.lstrip("\n"), is_error=result.exit_code != 0)
 
     def _submit(self, table: Any = None, estimator: Any = None) -> Answer:
         if (table and estimator) or (table is None and not estimator):

@@ -4,7 +4,7 @@ import io
 import tarfile
 from collections.abc import Iterable
 
-from runner.sandboxes.base import MAX_OUTPUT_BYTES, Files
+from runner.sandboxes.base import MAX_OUTPUT_BYTES, Files, Result
 
 GRACE_SECONDS = 10
 """How long past its timeout a script may take to die before the host stops waiting."""
@@ -53,7 +53,15 @@ def bounded(chunks: Iterable[bytes]) -> str:
     return kept.decode(errors="replace")
 
 
-def shorten(text: str, most: int) -> str:
+def as_told(result: Result, timeout: float, most: int) -> str:
+    """What a model reads of a script: at most `most` characters of its output, and how it ended."""
+    output = _shorten(result.output.rstrip(), most)
+    stopped = f"stopped after {round(timeout, 1):g} seconds"
+    end = stopped if result.timed_out else f"exit code {result.exit_code}"
+    return f"{output}\n[{end}]" if output else f"[{end}]"
+
+
+def _shorten(text: str, most: int) -> str:
     if len(text) <= most:
         return text
     return f"{text[: most // 2]}\n[{len(text) - most:,} characters left out]\n{text[most // 2 - most :]}"
