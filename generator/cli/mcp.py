@@ -31,7 +31,9 @@ def mcp(
     attempt: int,
     sandbox: str | None,
 ) -> None:
-    """Serve one episode's tools to an outside agent, over MCP on stdin and stdout.
+    """Serve one episode's tools to an outside agent.
+
+    It speaks MCP on stdin and stdout.
 
     Each start serves the next task, so starting it again and again completes a run.
 
@@ -46,7 +48,7 @@ def mcp(
     from runner.failures import Misconfigured, SandboxFailed
     from runner.ledger import Ledger, exclusive
     from runner.plans import Plan
-    from runner.sitting import Sitting, outside_entry
+    from runner.experiments.sitting import Sitting, outside_entry
     from runner.tasks import read_suite
 
     require_site(site)
@@ -74,7 +76,7 @@ def mcp(
             sitting = Sitting(Order(run.id, attempt, entry, chosen, {}, plan.retry, None, None, {}), ledger)
         except (Misconfigured, SandboxFailed) as error:
             raise refuse("--sandbox", str(error)) from None
-        from runner.mcp_server import serve
+        from runner.experiments.mcp_server import serve
 
         progress = f"{len(run.episodes)} of its {len(suite.tasks)} tasks have an episode"
         click.echo(f"Serving {chosen.name} for results/{plan.benchmark}/{run.id}; {progress}.", err=True)

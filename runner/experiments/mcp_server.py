@@ -8,8 +8,8 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
+from runner.experiments.sitting import Sitting
 from runner.experiments.tools import TOOLS
-from runner.sitting import Sitting
 
 
 def serve(sitting: Sitting) -> None:
