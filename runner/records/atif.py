@@ -8,7 +8,7 @@ from typing import Any
 
 import jiter
 
-from runner.records.files import MB, check_values, read_bytes, read_json
+from runner.records.files import MB, read_json, read_json_bytes
 from runner.records.problems import InputError, refuse
 
 VERSION = "ATIF-v1.7"
@@ -25,8 +25,7 @@ def read_trace(path: Path) -> Trace:
         trace = read_json(path, MAX_TRACE_BYTES)
     except InputError as strict:
         try:
-            check_values(data := read_bytes(path, MAX_TRACE_BYTES), path)
-            trace = _as_python_wrote_it(data)
+            trace = jiter.from_json(_mended(read_json_bytes(path, MAX_TRACE_BYTES)), allow_inf_nan=False)
         except (ValueError, RecursionError):
             raise strict from None
     if not isinstance(trace, dict) or not isinstance(trace.get("steps"), list):
@@ -34,10 +33,10 @@ def read_trace(path: Path) -> Trace:
     return trace
 
 
-def _as_python_wrote_it(data: bytes) -> Any:
+def _mended(data: bytes) -> bytes:
     """An infinite log-probability, or output cut in the middle of an emoji, must not cost the trace."""
     text = json.dumps(json.loads(data, parse_constant=lambda _: None), ensure_ascii=False)
-    return jiter.from_json(text.encode(errors="replace"), allow_inf_nan=False)
+    return text.encode(errors="replace")
 
 
 def objects(value: Any) -> list[dict[str, Any]]:

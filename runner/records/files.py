@@ -1,5 +1,6 @@
 """Bounded reading of text and JSON, and writes that never leave half a file."""
 
+import io
 import json
 import os
 import re
@@ -17,6 +18,7 @@ MAX_JSON_BYTES = 100 * MB
 MAX_JSON_VALUES = 5_000_000
 """A fifth of them may be lists and objects, which take the most memory."""
 MAX_CONTENT_BYTES = 5 * MB
+MOST_BAD_LINES = 1_000
 # Non-blocking, so that a named pipe is refused instead of waited for.
 _READING = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
@@ -71,14 +73,20 @@ def check_values(data: bytes, path: Path | str, most: int = MAX_JSON_VALUES) -> 
             raise refuse(path, cause, "Shorten it or leave it out.")
 
 
-def read_json(path: Path | str, limit: int = MAX_JSON_BYTES, values: int = MAX_JSON_VALUES) -> Any:
-    """Strict JSON: no repeated keys, no NaN, and at most 200 levels deep (the parser's limit)."""
+def read_json_bytes(path: Path | str, limit: int, values: int = MAX_JSON_VALUES) -> bytes:
+    """As UTF-8, and known to be within the limits."""
     data = read_bytes(path, limit)
     if json.detect_encoding(data) != "utf-8":
         data = decode(data, path).encode(errors="replace")
-    if not data.strip():
+    if not data or data.isspace():
         raise refuse(path, "is empty", "Restore it or delete it.")
     check_values(data, path, values)
+    return data
+
+
+def read_json(path: Path | str, limit: int = MAX_JSON_BYTES, values: int = MAX_JSON_VALUES) -> Any:
+    """Strict JSON: no repeated keys, no NaN, and at most 200 levels deep (the parser's limit)."""
+    data = read_json_bytes(path, limit, values)
     try:
         return jiter.from_json(data, allow_inf_nan=False, catch_duplicate_keys=True, cache_mode="keys")
     except ValueError as error:
@@ -92,18 +100,23 @@ def read_json(path: Path | str, limit: int = MAX_JSON_BYTES, values: int = MAX_J
 
 def read_json_lines(path: Path, report: list[Problem]) -> Iterator[tuple[int, Any]]:
     """Each line's number and value. A line that is not JSON is reported, and the others go on."""
+    bad_lines = 0
     try:
-        lines = read_text(path, MAX_JSON_BYTES).split("\n")
+        data = read_text(path, MAX_JSON_BYTES).encode()
+        for number, line in enumerate(io.BytesIO(data), 1):
+            if line.isspace():
+                continue
+            check_values(line, f"{path}: line {number}")
+            try:
+                yield number, jiter.from_json(line, allow_inf_nan=False, catch_duplicate_keys=True)
+            except ValueError as error:
+                if (bad_lines := bad_lines + 1) > MOST_BAD_LINES:
+                    cause = f"has more than {MOST_BAD_LINES:,} lines that are not JSON"
+                    raise refuse(path, cause, "Write one whole value on each line.") from None
+                cause = f"is not valid JSON ({str(error).partition(' at line')[0]})"
+                report.append(Problem(str(path), cause, "Correct the line, or remove it.", f"line {number}"))
     except InputError as error:
         report += error.problems
-        return
-    for number, line in enumerate(lines, 1):
-        try:
-            if line.strip():
-                yield number, jiter.from_json(line.encode(), allow_inf_nan=False, catch_duplicate_keys=True)
-        except ValueError as error:
-            cause = f"is not valid JSON ({str(error).partition(' at line')[0]})"
-            report.append(Problem(str(path), cause, "Correct the line, or remove it.", f"line {number}"))
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -156,6 +156,20 @@ def test_a_file_that_would_fill_the_memory_is_refused(tmp_path, read, text, caus
         read(path)
 
 
+def test_a_flood_gets_past_the_limits_neither_as_utf_16_nor_as_a_line(tmp_path):
+    flood = '{"note": "\\"", "steps": [' + "{}," * 1_000_001 + "{}]}"
+    (path := tmp_path / "flood.json").write_text(flood, "utf-16")
+    with pytest.raises(InputError, match="1,000,000 lists and objects"):
+        read_trace(path)
+    report = []
+    path.write_text(f"1\n\n{flood}")
+    assert list(files.read_json_lines(path, report)) == [(1, 1)]
+    assert "line 3: holds more than" in str(report.pop())
+    path.write_text("x\n" * 5_000)
+    assert list(files.read_json_lines(path, report)) == []
+    assert len(report) == files.MOST_BAD_LINES + 1
+
+
 @given(st.lists(st.text('\\",[{', max_size=9), min_size=6, max_size=9))
 def test_only_values_are_counted_and_not_the_text_in_them(texts):
     with pytest.MonkeyPatch.context() as patch:
