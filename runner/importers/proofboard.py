@@ -10,7 +10,7 @@ from runner.records.benchmark import find_benchmark, read_benchmark
 from runner.records.files import file_inside, read_bytes
 from runner.records.problems import Problem, refuse
 from runner.records.reference import read_reference, references_folder
-from runner.records.schema import Run
+from runner.records.schema import Episode, Run
 from runner.records.store import RUN_FILE, read_run
 from runner.records.study import read_study, study_file
 
@@ -60,7 +60,7 @@ def _join(run: Run, file: Path, stored: Run) -> Run:
         raise refuse(file, f"has the id of the stored run {run.id}, but other settings or tasks", "Keep one.")
     have = {episode.task: episode for episode in stored.episodes}
     added = [episode for episode in run.episodes if episode.task not in have]
-    if any(e.task in have and e.source_id != have[e.task].source_id for e in run.episodes):
+    if any(e.task in have and _identity(e) != _identity(have[e.task]) for e in run.episodes):
         cause = f"has other attempts at tasks that the stored run {run.id} already holds"
         raise refuse(file, cause, "To keep both, run the plan under another `job`.")
     if added and not stored.episodes:  # It was only planned.
@@ -77,3 +77,8 @@ def _join(run: Run, file: Path, stored: Run) -> Run:
         }
     )
     return whole if added else stored
+
+
+def _identity(episode: Episode) -> object:
+    """A record that was written by hand, or came from a table, may have no ids."""
+    return episode.source_id or (episode.score, episode.started_at, episode.seconds)

@@ -15,6 +15,7 @@ from runner.records.schema import OUTCOMES, Run, json_schema
 from runner.records.store import read_run, serialise, write_run
 from tests.conftest import ROOT
 from tests.harbor_jobs import Job, imported, usage
+from tests.sites import SiteFolder
 
 MINIMAL = {
     "schema_version": 1,
@@ -163,3 +164,10 @@ def test_an_excerpt_of_an_outside_file_is_blamed_only_for_the_keys_that_we_use()
     with pytest.raises(InputError) as raised:
         Row.parse(others | {"count": "many"}, "x.json")
     assert [problem.place for problem in raised.value.problems] == ["count"]
+
+
+def test_importing_other_scores_under_a_stored_id_is_refused(site, tmp_path):
+    other = SiteFolder(tmp_path / "other")
+    site.add_run("r", {"agent": "a"}, {"a": 0})
+    other.add_run("r", {"agent": "a"}, {"a": 1})
+    assert "has other attempts at tasks" in site.run("import", other.root, code=1).stderr
