@@ -101,7 +101,7 @@ def _audit(name: str) -> str:
 
 
 class Ruling(Model):
-    """Sets the score of episodes, or dismisses flags as false alarms. See `rulings.py`."""
+    """Sets the score of episodes, or dismisses flags as false alarms. See `metrics/rulings.py`."""
 
     match: Match
     tasks: Patterns = []

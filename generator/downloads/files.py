@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from generator.downloads.meanings import TABLES
 from generator.metrics.database import Database, literal
 from runner.records.files import MB
 
 FOLDER = "data"
-VIEWS = ("entries", "runs", "episodes", "effects", "process", "flags")
+VIEWS = tuple(TABLES)
 FORMATS = {"csv": "CSV", "parquet": "Parquet", "json": "JSON"}
 MOST_BYTES = 8 * MB - 1
 """Short of where the build warns of the hosts' 10 MB."""

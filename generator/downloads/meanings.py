@@ -1,4 +1,4 @@
-"""What each table and column holds, in words for a reader of the site."""
+"""The views that a site offers as files, and what each column holds, in words for its reader."""
 
 TABLES = {
     "entries": "One row for each bar: a set of settings on a benchmark, over its counted runs.",
@@ -88,7 +88,7 @@ _OWN = {
 
 def explain(table: str, columns: list[str]) -> dict[str, list[str]]:
     """The columns under their meanings, in the table's order."""
-    groups = (*_SHARED.items(), *_OWN[table].items())
+    groups = (*_SHARED.items(), *_OWN.get(table, {}).items())
     meanings = {name: meaning for names, meaning in groups for name in names.split()}
     explained: dict[str, list[str]] = {}
     for column in columns:

@@ -1,4 +1,4 @@
-"""What `_entry_process.html` shows of an entry's traces. Entry pages are written away from the database."""
+"""What `_entry_process.html` shows of an entry's traces. One query serves all of a board's entries."""
 
 from generator.metrics.boards import Board
 from generator.metrics.database import literal
