@@ -1,7 +1,8 @@
 """Traces, stored as ATIF (the Agent Trajectory Interchange Format), and the files that they refer to."""
 
-import json
+import math
 import posixpath
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ VERSION = "ATIF-v1.7"
 MAX_TRACE_BYTES = 100 * MB
 MAX_MEDIA_BYTES = 5 * MB
 MEDIA_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".wav", ".mp3", ".ogg", ".flac", ".m4a")
+# An escaped backslash, a surrogate pair, or else half of one.
+_ESCAPE = re.compile(rb"(?i)\\(?:\\|ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f][0-9a-f]{2}))")
 
 Trace = dict[str, Any]
 
@@ -25,18 +28,34 @@ def read_trace(path: Path) -> Trace:
         trace = read_json(path, MAX_TRACE_BYTES)
     except InputError as strict:
         try:
-            trace = jiter.from_json(_mended(read_json_bytes(path, MAX_TRACE_BYTES)), allow_inf_nan=False)
-        except (ValueError, RecursionError):
+            trace = _as_python_wrote_it(read_json_bytes(path, MAX_TRACE_BYTES))
+        except ValueError:
             raise strict from None
     if not isinstance(trace, dict) or not isinstance(trace.get("steps"), list):
         raise refuse(path, "is not an ATIF trace: it has no list of steps", "Convert it to ATIF.")
     return trace
 
 
-def _mended(data: bytes) -> bytes:
+def _as_python_wrote_it(data: bytes) -> Any:
     """An infinite log-probability, or output cut in the middle of an emoji, must not cost the trace."""
-    text = json.dumps(json.loads(data, parse_constant=lambda _: None), ensure_ascii=False)
-    return text.encode(errors="replace")
+    return _finite(jiter.from_json(_without_halves(data), allow_inf_nan=True, cache_mode="keys"))
+
+
+def _without_halves(data: bytes) -> bytes:
+    """A question mark for each half of a surrogate pair that stands alone."""
+    mended = bytearray(data)
+    for found in _ESCAPE.finditer(data):
+        if found[1]:
+            mended[found.start(1) : found.end(1)] = b"u003f"
+    return bytes(mended)
+
+
+def _finite(value: Any) -> Any:
+    """In place, since a copy of a large trace would double its memory."""
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            value[key] = _finite(item)
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def objects(value: Any) -> list[dict[str, Any]]:

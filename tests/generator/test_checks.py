@@ -156,6 +156,14 @@ def test_a_file_that_would_fill_the_memory_is_refused(tmp_path, read, text, caus
         read(path)
 
 
+@given(st.lists(st.sampled_from(["\\", "ud83d", "\ud83d", "\ude00", "é"])).map("".join))
+def test_a_trace_keeps_all_but_half_emoji_and_numbers_that_are_not_finite(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "as-python-wrote-it.json"
+    path.write_text(written := json.dumps({"steps": [text, {"p": [float("-inf"), 0.5]}]}))
+    expected = json.loads(written)["steps"][0].encode(errors="replace").decode()
+    assert read_trace(path) == {"steps": [expected, {"p": [None, 0.5]}]}
+
+
 def test_a_flood_gets_past_the_limits_neither_as_utf_16_nor_as_a_line(tmp_path):
     flood = '{"note": "\\"", "steps": [' + "{}," * 1_000_001 + "{}]}"
     (path := tmp_path / "flood.json").write_text(flood, "utf-16")
