@@ -74,6 +74,7 @@ def add_measurement(path: Path, options: list[str], mask: str, utility: float, s
         write_atomically(path, text.encode())
     sheet = read_sheet(path, lambda keys: bool({column, *SCORES} & {*keys}), "")
     column = column if column in sheet.titles else SCORES[1]
-    cells = {"mask": mask, column: repr(utility)} | dict(zip(map(plain_key, options), mask, strict=True))
+    cells = {"mask": mask, column: sheet.as_cell(column, utility)}
+    cells |= dict(zip(map(plain_key, options), mask, strict=True))
     row = sheet.separator.join(cells.get(key, "") for key in sheet.keys)
     write_atomically(path, f"{text.rstrip()}\n{row}\n".encode())

@@ -63,6 +63,13 @@ class Sheet:
                 raise self.mistake(line, column, "Write a number.")
         return numbers
 
+    def as_cell(self, column: str, number: float) -> str:
+        """With the column's decimal mark, and so that it cannot be taken for thousands."""
+        text = repr(number) + ("0" if re.fullmatch(_GROUPED % r"\.", repr(number)) else "")
+        if {_decimal_mark(_bare(row[column])[0]) for row in self.rows.values()} - {None} == {","}:
+            text = text.replace(".", ",")
+        return f'"{text}"' if self.separator in text else text
+
 
 def flag(text: str) -> bool | None:
     return _FLAGS.get(re.sub(r"[.,]0+$", "", text.lower()))

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from runner.experiments.notebook import add_measurement, read_notebook
+
 CLEAN = "scale,prune,warm up,score,notes\n0,0,0,71.5,base\n1,1,1,78.25,\n1,0,0,77,\n0,1,0,,planned\n"
 WORKFLOW = """
 def workflow(scale: bool, prune: bool, warm: bool) -> float:
@@ -57,3 +59,10 @@ def test_a_workflow_is_measured_within_its_budget_and_never_twice(site):
         assert row["predicted"] == pytest.approx(
             100 + 30 * ("scale" in row["on"]) - 5 * ("prune" in row["on"]), abs=0.01
         )
+
+
+@pytest.mark.parametrize("text", ["a;b;score\n0;0;2,5\n", 'a,b,score\n0,0,"2,5"\n', "a;b;score\n0;0;2.5\n"])
+def test_an_added_measurement_reads_back_beside_decimal_commas(tmp_path, text):
+    (path := tmp_path / "notes.csv").write_text(text)
+    add_measurement(path, ["a", "b"], "11", 12.345, None)
+    assert read_notebook(path, None).measured == {0: 2.5, 3: 12.345}
