@@ -97,7 +97,7 @@ def play(order: Order) -> Played | Refused:
         except SandboxFailed as error:
             attempt.ended = EpisodeEnded("infrastructure_error", "SandboxFailed", str(error))
             if (failures := failures + 1) <= order.retry.attempts:
-                retries += (*attempt.log.retries, Attempt(**_facts(attempt)))
+                retries += (*attempt.log.retries, Attempt(**_facts(attempt, redactor)))
                 time.sleep(order.retry.delay(failures))
                 continue
         except Exception as error:  # A fault of ours in one episode must not end a night's job.
@@ -167,13 +167,14 @@ def spec_of(order: Order, own: Spec, sockets: Path | None) -> Spec:
     )
 
 
-def _facts(attempt: Try) -> dict[str, Any]:
+def _facts(attempt: Try, redactor: Redactor) -> dict[str, Any]:
+    """Text is redacted before it is cut, since part of a key is no longer known for one."""
     facts = asdict(attempt.log.usage) | {"seconds": attempt.seconds, "started_at": attempt.started_at}
     if ended := attempt.ended:
         facts |= {
             "outcome": ended.outcome,
             "error": ended.kind,
-            "error_message": ended.message[:5_000] or None,
+            "error_message": redactor.text(ended.message)[:5_000] or None,
         }
     return facts
 
@@ -182,11 +183,11 @@ def record(order: Order, attempt: Try, retries: list[Attempt], redactor: Redacto
     settings, log, verdict = order.entry.settings, attempt.log, attempt.verdict
     folder, source_id = f"traces/{safe_name(order.task.name)}", str(uuid.uuid4())
     rewards = verdict.rewards if verdict else {}
-    episode: dict[str, Any] = _facts(attempt) | {
+    episode: dict[str, Any] = _facts(attempt, redactor) | {
         "score": score_of(rewards),
         "rewards": rewards or None,
         "source_id": source_id,
-        "answer": log.answer and log.answer[-90_000:],
+        "answer": log.answer and redactor.text(log.answer)[-90_000:],
         "retries": [retry.model_dump() for retry in retries] or None,
     }
     texts = {}
