@@ -24,6 +24,7 @@ _INTERPRETERS = (
     f"python{VERSION}",
 )
 _SOURCES = ("grid.py", "estimators/base.py", "estimators/ridge.py", "calculator_helpers.py")
+_OF_REFERENCES = ("masks_of", "representatives", "_terms")
 _MAIN = "import lab, runpy; runpy.run_path('main.py', {n: getattr(lab, n) for n in lab.__all__}, '__main__')"
 
 
@@ -60,6 +61,6 @@ def _helpers() -> str:
     """One module with the very ridge that `submit` uses, since our package stays outside."""
     here = Path(__file__).parent
     parts = ["from __future__ import annotations\nimport re\nfrom string import ascii_uppercase\n"]
-    parts += map(inspect.getsource, (reference.masks_of, reference.representatives, reference._terms))
+    parts += (inspect.getsource(getattr(reference, name)) for name in _OF_REFERENCES)
     parts += ((here / name).read_text() for name in _SOURCES)
     return re.sub(r"^from runner\..*\n", "", "\n".join(parts), flags=re.MULTILINE)

@@ -142,7 +142,7 @@ _tally: ContextVar[Counter[str] | None] = ContextVar("redactions", default=None)
 @contextmanager
 def counting_redactions() -> Iterator[Counter[str]]:
     """How often any Redactor removes each kind of thing inside the block. The things are not kept."""
-    token = _tally.set(counts := Counter())
+    token = _tally.set(counts := Counter[str]())
     try:
         yield counts
     finally:
