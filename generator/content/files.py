@@ -31,6 +31,8 @@ MAX_PAGE_BYTES = 1_000_000
 
 class SiteConfig(Model):
     title: Name = "Proofboard"
+    headline: Name | None = None
+    """Heads the home page, in place of the title."""
     description: str = "Agent evaluations that you can check: every bar leads to its runs."
     url: WebLink | None = None
     """Where the site is published, for links that cannot be relative."""
@@ -122,6 +124,12 @@ def read_content(root: Path, report: list[Problem]) -> Content:
     return Content(
         config, curation, prices, benchmarks, unreadable, pages, references, studies, markers, logo
     )
+
+
+def read_prices(root: Path) -> Prices:
+    """For a job, which mistakes in the other files need not stop."""
+    path = _by_name(root / "content", SUFFIXES, []).get("prices")
+    return Prices.parse(read_yaml(path), path) if path else Prices()
 
 
 def _by_name(folder: Path, suffixes: tuple[str, ...], report: list[Problem]) -> dict[str, Path]:
