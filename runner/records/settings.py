@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
@@ -47,11 +48,11 @@ _NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?([eE][-+]?\d{1,2})?")
 
 
 def canonical_value(name: str, value: object) -> Value:
-    """1, 1.0 and "1" are one value, as are true and "True"."""
+    """1, 1.0 and "1" are one value, as are true and "True", and both ways to store an accent."""
     if not isinstance(value, Value):
         raise ValueError(f"gives {name!r} a list or a map", "Use text, a number, true or false.")
     if isinstance(value, str):
-        value = value.strip()
+        value = unicodedata.normalize("NFC", value.strip())
         if len(value) > MAX_VALUE_LENGTH:
             raise ValueError(
                 f"gives {name!r} over {MAX_VALUE_LENGTH:,} characters", "Use a name or a digest."

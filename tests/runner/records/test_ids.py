@@ -34,3 +34,7 @@ def test_different_settings_make_different_entries():
 def test_any_name_makes_valid_ids(name):
     settings = {"agent": name, "model": name}
     assert all(map(is_id, (safe_name(name), entry_id(settings), run_id(name, settings, 1))))
+
+
+def test_an_accent_makes_one_entry_however_it_is_stored():
+    assert canonical({"model": "cafe\u0301"}) == {"model": "caf\u00e9"}
