@@ -38,7 +38,7 @@ def _measures(context: click.Context, option: click.Parameter, text: str | None)
 @json_option
 @click.pass_obj
 def compare(site: Path, a: str, b: str, benchmark: str | None, gated: tuple[str, ...], as_json: bool) -> None:
-    """Compare two entries, or two revisions of a study, task by task.
+    """Compare two entries, or two revisions of a study.
 
     A and B are entry ids, as `proofboard show` lists them, or the start of one.
     In a study they may be the names or commits of two revisions.

@@ -7,4 +7,4 @@ from generator.cli.suggest import suggest
 
 @click.group(commands=[replay, suggest, mcp])
 def experiment() -> None:
-    """Work with workflows that have on/off options."""
+    """Plan ablations, and check or serve experiment suites."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from generator.cli.output import json_option, print_json, report
+from generator.cli.output import json_option, print_json, report, say_next
 from runner.records.problems import InputError, Problem, errors_in, refuse, warning
 
 if TYPE_CHECKING:
@@ -29,10 +29,16 @@ JOBS_WORTH_A_POOL = 8
     "--reward", "--scorer", metavar="KEY", help="The reward or scorer that counts, where there are several."
 )
 @click.option(
-    "--tasks", type=click.Path(path_type=Path), help="For SWE-bench and WolfBench: a file of all task ids."
+    "--tasks",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="For SWE-bench and WolfBench: all task ids.",
 )
 @click.option(
-    "--answers", type=click.Path(path_type=Path), help="For agent-eval: the tasks' expected answers."
+    "--answers",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="For agent-eval: the tasks' expected answers.",
 )
 @json_option
 @click.pass_obj
@@ -48,9 +54,11 @@ def import_(
 ) -> None:
     """Convert outside results into records.
 
-    A SOURCE is a harness's job or log, a CSV or JSON Lines table of episodes, another site's records or
-    snapshot, a folder with those below it, or an archive. HOST:PATH fetches one through ssh and rsync.
-    Importing twice changes nothing.
+    It reads Harbor jobs, Inspect logs, CSV and JSON Lines tables, SWE-bench entries, ATIF traces, the
+    results of WolfBench, agent-eval and WhatWorkedBench, and another site's records or snapshot.
+
+    A SOURCE is one of those, a folder with any below it, or an archive. HOST:PATH fetches one through ssh
+    and rsync. Importing twice changes nothing.
 
     \b
     Examples:
@@ -105,7 +113,7 @@ def import_(
     if runs:
         import_report.say_handled(jobs, problems, redacted)
     if (runs or restored) and not as_json:
-        import_report.say_next(site)
+        say_next(site)
     if errors_in(problems):
         raise SystemExit(1)
 

@@ -1,6 +1,5 @@
 """What `import` says when it is done. What was stored goes to stdout, and the rest to stderr."""
 
-import shlex
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -48,14 +47,6 @@ def say_handled(jobs: list[Job], problems: list[Problem], redacted: Counter[str]
     click.echo(f"Skipped: {skipped}{besides}.", err=True)
     kinds = ", ".join(count(n, kind.removeprefix("a ")) for kind, n in sorted(redacted.items()))
     click.echo(f"Redacted: {kinds or 'nothing'}.", err=True)
-
-
-def say_next(site: Path) -> None:
-    command = "proofboard" if site == Path() else f"proofboard -C {shlex.quote(str(site))}"
-    click.echo(
-        f"Next: `{command} validate`, then commit and open a pull request. `serve` shows the site first.",
-        err=True,
-    )
 
 
 def restored_rows(site: Path, snapshot: Restored) -> list[dict[str, Any]]:

@@ -16,9 +16,7 @@ def init(site: Path, folder: Path | None, install_from: str | None) -> None:
     Example:
       proofboard init my-board
     """
-    import shlex
-
-    from generator.cli.output import report
+    from generator.cli.output import command_for, report
     from generator.starter import REQUIREMENT_FILE, start_site
     from generator.starter.origin import requirement
     from runner.records.problems import warning
@@ -29,10 +27,12 @@ def init(site: Path, folder: Path | None, install_from: str | None) -> None:
             "write git+https://HOST/PATH@COMMIT, or a wheel's URL.", param_hint="--install-from"
         )
     written = start_site(root, f"proofboard @ {install_from}" if install_from else requirement())
-    click.echo(f"Started a site in {root}." if written else f"{root} is already a site; nothing changed.")
+    name, command = root.resolve() if root == Path() else root, command_for(root)
+    click.echo(f"Started a site in {name}." if written else f"{name} is already a site; nothing changed.")
     if not (root / REQUIREMENT_FILE).exists():
         cause = "was not written, because this copy of Proofboard came from no public address"
-        remedy = "The GitHub workflows need it: run `proofboard init --install-from git+https://...@COMMIT`."
+        remedy = (
+            f"Only the GitHub workflows need it: run `{command} init --install-from git+https://...@COMMIT`."
+        )
         report([warning(root / REQUIREMENT_FILE, cause, remedy)])
-    where = "" if root == Path() else f" -C {shlex.quote(str(root))}"
-    click.echo(f"Next: proofboard{where} import PATH/TO/JOBS, or run PLAN", err=True)
+    click.echo(f"Next: `{command} import PATH/TO/RESULTS`, or `{command} run PLAN`.", err=True)

@@ -45,10 +45,10 @@ def mcp(
     from generator.folders import require_site
     from runner.backoff import RetryPolicy
     from runner.episode import Order
+    from runner.experiments.sitting import Sitting, outside_entry
     from runner.failures import Misconfigured, SandboxFailed
     from runner.ledger import Ledger, exclusive
     from runner.plans import Plan
-    from runner.experiments.sitting import Sitting, outside_entry
     from runner.tasks import read_suite
 
     require_site(site)

@@ -2,9 +2,11 @@
 
 import json
 import math
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
+from pathlib import Path
 from typing import Any
 
 import click
@@ -58,3 +60,13 @@ def _cell(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.0f}" if abs(value) >= 1e6 else f"{value:.6g}"
     return "" if value is None else printable(str(value).lower() if isinstance(value, bool) else str(value))
+
+
+def command_for(site: Path) -> str:
+    """How a command for this site begins, typed where the user stands."""
+    return "proofboard" if site == Path() else f"proofboard -C {shlex.quote(str(site))}"
+
+
+def say_next(site: Path) -> None:
+    command = command_for(site)
+    click.echo(f"Next: `{command} serve` shows the site, and `{command} validate` checks it.", err=True)

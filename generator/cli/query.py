@@ -10,7 +10,10 @@ from generator.cli.output import json_option, print_json, print_table
 @json_option
 @click.pass_obj
 def query(site: Path, sql: str, as_json: bool) -> None:
-    """Run read-only SQL over the views episodes, runs and entries.
+    """Run read-only SQL over the results.
+
+    The views are episodes, runs, entries, tasks, pairs, effects, process, markers and flags.
+    "describe runs" lists the columns of one.
 
     \b
     Examples:

@@ -47,7 +47,7 @@ def replay(
     write: bool,
     as_json: bool,
 ) -> None:
-    """Execute reference tables again, and compare them with the stored ones.
+    """Check a suite's reference tables by executing them again.
 
     SUITE is workflows-4, workflows-6 or a folder. It defaults to both shipped suites.
 

@@ -56,7 +56,7 @@ def progress(job: Job) -> Iterator[Callable[[Order, Episode, Tally], None]]:
         so_far += f", ${total.spend_usd:.2f}" if total.spend_usd else ""
         bar.update(1, so_far)
         if not is_terminal:
-            score = "unscored" if episode.score is None else f"score {episode.score:g}"
+            score = "unscored" if episode.score is None else f"score {episode.score:.3g}"
             click.echo(
                 printable(f"[{so_far}] {order.run_id} {episode.task}: {episode.outcome}, {score}"), err=True
             )
@@ -130,4 +130,7 @@ def summarise(job: Job, entries: list[Entry], as_json: bool, dry_run: bool) -> N
 
 
 def _in_words(settings: Mapping[str, Value]) -> str:
-    return ", ".join(f"{name}={as_text(value)}" for name, value in settings.items())
+    shown = {name: as_text(value) for name, value in settings.items()}
+    if commit := shown.get("library_commit"):
+        shown["library_commit"] = commit[:12]
+    return ", ".join(f"{name}={text}" for name, text in shown.items())

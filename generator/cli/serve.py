@@ -9,7 +9,10 @@ import click
 )
 @click.pass_obj
 def serve(site: Path, port: int) -> None:
-    """Build the site, serve it on 127.0.0.1 and rebuild on every change."""
+    """Preview the site, and rebuild it on every change.
+
+    It is served on 127.0.0.1. After a failed build, the last good one stays.
+    """
     from generator.preview import preview
 
     preview(site, port, lambda url: click.echo(f"Serving {url} (Ctrl-C stops)"))

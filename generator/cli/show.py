@@ -10,6 +10,8 @@ from runner.records.problems import count, printable, refuse
 if TYPE_CHECKING:
     from generator.metrics.boards import Board
 
+MOST_REASONS = 3
+
 
 @click.command()
 @click.argument("benchmark", required=False)
@@ -33,7 +35,7 @@ def show(site: Path, benchmark: str | None, as_json: bool) -> None:
     if as_json:
         print_json({"name": e.name, **e.metrics, "settings": e.settings} for b in boards for e in b.ranked)
     elif not boards:
-        click.echo("No results yet. Add some with `proofboard import`.", err=True)
+        click.echo("No results yet. Add some with `proofboard import` or `proofboard run`.", err=True)
     else:
         for board in boards:
             _print_board(board)
@@ -66,6 +68,11 @@ def _print_board(board: "Board") -> None:
             for entry in entries
         )
         print_table(headers, rows, ("right", "left", *["right"] * (len(headers) - 3), "left"))
-    scores = "Scores are effect recovery, in percent." if board.experiments else "Scores are percentages."
-    marks = " ~ marks an estimated cost, + one that some episodes lack." if cost else ""
-    click.echo(f"{scores}{marks}\n")
+    if board.ranked:
+        scores = "Scores are effect recovery, in percent." if board.experiments else "Scores are percentages."
+        click.echo(scores + (" ~ marks an estimated cost, + one that some episodes lack." if cost else ""))
+    for run in board.uncounted[:MOST_REASONS]:
+        click.echo(printable(f"Not counted: {run.id}. {run.metrics['reason']}"))
+    if len(board.uncounted) > MOST_REASONS:
+        click.echo('For the rest: proofboard query "select run_id, reason from runs where not counted"')
+    click.echo()

@@ -70,7 +70,7 @@ def _refusals(changes: Changes) -> Iterator[Problem]:
         elif part and slug(part[1], 120) in benchmarks:
             yield Problem(file, "was added to a merged benchmark", _APART)
         elif not (file.startswith("results/") or (part and part[1] in described and is_id(part[1]))):
-            remedy = f"{_APART} What git ignores does not count."
+            remedy = f"{_APART} Untracked files count too: keep what you import outside the clone."
             yield Problem(file, "lies outside results/, and was added", remedy)
 
 
