@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from generator.cli.output import json_option, report
+from generator.cli.output import json_option, report, say_next
 from runner.records.problems import errors_in, refuse
 
 if TYPE_CHECKING:
-    from runner.agents.log import Rates
     from runner.job import Job
     from runner.matrix import Entry
     from runner.plans import Plan
+    from runner.records.rates import Rates
 
 
 def _shard(ctx: click.Context, parameter: click.Parameter, text: str) -> tuple[int, int]:
@@ -82,26 +82,24 @@ def run(
     report(job.problems)
     if errors_in(job.problems):
         raise SystemExit(1)
+    if not (dry_run or as_json):
+        say_next(site)
 
 
 def _rates(site: Path, file: Path, plan: "Plan", entries: list["Entry"]) -> dict[str, "Rates | None"]:
     """Prices for counting what is spent. A cap that could never be reached is refused."""
-    from generator.content.files import read_content
+    from generator.content.files import read_prices
     from generator.content.prices import Purchase
-    from runner.agents.log import Rates
 
     purchases = {
         entry.id: Purchase(str(entry.settings.get("provider", "")) or None, str(model), date.today())
         for entry in entries
         if (model := entry.settings.get("model"))
     }
-    found = read_content(site, []).prices.look_up(set(purchases.values())) if purchases else {}
+    found = read_prices(site).look_up(set(purchases.values())) if purchases else {}
     rates: dict[str, Rates | None] = {}
     for entry in entries:
-        price = found[purchases[entry.id]] if entry.id in purchases else None
-        rates[entry.id] = (
-            Rates(price.input, price.cached_input, price.cache_write, price.output) if price else None
-        )
+        rates[entry.id] = price = found[purchases[entry.id]] if entry.id in purchases else None
         is_capped = plan.max_spend_usd or entry.limits.max_cost_usd
         reports_cost = entry.settings.get("provider") == "openrouter"
         if is_capped and entry.id in purchases and not price and not reports_cost:
