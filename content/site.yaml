@@ -1,4 +1,5 @@
 title: Proofboard
+headline: Agent leaderboards that a sceptic can check
 description: >-
-  Agent evaluations that a sceptic can check. Whole configurations are ranked over repeated runs,
-  and every bar leads to the episodes and traces behind it.
+  Proofboard turns repeated runs of agents into a static site like this one. It says which differences
+  are more than chance, and every bar leads to the episodes and traces behind it.

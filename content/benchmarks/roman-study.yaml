@@ -1,6 +1,7 @@
 # A run counts when it covers every task and at most 10% of its episodes are unscored.
 # To change that, add `counting: {max_unscored: 0.2}` or `counting: off`.
 title: The roman library
+order: 2
 description: >-
   A tiny model on a CPU converts Roman numerals with the Python library roman. Did the command line that
   version 3.3 added help it? Times were measured on a busy machine.

@@ -1,6 +1,8 @@
 title: Starter basics
+order: 1
 description: >-
-  One-command terminal tasks, tried by a tiny model on a CPU. Do examples in the prompt help it?
+  One-command terminal tasks, tried by a tiny model on a CPU. Do three examples in the prompt help it, and
+  does the temperature matter?
 tasks:
 - name: copy-file
   category: files

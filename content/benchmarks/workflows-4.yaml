@@ -1,4 +1,5 @@
 title: Workflows, four options
+order: 3
 description: >-
   Which of four options matter? An agent measures a few of a real pipeline's 16 configurations, and predicts
   the rest.

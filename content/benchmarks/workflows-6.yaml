@@ -1,6 +1,8 @@
 title: Workflows, six options
+order: 4
 description: >-
-  The same test with 64 configurations, where knowing which options switch others off saves measurements.
+  Pipelines with 64 configurations. A code-aware agent knows which options switch others off, and so
+  saves measurements.
 weights: family
 tasks:
 - name: astronaut__d6

@@ -122,7 +122,7 @@ class Board:
 
 
 def read_boards(site: Site) -> list[Board]:
-    """One board for each benchmark that has runs, the one with most entries first."""
+    """One board for each benchmark that has runs: by `order`, then those without one, most entries first."""
     site.database.compute()
     tables: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for view, columns in (
@@ -133,7 +133,7 @@ def read_boards(site: Site) -> list[Board]:
         for row in site.database.rows(f"SELECT {columns} FROM {view}"):
             tables[row["benchmark"]][view].append(row)
     boards = [_board(site, name, rows) for name, rows in tables.items() if rows["runs"]]
-    return sorted(boards, key=lambda board: (-len(board.ranked), board.id))
+    return sorted(boards, key=lambda b: (b.benchmark.order is None, b.benchmark.order, -len(b.ranked), b.id))
 
 
 def _board(site: Site, benchmark_id: str, rows: dict[str, list[Row]]) -> Board:

@@ -23,7 +23,9 @@ WITH graded AS (
     ) AS grades
     FROM effects WHERE benchmark = {{0}} GROUP BY ALL
 )
-SELECT run_id, to_json(struct_pack(task, outcome, error, trace_url, traced := {HAS_TRACE}, purchases, grades))
+SELECT run_id, to_json(struct_pack(
+    task, outcome, error, ruling, original_score, trace_url, traced := {HAS_TRACE}, purchases, grades
+))
 FROM graded JOIN episodes USING (run_id, task)
 WHERE benchmark = {{0}}
 ORDER BY run_id, task

@@ -20,16 +20,13 @@ def write(site: Site, board: Board, output: Output) -> None:
     factors = Factors([entry.settings for entry in entries])
     changes = find_changes(site.database, board, entries, factors)
     groups = findings.groups(changes)
-    # A change of budget swamps any other, so among experiments only clean pairs make a finding.
-    telling = [change for change in changes if not (board.experiments and change.confound)]
-    beyond_budget = [change for change in telling if not (board.experiments and change.setting == "budget")]
-    reversals, all_reversals = findings.reversals(telling)
+    reversals, all_reversals = findings.reversals(_telling(board, changes))
     output.page(
         f"boards/{board.id}/what-worked.html",
         "what_worked.html",
         board=board,
         groups=groups,
-        leads=findings.leads(beyond_budget) or findings.leads(telling),
+        leads=_leads(board, changes),
         reversals=reversals,
         all_reversals=all_reversals,
         next_run=suggest(factors, (items_of(entry.settings) for entry in board.entries.values())),
@@ -37,6 +34,28 @@ def write(site: Site, board: Board, output: Output) -> None:
         approximate=len(board.tasks) < paired.FEW_TASKS,
         describe=_Describer(board, changes, paired.t_quantile(site.database, board.id)).describe,
     )
+
+
+def headline(site: Site, board: Board) -> dict[str, Any] | None:
+    """The first clean finding of the board's page, for the home page."""
+    entries = in_pairing_order(board)
+    changes = find_changes(site.database, board, entries, Factors([entry.settings for entry in entries]))
+    lead = next((change for change in _leads(board, changes) if not change.confound), None)
+    if lead is None:
+        return None
+    describer = _Describer(board, changes, paired.t_quantile(site.database, board.id))
+    return describer.describe(lead) | {"change": lead, "pairs": len(changes)}
+
+
+def _telling(board: Board, changes: list[Change]) -> list[Change]:
+    """A change of budget swamps any other, so among experiments only clean pairs make a finding."""
+    return [change for change in changes if not (board.experiments and change.confound)]
+
+
+def _leads(board: Board, changes: list[Change]) -> list[Change]:
+    telling = _telling(board, changes)
+    beyond_budget = [change for change in telling if not (board.experiments and change.setting == "budget")]
+    return findings.leads(beyond_budget) or findings.leads(telling)
 
 
 class _Describer:

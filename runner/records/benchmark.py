@@ -53,6 +53,7 @@ class Benchmark(Model):
     version: Name | None = None
     description: str = ""
     url: WebLink | None = None
+    order: int | None = None
     weights: Literal["equal", "family"] = "equal"
     counting: Annotated[Counting, BeforeValidator(_counting)] = Field(default_factory=Counting)
     rules: Rules = Field(default_factory=Rules)

@@ -1,6 +1,7 @@
 """A board of experiments. Each table in `lab` errs in one cell by d, and so recovers 1 - d / 0.8."""
 
 import re
+import shutil
 
 from playwright.sync_api import expect
 
@@ -95,3 +96,26 @@ def test_nothing_is_called_solved_or_lacks_a_trace(lab):
     shown = lab.run("show").stdout
     assert re.search(r"(?s)Budget 1\n.*steady · code-aware · budget 1 .*Budget 2\n", shown)
     assert "Cost" not in shown
+
+
+def test_an_episode_gives_the_reason_of_its_ruling(lab, site, visit):
+    for folder in ("content", "results"):
+        shutil.copytree(lab.root / folder, site.root / folder, dirs_exist_ok=True)
+    ruling = {"match": {"run": "steady-2"}, "tasks": ["a1"], "score": 0, "reason": "It read the <table>."}
+    site.write("content/curation.yaml", {"rulings": [ruling]})
+    site.run("build")
+    page = visit(site).open(BOARD + "experiment.html?run=steady-2&task=a1")
+    expect(page.locator("#episode-notices")).to_contain_text("Recorded: 100.0%. It read the <table>.")
+    page.get_by_label("Next task").click()
+    expect(page.locator("#episode-notices")).to_be_empty()
+
+
+def test_a_phone_shows_every_tab_and_the_way_out_of_the_filters(lab, visit):
+    page = visit(lab, **PHONE).open(BOARD + "index.html")
+    for tab in page.locator(".tabs a").all():
+        expect(tab).to_be_in_viewport(ratio=1)
+    page.locator("summary", has_text="Filters").click()
+    page.get_by_role("checkbox", name="flaky").check()
+    page.get_by_role("button", name="Show 1 entry").click()
+    expect(page.locator(".panel:visible")).to_have_count(0)
+    assert url_of(page).endswith("?agent=flaky")

@@ -21,7 +21,7 @@ VIEWS = ("rows", "columns", "scatter", "table", "runs")
 
 
 def export(page, kind):
-    open_panel(page, "Export")
+    open_panel(page, "Share")
     with page.expect_download() as download:
         press(page, kind)
     return download.value.path().read_bytes()
@@ -162,7 +162,7 @@ def test_the_image_and_the_link_can_be_copied(demo, visit):
             "navigator.clipboard.read().then(([item]) => item.types[0] === 'image/png')",
         ),
     ):
-        open_panel(page, "Export")
+        open_panel(page, "Share")
         press(page, action)
         page.get_by_text(message).wait_for()
         assert page.evaluate(check)

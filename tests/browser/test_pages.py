@@ -34,7 +34,7 @@ def test_no_page_has_an_axe_violation_or_scrolls_sideways(demo, visit, options):
         assert (axe_violations(page), scrolls_sideways(page)) == ([], False), address
         page.close()
     page = reader.open(BOARD + "index.html")
-    for panel in ("Filters", "Tasks", "Export"):
+    for panel in ("Filters", "Tasks", "Share"):
         open_panel(page, panel)
         assert (axe_violations(page), scrolls_sideways(page)) == ([], False), panel
         page.keyboard.press("Escape")

@@ -4,6 +4,7 @@ import { dropdown, searchBox } from "../lib/controls.js";
 import { valueName } from "../lib/data.js";
 import { el } from "../lib/dom.js";
 import { count } from "../lib/format.js";
+import { select } from "./select.js";
 import { toggled, withFilter } from "./state.js";
 
 /** @import { Control } from "../lib/controls.js" */
@@ -35,6 +36,13 @@ export function lazyPanel(label, page, fill) {
   return { element, show: (state) => element.open && show?.(state) };
 }
 
+/** @param {HTMLElement} body */
+function close(body) {
+  const panel = body.closest("details");
+  panel?.removeAttribute("open");
+  panel?.querySelector("summary")?.focus();
+}
+
 /** @param {Page} page */
 export function filtersControl(page) {
   return lazyPanel("Filters", page, (body) => {
@@ -54,6 +62,8 @@ export function filtersControl(page) {
     const groups = page.board.settings.toSorted((a, b) => place(a) - place(b)).flatMap((setting) =>
       settingGroup(page, setting)
     );
+    // On a phone the panel covers the entries, so it says how many are left and offers the way to them.
+    const done = el("button", { type: "button", class: "button primary", onclick: () => close(body) });
     body.append(
       el(
         "div",
@@ -61,10 +71,12 @@ export function filtersControl(page) {
         el("label", {}, "Cost a run, at most ($)", limit),
       ),
       el("div", { class: "choices" }, groups.map((group) => group.element)),
+      el("div", { class: "panel-end" }, done),
     );
     return (state) => {
       if (document.activeElement !== limit) limit.value = String(state.maxCost ?? "");
       groups.forEach((group) => group.show(state));
+      done.textContent = `Show ${count(select(page.board, state).bars.length, "entry", "entries")}`;
     };
   });
 }

@@ -17,6 +17,8 @@ import { loaded } from "../lib/data.js";
  * @property {string} task
  * @property {string} outcome
  * @property {string | null} error
+ * @property {string | null} ruling The maintainer's reason for setting the score.
+ * @property {number | null} original_score
  * @property {string | null} trace_url
  * @property {boolean} traced
  * @property {string[]} purchases Masks in order, without the two free ones.

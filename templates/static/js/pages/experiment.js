@@ -5,6 +5,7 @@ import { catalogue, episodesOf, runs } from "../experiment/store.js";
 import { drawEpisode } from "../experiment/view.js";
 import { dropList, segments } from "../lib/controls.js";
 import { byId, el } from "../lib/dom.js";
+import { points } from "../lib/format.js";
 import { addTooltips } from "../lib/tooltip.js";
 import { followAddress, toQuery } from "../lib/url.js";
 
@@ -125,7 +126,10 @@ async function draw(state) {
   // An episode that recorded no experiment has only the grade of its undelivered table.
   const grade = episode.grades.find(({ inference }) => inference === state.inference) ?? episode.grades[0];
   const ending = [episode.outcome.replaceAll("_", " "), episode.error].filter(Boolean).join(": ");
+  const recorded = episode.original_score === null ? "no score" : `${points(episode.original_score)}%`;
   notify([
+    episode.ruling !== null &&
+    `The maintainer's ruling sets the effect recovery of the submitted table. Recorded: ${recorded}. ${episode.ruling}`,
     episode.outcome !== "finished" && `The episode's outcome is “${ending}”.`,
     episode.grades.some(({ delivered }) => !delivered) &&
     "The agent delivered no table, so the episode scores 0." +

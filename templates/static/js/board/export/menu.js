@@ -37,7 +37,11 @@ export function exportMenu(context) {
     file("Markdown table", "md", markdownFile),
   ];
   if (navigator.clipboard) {
-    items.push(
+    items.unshift(
+      item(
+        "Copy link",
+        () => navigator.clipboard.writeText(captionOf(context()).link).then(() => "Copied the link"),
+      ),
       item(
         "Copy image",
         () =>
@@ -45,13 +49,9 @@ export function exportMenu(context) {
             "Copied the image"
           ),
       ),
-      item(
-        "Copy link",
-        () => navigator.clipboard.writeText(captionOf(context()).link).then(() => "Copied the link"),
-      ),
     );
   }
-  const menu = dropdown("Export", el("div", { class: "menu" }, items));
+  const menu = dropdown("Share", el("div", { class: "menu" }, items));
   menu.id = "export";
   return [menu, toast];
 }

@@ -12,20 +12,25 @@ const HEAD = 26;
 
 /** @param {Context} context */
 export function rowsPicture(context) {
-  const { state, selection: { bars } } = context, width = 1160, step = 38;
-  const titles = [...state.metrics.map(capitalised), "Runs", "Cost"];
-  const left = 390, right = width - titles.length * 60 - 24, bottom = HEAD + bars.length * step;
+  const { board, state, selection: { bars } } = context, width = 1160, step = 38;
+  const titles = [...state.metrics.map(capitalised), "Runs", ...board.metered ? ["Cost"] : []];
+  // Each budget is ranked by itself, so each gets a heading.
+  const found = [...new Set(bars.map(({ entry }) => entry.settings.budget))];
+  const budgets = found.length > 1 ? found : [];
+  const left = 390, right = width - titles.length * 60 - 24;
+  const bottom = HEAD * (1 + budgets.length) + bars.length * step;
   const muted = { fill: colour("muted") }, end = { "text-anchor": "end" };
   /** @param {number} score */
   const across = (score) => left + score * (right - left);
   /** @param {number} i */
   const column = (i) => width - 6 - (titles.length - 1 - i) * 60;
   const rows = bars.map(({ entry, metrics, highlighted }, n) => {
-    const y = HEAD + n * step, hasAverage = state.metrics.includes("average");
+    const y = HEAD * (2 + budgets.indexOf(entry.settings.budget)) + n * step,
+      hasAverage = state.metrics.includes("average");
     const numbers = [
       ...state.metrics.map((metric) => scoreText(context, metrics[metric])),
       String(metrics.runs),
-      cost(metrics),
+      ...board.metered ? [cost(metrics)] : [],
     ];
     return svg("g", {}, [
       highlighted && svg("rect", { x: 0, y, width, height: step, fill: colour("mark") }),
@@ -54,6 +59,13 @@ export function rowsPicture(context) {
       ),
     ]);
   });
+  const headings = budgets.flatMap((budget, n) => {
+    const y = HEAD * (1 + n) + bars.findIndex(({ entry }) => entry.settings.budget === budget) * step;
+    return [
+      svg("rect", { x: 0, y, width, height: HEAD, fill: colour("raised") }),
+      label(12, y + 17, budget ? `Budget ${budget}` : "No budget", { "font-weight": 600 }),
+    ];
+  });
   return canvas(width, bottom, {}, [
     label(48, 16, "Rank", { ...muted, ...end }),
     ...titles.map((title, i) => label(column(i), 16, title, { ...muted, ...end })),
@@ -61,6 +73,7 @@ export function rowsPicture(context) {
       label(across(score), 16, tickText(context, score), { ...muted, "text-anchor": "middle" }),
       line(across(score), HEAD, across(score), bottom),
     ]),
+    ...headings,
     ...rows,
   ]);
 }

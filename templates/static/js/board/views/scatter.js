@@ -16,6 +16,8 @@ import { AMOUNTS } from "../usage.js";
 
 const LEFT = 48, RIGHT = 20, TOP = 34, BOTTOM = 48;
 const MOST_LABELS = 70;
+/** Up to this many marks, there is room for every label to be told from its namesakes. */
+const FEW = 30;
 
 /** Round values between two, at most `most` of them. @param {number} low @param {number} high @param {number} unit @param {number} most */
 function logTicks(low, high, unit, most) {
@@ -47,6 +49,12 @@ function freePlace(text, x, y, taken, width) {
 /** @param {Context} context */
 function plotted({ state, selection }) {
   return selection.bars.filter(({ metrics }) => AMOUNTS[state.x].of(metrics) !== null);
+}
+
+/** What tells a bar from those with its title and agent, such as its budget. @param {Bar} bar @param {Bar[]} bars */
+function ownDetails({ entry }, bars) {
+  const namesakes = bars.filter((bar) => bar.entry.title === entry.title && bar.entry.agent === entry.agent);
+  return entry.details.filter((detail) => namesakes.some((bar) => !bar.entry.details.includes(detail)));
 }
 
 /** @param {Context} context @param {number} width @param {boolean} interactive */
@@ -102,12 +110,17 @@ function chart(context, width, interactive) {
     ...front.toReversed(),
     ...width < 700 ? [] : bars,
   ]);
+  const titles = new Set(bars.map(({ entry }) => entry.title));
+  const agents = new Set(bars.map(({ entry }) => entry.settings.agent));
   const labels = [...wanted].slice(0, MOST_LABELS).map((bar) => {
     const { title, settings } = bar.entry, [x, y] = at(bar), strong = bar.highlighted || front.includes(bar);
-    const agent = strong && width >= 700 && settings.agent && settings.model
-      ? ` · ${valueName(board, "agent", settings.agent)}`
-      : "";
-    const text = fitted(title + agent, Math.min(260, width / 2.6), 11.5, 600),
+    const agent = strong && width >= 700 && agents.size > 1 && settings.agent && settings.model &&
+      valueName(board, "agent", settings.agent);
+    const details = strong || bars.length <= FEW ? ownDetails(bar, bars) : [];
+    const name = [(titles.size > 1 || !details.length) && title, agent, ...details].filter(Boolean).join(
+      " · ",
+    );
+    const text = fitted(name, Math.min(300, width / 2), 11.5, 600),
       box = freePlace(text, x, y, taken, width);
     if (box) taken.push(box);
     return !!box &&
