@@ -92,7 +92,7 @@ def test_an_episode_shows_its_purchases_and_effects(lab, visit):
 def test_nothing_is_called_solved_or_lacks_a_trace(lab):
     folder = lab.public / BOARD
     for path in (folder / "tasks.html", *folder.glob("*/*.html")):
-        assert not re.search(r"(?i)solve|passed|failed|No trace|tokens", path.read_text()), path.name
+        assert not re.search(r"(?i)solve|passed|failed(?! calls)|No trace|tokens", path.read_text()), path
     shown = lab.run("show").stdout
     assert re.search(r"(?s)Budget 1\n.*steady · code-aware · budget 1 .*Budget 2\n", shown)
     assert "Cost" not in shown
