@@ -29,6 +29,13 @@ def test_a_spending_cap_counts_what_earlier_commands_spent(site, tmp_path):
     assert not any(b"cost_usd" in data for data in contents(site.root / "results").values())
 
 
+def test_a_mistake_in_the_prices_stops_a_job_before_it_spends(site, tmp_path):
+    site.write("content/prices.yaml", {"prices": [{"model": "m", "input": "dear", "output": 5}]})
+    with ModelServer(Say("Done.")) as server:
+        assert "prices[0].input" in site.run("run", plan_for(server, tmp_path), code=1).stderr
+        assert not server.requests
+
+
 def test_an_outage_sets_the_entry_aside_and_retry_errors_mends_it(site, tmp_path):
     with ModelServer(error(503)) as server:
         plan = plan_for(server, tmp_path, runs=MOST_ERRORS_IN_A_ROW + 2, retry={"attempts": 0})
