@@ -13,7 +13,9 @@ from tests.browser.reader import PREFIX, Reader
 from tests.demo import build_demo
 from tests.sites import SiteFolder
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-gpu"]
+# The headless shell is Chromium without its windows, and opens a page twice as fast.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 
 class _Handler(SimpleHTTPRequestHandler):
@@ -27,7 +29,7 @@ class _Handler(SimpleHTTPRequestHandler):
 @pytest.fixture(scope="module")
 def chromium():
     """Not for the whole session: Playwright keeps an event loop running in this thread."""
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
     if path is None:
         pytest.skip("Chromium is not on the PATH")
     with sync_playwright() as playwright:
