@@ -52,4 +52,8 @@ def test_an_installed_copy_builds_the_same_site(kind, clone, tmp_path):
     run(*installed, "init", "site", cwd=tmp_path)
     write_demo(tmp_path / "site")
     run(*installed, "-C", "site", "build", cwd=tmp_path)
-    assert contents(tmp_path / "site") == contents(build_demo(tmp_path / "expected").root)
+    expected = build_demo(tmp_path / "expected").root
+    for site in (tmp_path / "site", expected):
+        shutil.rmtree(site / ".proofboard")
+        (site / ".github/proofboard.txt").unlink(missing_ok=True)  # It says where the copy came from.
+    assert contents(tmp_path / "site") == contents(expected)

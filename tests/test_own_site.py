@@ -8,6 +8,8 @@ import pytest
 from tests.conftest import ROOT
 from tests.sites import SiteFolder
 
+PLANS = [ROOT / "examples/smollm2/plan.yaml", *sorted(ROOT.glob("examples/experiments/*.yaml"))]
+
 
 @pytest.fixture(scope="module")
 def own(tmp_path_factory):
@@ -17,15 +19,17 @@ def own(tmp_path_factory):
     return SiteFolder(root)
 
 
-def test_it_builds_without_a_warning_and_every_episode_has_a_trace(own):
+def test_it_builds_without_a_warning_and_every_episode_has_a_trace_or_its_purchases(own):
     assert own.run("build").stderr == ""
-    (found,) = own.query("select count(*) as episodes, count(trace) as traces from episodes")
-    assert found["episodes"] == found["traces"] >= 200
+    shown = "select run_id, task from process union select run_id, task from effects where delivered"
+    assert own.query(f"select run_id, task from episodes except ({shown})") == []
+    assert own.query("select count(distinct benchmark) as n from entries") == [{"n": 4}]
 
 
-def test_the_committed_results_are_the_whole_of_their_plan(own):
-    rows = json.loads(own.run("run", ROOT / "examples/smollm2/plan.yaml", "--dry-run", "--json").stdout)
-    assert [(row["planned"], row["done"]) for row in rows] == [(50, 50)] * 4
+@pytest.mark.parametrize("plan", PLANS, ids=lambda plan: plan.stem)
+def test_the_committed_results_are_the_whole_of_their_plan(own, plan):
+    rows = json.loads(own.run("run", plan, "--dry-run", "--json").stdout)
+    assert rows and all(row["planned"] == row["done"] for row in rows)
 
 
 def test_the_starter_example_is_read(own):

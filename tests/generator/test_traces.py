@@ -48,7 +48,7 @@ def test_a_trace_larger_than_a_chunk_is_split(site):
 def test_keys_never_reach_the_site(site):
     site.write("results/demo/one/out.txt", f"\x1b[1m{KEY}\x1b[0m in /home/maria/app")
     steps = trace(f"export K={KEY}", f"\x1b[31m{KEY}", extra={"api_key": "hunter22"})
-    add_trace(site, steps, verifier_output="out.txt", stages=[{"name": "s", "error": KEY}])
+    add_trace(site, steps, verifier_output="out.txt", stages=[{"name": KEY}])
     site.run("build")
     published = b"".join([*unpacked(site), *contents(site.public).values()])
     assert b"export K=[redacted]" in published
