@@ -197,7 +197,8 @@ def _check_privacy(run: Run, path: Path) -> Iterator[Problem]:
         ):
             attempts = (episode, *(episode.retries or ()))
             parts = [text for attempt in attempts for text in (attempt.error, attempt.error_message)]
-            parts += (episode.answer, episode.trace_url, *(stage.error for stage in episode.stages or ()))
+            parts += (text for stage in episode.stages or () for text in (stage.name, stage.error))
+            parts += (episode.answer, episode.trace_url)
             texts[f"episodes[{position}]"] = " ".join(filter(None, parts))
             for part, departures in (("settings", episode.settings), ("conditions", episode.conditions)):
                 for name, value in (departures or {}).items():

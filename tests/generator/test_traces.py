@@ -48,11 +48,14 @@ def test_a_trace_larger_than_a_chunk_is_split(site):
 def test_keys_never_reach_the_site(site):
     site.write("results/demo/one/out.txt", f"\x1b[1m{KEY}\x1b[0m in /home/maria/app")
     steps = trace(f"export K={KEY}", f"\x1b[31m{KEY}", extra={"api_key": "hunter22"})
-    add_trace(site, steps, verifier_output="out.txt", stages=[{"name": KEY}])
+    add_trace(site, steps, verifier_output="out.txt")
     site.run("build")
     published = b"".join([*unpacked(site), *contents(site.public).values()])
     assert b"export K=[redacted]" in published
     assert [secret for secret in (KEY, "hunter22", "maria") if secret.encode() in published] == []
+    for stage in ({"name": KEY}, {"name": "s", "error": KEY}):
+        add_trace(site, steps, stages=[stage])
+        assert "holds a key" in site.run("build", code=1).stderr
 
 
 @pytest.mark.parametrize(
