@@ -79,11 +79,11 @@ def play_solutions(site, solutions):
 
 
 def test_oracle_passes_every_task_and_nop_none(site, sandbox):
-    """Building an image takes seconds, so Docker gets every sixth task. examples/starter.yaml runs all."""
-    tasks = TASKS[1::6] if "base_image" in sandbox else TASKS
+    """Building an image takes seconds, so Docker gets two tasks. examples/starter.yaml runs all."""
+    tasks = TASKS[1::12] if "base_image" in sandbox else TASKS
     played = play(site, "starter", sandbox, ["oracle", "nop"], tasks)
 
-    assert len(played) == 2 * len(tasks) >= 8
+    assert len(played) == 2 * len(tasks) >= 4
     for (agent, task), (score, output) in played.items():
         assert score == (agent == "oracle"), f"{agent} on {task}: {output}"
         assert ("PASS" if score else "FAIL") in output
