@@ -112,11 +112,11 @@ def _received(receiver: Connection) -> Any:
 class Workers:
     """A pool of processes. On Linux it forks, so no other thread may be at work when it is first used."""
 
-    def __init__(self, worthwhile: bool, most: int = MOST_WORKERS) -> None:
+    def __init__(self, worthwhile: bool) -> None:
         self._pool = None
         if worthwhile and cores() > 1:
             context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-            self._pool = ProcessPoolExecutor(min(most, cores()), context, _start_worker)
+            self._pool = ProcessPoolExecutor(cores(), context, _start_worker)
 
     def __enter__(self) -> Self:
         return self
