@@ -1,5 +1,6 @@
 """The process around the `proofboard` command."""
 
+import atexit
 import gc
 import os
 import sys
@@ -14,12 +15,23 @@ def run() -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # Our matrices are small, and we use the cores for whole runs and tasks.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    status: list[int] = []
+    atexit.register(_leave, status)  # The first to be registered is the last to run.
     from generator.cli import main
 
     try:
         main(prog_name="proofboard")
-    finally:
-        gc.freeze()  # Spares the interpreter its last pass over every object.
+    except SystemExit as end:
+        status += [end.code] if isinstance(end.code, int) else []
+        raise
+
+
+def _leave(status: list[int]) -> None:
+    """After an orderly end, spares the interpreter freeing every object and module one by one."""
+    if status:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(*status)
 
 
 if __name__ == "__main__":

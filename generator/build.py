@@ -7,21 +7,22 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from generator.folders import replacing_public, require_site
+from generator.forks import in_forks
 from generator.rendering.hosts import check_size
 from generator.site import Site, open_site
-from generator.workers import in_forks
 from runner.records.problems import Problem
 
 if TYPE_CHECKING:
     from generator.metrics.boards import Board
     from generator.rendering.output import Output
 
-FEWEST_PAGES_A_STEP, MOST_PARTS = 40, 32
+MOST_PARTS = 32
 
 
 @dataclass(frozen=True)
@@ -33,19 +34,35 @@ class Built:
 
 def build_site(root: Path) -> Built:
     require_site(root)
-    with replacing_public(root) as folder, open_site(root, fills_cache=True, output=folder) as site:
-        from generator.metrics.boards import read_boards
-
-        with ThreadPoolExecutor(1) as thread:  # DuckDB leaves Python free while it computes.
-            preparing = thread.submit(_prepare, folder, site)
-            boards = read_boards(site)
-        output = preparing.result()
+    load_pages = partial(import_module, "generator.pages")
+    with (
+        replacing_public(root) as folder,
+        open_site(root, fills_cache=True, output=folder, chore=load_pages) as site,
+    ):
+        boards, output = _begin(site, folder)
         _write_pages(site, boards, output)
         return Built(output.pages, len(site.runs), [*site.warnings, *output.warnings, *check_size(folder)])
 
 
-def _prepare(folder: Path, site: Site) -> "Output":
-    import generator.pages  # noqa: F401
+def _begin(site: Site, folder: Path) -> tuple[list["Board"], "Output"]:
+    """All that must be done before the work can be shared out. DuckDB leaves Python free while it works."""
+    from generator.downloads.files import write_table
+    from generator.metrics.boards import read_boards
+    from generator.pages import FIRST_PAGES
+
+    with ThreadPoolExecutor(2) as threads:
+        preparing = threads.submit(_prepare, site, folder)
+        site.database.compute(up_to="episodes")
+        episodes = threads.submit(write_table, site.database, folder, "episodes")
+        boards = read_boards(site)
+        output = preparing.result()
+        for board, write in product(boards, FIRST_PAGES):
+            write(site, board, output)
+    output.prepared["download", "episodes"] = episodes.result()
+    return boards, output
+
+
+def _prepare(site: Site, folder: Path) -> "Output":
     from generator.rendering.output import Output
 
     output = Output(folder, site)
@@ -61,13 +78,11 @@ def _write_pages(site: Site, boards: list["Board"], output: "Output") -> None:
         write(site, subject, branch := output.branch(), *part)
         return branch.pages, branch.warnings
 
-    for board, write in product(boards, pages.FIRST_PAGES):
-        write(site, board, output)
     steps = [partial(step, write, board) for write, board in product(pages.BOARD_PAGES, boards)]
     steps += (partial(step, write, boards) for write in pages.SITE_PAGES)
-    for (write_part, items), board in product(pages.MANY_PAGES, boards):  # Last, since they fill gaps.
+    for (write_part, items, fewest), board in product(pages.MANY_PAGES, boards):  # Last, as they fill gaps.
         total = len(items(board))
-        size = max(FEWEST_PAGES_A_STEP, total // MOST_PARTS + 1)
+        size = max(fewest, total // MOST_PARTS + 1)
         steps += (partial(step, write_part, board, slice(n, n + size)) for n in range(0, total, size))
     for written, warnings in in_forks(steps, "Writing pages", site.is_large):
         output.pages += written

@@ -2,7 +2,8 @@
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -46,11 +47,17 @@ class Site:
 
 @contextmanager
 def open_site(
-    root: Path, *, fills_cache: bool = False, without: Container[str] = (), output: Path | None = None
+    root: Path,
+    *,
+    fills_cache: bool = False,
+    without: Container[str] = (),
+    output: Path | None = None,
+    chore: Callable[[], object] = lambda: None,
 ) -> Iterator[Site]:
     """Raises InputError with every problem in the site, warnings too, if any of them is an error.
 
-    `without` names runs to leave unread, as `results/<benchmark>/<run id>`.
+    `without` names runs to leave unread, as `results/<benchmark>/<run id>`. `chore` is done while DuckDB
+    loads the episodes.
     """
     problems: list[Problem] = []
     content = read_content(root, problems)
@@ -66,6 +73,7 @@ def open_site(
             reading = workers.start_map(read, results.in_batches(paths), "Reading runs")
             from generator.metrics.database import Database  # Slow to import, so runs are read meanwhile.
 
+            database = stack.enter_context(Database(scratch))
             batches = reading()
             stored = [run for batch in batches for run in batch.runs]
             runs = [content.curation.apply(run.record) for run in stored]
@@ -84,8 +92,11 @@ def open_site(
             rates = workers.start(
                 partial(_look_up, content.prices, set(filter(None, purchases.values())), cache)
             )
-            database = stack.enter_context(Database(scratch))
-            database.load_records(content.benchmarks, stored, runs)
+            database.load_runs(content.benchmarks, stored, runs)
+            with ThreadPoolExecutor(1) as thread:
+                loading = thread.submit(database.load_rows)
+                chore()
+            loading.result()
             found = rates()
         database.load_prices({number: r for number, p in purchases.items() if p and (r := found[p])})
         problems += apply_rulings(database, content.curation.rulings, runs)

@@ -12,7 +12,9 @@ from runner.records.problems import InputError, Problem, errors_in, refuse, warn
 
 if TYPE_CHECKING:
     from runner.importers.base import Options
-    from runner.importers.ingest import Imported, Job, Report
+    from runner.importers.ingest import Imported, Report
+    from runner.importers.search import Job
+    from runner.records.settings import Value
 
 JOBS_WORTH_A_POOL = 8
 
@@ -68,20 +70,14 @@ def import_(
       proofboard import scores.csv --benchmark demo --set model=small
     """
     from generator import snapshots
-    from generator.cli import import_report
-    from generator.cli.import_sources import Sources
-    from generator.cli.settings import parse_settings
+    from generator.cli.import_sources import Sources, search
     from generator.folders import require_site
-    from runner.importers import ingest
     from runner.importers.base import Options
-    from runner.records.ids import is_id
 
-    if benchmark is not None and not is_id(benchmark):
-        raise click.BadParameter("use small letters, digits, dots and dashes.", param_hint="--benchmark")
-    options = Options(parse_settings(pairs), benchmark, reward, answers, tasks)
+    options = Options(_settings(pairs), _benchmark(benchmark), reward, answers, tasks)
     require_site(site)
     problems: list[Problem] = []
-    jobs: list[Job] = []
+    places = []
     restored = []
     redacted: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as scratch:
@@ -90,14 +86,18 @@ def import_(
             try:
                 root, origin = opened.open(source)
                 if not snapshots.is_snapshot(root):
-                    jobs += ingest.find_jobs(root, origin, problems)
+                    places.append((root, origin))
                 elif options == Options():
                     restored.append(snapshots.restore(root, site))
                 else:
                     raise refuse(root, "is a snapshot, so no option applies", "Import it without options.")
             except InputError as error:
                 problems += error.problems
+        jobs = search(places, problems)
         runs = _import(jobs, site, options, problems, redacted)
+    from generator.cli import import_report
+    from runner.importers import ingest
+
     try:
         added = ingest.add_benchmarks(site, runs, problems)
     except InputError as error:
@@ -116,6 +116,23 @@ def import_(
         say_next(site)
     if errors_in(problems):
         raise SystemExit(1)
+
+
+def _settings(pairs: tuple[str, ...]) -> dict[str, "Value"]:
+    if not pairs:
+        return {}
+    from generator.cli.settings import parse_settings
+
+    return parse_settings(pairs)
+
+
+def _benchmark(name: str | None) -> str | None:
+    if name is not None:
+        from runner.records.ids import is_id
+
+        if not is_id(name):
+            raise click.BadParameter("use small letters, digits, dots and dashes.", param_hint="--benchmark")
+    return name
 
 
 def _import_counting(job: "Job", site: Path, options: "Options") -> tuple["Report", Counter[str]]:

@@ -8,7 +8,8 @@ import click
 
 from generator.snapshots import Restored
 from runner.importers import IMPORTERS
-from runner.importers.ingest import Imported, Job
+from runner.importers.ingest import Imported
+from runner.importers.search import Job
 from runner.records.ids import entry_id
 from runner.records.problems import InputError, Problem, count, errors_in
 from runner.records.store import read_run

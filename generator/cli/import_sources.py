@@ -1,13 +1,16 @@
-"""Brings each SOURCE of `import` within reach: fetched if it is remote, and unpacked if it is an archive."""
+"""Brings each SOURCE of `import` within reach, fetched or unpacked if need be, and searches it."""
 
+import sys
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import click
 
+from generator.forks import meanwhile
 from generator.workers import progress
 from runner.importers import archives
-from runner.records.problems import Problem, printable
+from runner.importers.search import Job, find_jobs
+from runner.records.problems import InputError, Problem, printable
 
 
 @dataclass
@@ -48,3 +51,26 @@ class Sources:
                 inside = path.relative_to(copy).parts
                 return replace(problem, file="/".join((source.rstrip("/"), *inside)))
         return problem
+
+
+def search(places: list[tuple[Path, Path]], problems: list[Problem]) -> list[Job]:
+    """The jobs in what `Sources.open` returned. A large tree takes about as long as loading pydantic."""
+
+    def find() -> tuple[list[Job], list[Problem]]:
+        jobs, report = list[Job](), list[Problem]()
+        for root, origin in places:
+            try:
+                jobs += find_jobs(root, origin, report)
+            except InputError as error:
+                report += error.problems
+        return jobs, report
+
+    jobs, report = meanwhile(find, _load_schema, worthwhile="pydantic" not in sys.modules)
+    problems += report
+    return jobs
+
+
+def _load_schema() -> None:
+    from runner.records.schema import Run
+
+    Run.model_rebuild()

@@ -44,23 +44,20 @@ class Table:
     """By format, with the parts in order."""
 
 
-def write_tables(database: Database, public: Path) -> list[Table]:
-    """Those that have rows."""
+def write_table(database: Database, public: Path, view: str) -> Table | None:
+    """None where it has no rows."""
+    [(rows,)] = database.stream(f"SELECT count(*) FROM computed.{view}")
+    if not rows:
+        return None
     (folder := public.resolve() / FOLDER).mkdir(exist_ok=True)
-    sizes = ", ".join(f"(SELECT count(*) FROM computed.{view})" for view in VIEWS)
-    (lengths,) = database.stream(f"SELECT {sizes}")
-    tables = []
-    for view, rows in zip(VIEWS, lengths, strict=True):
-        if rows:
-            types = {name: kind for name, kind in database.columns(view).items() if name != "run"}
-            rare = _PARQUET_ONLY.get(view, set())
-            common = {name: kind for name, kind in types.items() if name not in rare}
-            files = {
-                suffix: _write(database, folder, view, rows, types if suffix == "parquet" else common, suffix)
-                for suffix in FORMATS
-            }
-            tables.append(Table(view, rows, list(types), rare, files))
-    return tables
+    types = {name: kind for name, kind in database.columns(view).items() if name != "run"}
+    rare = _PARQUET_ONLY.get(view, set())
+    common = {name: kind for name, kind in types.items() if name not in rare}
+    files = {
+        suffix: _write(database, folder, view, rows, types if suffix == "parquet" else common, suffix)
+        for suffix in FORMATS
+    }
+    return Table(view, rows, list(types), rare, files)
 
 
 def _write(

@@ -4,7 +4,7 @@ from html import escape
 from urllib.parse import quote
 
 from generator.downloads import meanings
-from generator.downloads.files import FOLDER, FORMATS, write_tables
+from generator.downloads.files import FOLDER, FORMATS, VIEWS, write_table
 from generator.metrics.boards import Board
 from generator.rendering.output import Output
 from generator.site import Site
@@ -15,10 +15,14 @@ PAGE = f"{FOLDER}/index.html"
 def write(site: Site, boards: list[Board], output: Output) -> None:
     config = site.content.config
     cited = (config.title, config.authors, config.url or config.repository)
+    tables = (
+        output.prepared.get(("download", view)) or write_table(site.database, output.folder, view)
+        for view in VIEWS
+    )
     output.page(
         PAGE,
         "data.html",
-        tables=write_tables(site.database, output.folder),
+        tables=list(filter(None, tables)),
         formats=FORMATS,
         meanings=meanings,
         plain=config.citation.plain(*cited),

@@ -36,7 +36,7 @@ class Database:
         config |= {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
         self._connection = duckdb.connect(config=config | {"python_enable_replacements": False})
         self._connection.execute("SET enable_progress_bar = false")
-        self._connection.execute(_text("tables") + _text("statistics"))
+        self._connection.execute(_text("tables") + _text("statistics") + _text("wording"))
 
     def __enter__(self) -> Self:
         return self
@@ -46,7 +46,7 @@ class Database:
         if isinstance(error, duckdb.IOException):
             raise OSError(None, str(error).partition("\n")[0]) from None
 
-    def load_records(
+    def load_runs(
         self, benchmarks: Mapping[str, Benchmark], stored: list[StoredRun], runs: list[CuratedRun]
     ) -> None:
         self._insert(
@@ -66,6 +66,9 @@ class Database:
             ),
         )
         self._insert("runs", map(_run_row, stored, runs))
+
+    def load_rows(self) -> None:
+        """What reading the runs wrote to the scratch folder."""
         for table in sorted({path.name.partition("-")[0] for path in self._scratch.glob("*-*.ndjson")}):
             self._copy(table, sorted(self._scratch.glob(f"{table}-*.ndjson")))
 
@@ -127,7 +130,9 @@ class Database:
                 yield from rows
 
     def execute(self, sql: str) -> None:
-        self._connection.execute(sql)
+        """Like `stream` and `columns`, it may be called from any thread."""
+        with self._connection.cursor() as cursor:
+            cursor.execute(sql)
 
     def columns(self, view: str) -> dict[str, str]:
         """Names and types."""

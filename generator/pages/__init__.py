@@ -38,5 +38,5 @@ BOARD_PAGES = (
 """For each board, on any core. The slowest come first."""
 SITE_PAGES = (downloads.write, home.write, documents.write)
 """Once, on any core."""
-MANY_PAGES = ((runs.write, attrgetter("runs")), (entries.write, attrgetter("entries")))
-"""For each board, a page for each of its items. They are written a slice of the items at a time."""
+MANY_PAGES = ((runs.write, attrgetter("runs"), 80), (entries.write, attrgetter("entries"), 8))
+"""For each board, a page for each of its items. They are written in slices of at least this many."""

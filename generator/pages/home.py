@@ -12,7 +12,8 @@ from runner.records.schema import SCHEMA_VERSION, json_schema
 
 def write(site: Site, boards: list[Board], output: Output) -> None:
     output.page("index.html", "home.html", boards=boards, questions=_questions(site, boards))
-    output.file(f"schema/run-{SCHEMA_VERSION}.json", json.dumps(json_schema(), indent=2).encode() + b"\n")
+    schema = site.cache.get("schema", "site", b"", lambda: json.dumps(json_schema(), indent=2))
+    output.file(f"schema/run-{SCHEMA_VERSION}.json", f"{schema}\n".encode())
     output.file(".nojekyll", b"")  # GitHub Pages then serves the files as they are.
 
 

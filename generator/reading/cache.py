@@ -13,11 +13,12 @@ import sys
 import sysconfig
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from io import FileIO
 from pathlib import Path
 from typing import TypeVar
 
 import generator
-from runner.records.files import MAX_JSON_BYTES, write_atomically
+from runner.records.files import MAX_JSON_BYTES
 from runner.records.folders import user_cache, work_folder
 
 T = TypeVar("T")
@@ -29,7 +30,10 @@ class Cache:
     def __init__(self, root: Path, *, writable: bool) -> None:
         self._folder, self._writable = work_folder(root) / "cache", writable
         secret = _secret() if (writable or self._folder.exists()) and not self._folder.is_symlink() else None
-        self._key = secret and hashlib.blake2b(_code(), key=secret).digest()
+        self._key = secret and hmac.digest(secret, _code(), "sha256")
+        if self._key and writable:
+            with suppress(OSError):
+                self._folder.mkdir(parents=True, exist_ok=True)
 
     def get(self, kind: str, name: str, inputs: bytes | None, compute: Callable[[], T]) -> T:
         """`inputs` stands for all that `compute` reads, or is None if that cannot be told.
@@ -38,17 +42,18 @@ class Cache:
         """
         if self._key is None or inputs is None:
             return compute()
-        path = self._folder / f"{kind}@{name.replace('/', '@')}"
-        signer = hashlib.blake2b(digest_size=_SIGNATURE_BYTES, key=self._key)
-        signer.update(hashlib.blake2b(f"{kind} {name} ".encode(errors="replace") + inputs).digest())
+        path = f"{self._folder}/{kind}@{name.replace('/', '@')}"
+        signer = hmac.new(
+            self._key, hashlib.sha256(os.fsencode(f"{kind} {name} ") + inputs).digest(), "sha256"
+        )
 
         def signature(payload: bytes | memoryview) -> bytes:
             own = signer.copy()
             own.update(payload)
             return own.digest()
 
-        with suppress(OSError):
-            stored = memoryview(path.read_bytes() if stat.S_ISREG(path.lstat().st_mode) else b"")
+        with suppress(OSError), _open(path, os.O_RDONLY, "rb") as file:
+            stored = memoryview(file.readall() if stat.S_ISREG(os.fstat(file.fileno()).st_mode) else b"")
             if hmac.compare_digest(stored[:_SIGNATURE_BYTES], signature(stored[_SIGNATURE_BYTES:])):
                 known: T = pickle.loads(stored[_SIGNATURE_BYTES:])
                 return known
@@ -56,11 +61,14 @@ class Cache:
         if self._writable:
             payload = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
             with suppress(OSError):
-                write_atomically(path, signature(payload) + payload)
+                with suppress(FileNotFoundError):
+                    os.unlink(path)
+                with _open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, "wb") as file:
+                    file.write(signature(payload) + payload)  # If that is cut short, the signature fails.
         return value
 
     def keep_only(self, names: Iterable[str]) -> None:
-        """Removes the entries of other names, and what a killed build half wrote."""
+        """Removes the entries of other names."""
         wanted = {name.replace("/", "@") for name in names}
         with suppress(OSError):
             for file in os.listdir(self._folder) if self._key else ():
@@ -68,9 +76,14 @@ class Cache:
                     (self._folder / file).unlink()
 
 
+def _open(path: str, flags: int, mode: str) -> FileIO:
+    """A site may come from a stranger, so no link is followed and no pipe is waited for."""
+    return FileIO(os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK, 0o666), mode)
+
+
 def folder_digest(folder: Path) -> bytes | None:
     """Of all names and contents below `folder`. None where it holds a link, a device or a huge file."""
-    digest, pending = hashlib.blake2b(), [str(folder)]
+    digest, pending = hashlib.sha256(), [str(folder)]
     try:
         while pending:
             for entry in sorted(os.scandir(pending.pop()), key=lambda entry: entry.name):
@@ -107,7 +120,7 @@ def _code() -> bytes:
     """Our source, and the versions of Python and of every installed package."""
     ours = Path(generator.__file__).parent
     theirs = ours.with_name("runner")
-    digest = hashlib.blake2b(sys.version.encode())
+    digest = hashlib.sha256(sys.version.encode())
     for top in (ours, theirs / "records", theirs / "experiments"):
         for folder, below, files in os.walk(top):
             below[:] = sorted(set(below) - {"__pycache__", "_shipped", "suites", "workflows", "cli"})

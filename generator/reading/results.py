@@ -16,7 +16,7 @@ from runner.records.problems import InputError, Problem, count, some, warning
 from runner.records.reference import Reference
 from runner.records.schema import Run
 from runner.records.settings import Value
-from runner.records.store import RUN_FILE, episodes_json, read_run
+from runner.records.store import RUN_FILE, episode_lines, read_run
 from runner.records.study import Marker
 
 RUNS_A_BATCH = 16
@@ -94,7 +94,7 @@ def read_batch(
 ) -> Batch:
     """Validates runs, and writes their rows to one file a table in `scratch`."""
     batch = Batch()
-    tables: dict[str, bytearray] = defaultdict(bytearray)
+    tables: dict[str, list[bytes]] = defaultdict(list)
     for number, path in paths:
         own, digest = expected.get(path.parent.parent.name) or Expected(), folder_digest(path.parent)
         inputs = digest and digest + own.digest
@@ -104,9 +104,9 @@ def read_batch(
             stored.number, stored.digest = number, digest
             batch.runs.append(stored)
             for table in rows.tables:
-                tables[table] += rows.numbered(table, number)
+                tables[table].append(rows.numbered(table, number))
     for table, lines in tables.items():
-        (scratch / f"{table}-{paths[0][0]:09}.ndjson").write_bytes(lines + b"\n")
+        (scratch / f"{table}-{paths[0][0]:09}.ndjson").write_bytes(b"".join([*lines, b"\n"]))
     return batch
 
 
@@ -120,7 +120,7 @@ def _read(path: Path, expected: Expected) -> tuple[StoredRun | None, Rows, list[
     try:
         if path.is_symlink():
             raise InputError(Problem(str(path), "is a symbolic link", "Replace it with the file."))
-        run = read_run(path)
+        run = read_run(path, lightly=True)
     except InputError as error:
         return None, rows, list(error.problems)
     return _take_in(run, path, expected, rows, problems), rows, problems
@@ -140,7 +140,7 @@ def _take_in(run: Run, path: Path, expected: Expected, rows: Rows, report: list[
         from generator.conduct.rows import examine
 
         examine(run, path.parent, expected.markers, rows)
-    rows.add_lines("episodes", episodes_json(run, b"{", b"\n", with_defaults=True))
+    rows.add_lines("episodes", episode_lines(run))
     has_tokens = any(episode.input_tokens for episode in run.episodes)
     head = run.model_copy(update={"episodes": [], "tasks": [], "task_digests": {}})
     departed = (own for e in run.episodes if e.settings or e.conditions for own in (e.settings, e.conditions))

@@ -7,16 +7,18 @@ joined with those it imports into a classic script. That takes only the two form
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 
 from runner.records.files import read_text
 from runner.records.problems import refuse
 
-_IMPORT = re.compile(r'^import\s*\{([^}]*)\}\s*from\s*"([^"]+)";?', re.MULTILINE)
-_EXPORT = re.compile(r"^export (?=(?:async function|function|const|class) (\w+))", re.MULTILINE)
-_OTHER_FORM = re.compile(r"^(import|export)\b.*", re.MULTILINE)
-_DOC_COMMENT = re.compile(r"^ */\*\*(?:(?!\*/).)*\*/\n", re.MULTILINE | re.DOTALL)
+# Each starts with a line break, which is found several times faster than `^`.
+_IMPORT = re.compile(r'\nimport\s*\{([^}]*)\}\s*from\s*"([^"]+)";?')
+_EXPORT = re.compile(r"\nexport (?=(?:async function|function|const|class) (\w+))")
+_OTHER_FORM = re.compile(r"\n((?:import|export)\b.*)")
+_DOC_COMMENT = re.compile(r"\n */\*\*(?:[^*]++|\*(?!/))*+\*/(?=\n)")
 _FIRST_STYLES = ("css/theme.css", "css/base.css", "css/blocks.css")
 
 
@@ -35,15 +37,27 @@ def collect(search_path: Sequence[Path]) -> dict[str, bytes]:
     )
     order = dict.fromkeys((*_FIRST_STYLES, *(name for _, name in styles)))
     assets = {"static/site.css": "\n".join(read_text(files[name]) for name in order).encode()}
+    read = cache(_read_module)  # Pages share most of their modules.
     for name, path in files.items():
         if name.startswith("js/pages/"):
-            assets[f"static/{path.name}"] = bundle(name, files).encode()
+            assets[f"static/{path.name}"] = _bundle(name, files, read).encode()
         elif not name.startswith(("css/", "js/")):
             assets[f"static/{name}"] = path.read_bytes()
     return assets
 
 
-def bundle(entry: str, files: dict[str, Path]) -> str:
+def _read_module(path: Path) -> tuple[str, str]:
+    """Its source without `export`, and the names that it exports."""
+    source = _DOC_COMMENT.sub("", "\n" + read_text(path).replace("\r\n", "\n"))
+    exported = ", ".join(_EXPORT.findall(source))
+    source = _EXPORT.sub("\n", source)
+    if other := _OTHER_FORM.search(_IMPORT.sub("", source)):
+        remedy = 'Use `import { a } from "./x.js"`, and `export` before a function, const or class.'
+        raise refuse(path, f"has {other[1]!r}, which cannot be bundled", remedy)
+    return source, exported
+
+
+def _bundle(entry: str, files: dict[str, Path], read: Callable[[Path], tuple[str, str]]) -> str:
     done: dict[str, str] = {}
 
     def add(name: str, importers: tuple[str, ...]) -> None:
@@ -54,15 +68,11 @@ def bundle(entry: str, files: dict[str, Path]) -> str:
                 raise refuse(files[name], f"imports {match[2]}, {cause}", "Correct the import.")
             if target not in done:
                 add(target, (*importers, name))
-            return f'const {{{match[1].replace(" as ", ": ")}}} = modules["{target}"];'
+            return f'\nconst {{{match[1].replace(" as ", ": ")}}} = modules["{target}"];'
 
-        source = _IMPORT.sub(link, _DOC_COMMENT.sub("", read_text(files[name]).replace("\r\n", "\n")))
-        exported = ", ".join(_EXPORT.findall(source))
-        source = _EXPORT.sub("", source)
-        if other := _OTHER_FORM.search(source):
-            remedy = 'Use `import { a } from "./x.js"`, and `export` before a function, const or class.'
-            raise refuse(files[name], f"has {other[0]!r}, which cannot be bundled", remedy)
-        done[name] = f'modules["{name}"] = (() => {{\n{source}\nreturn {{{exported}}};\n}})();\n'
+        source, exported = read(files[name])
+        source = _IMPORT.sub(link, source)
+        done[name] = f'modules["{name}"] = (() => {{{source}\nreturn {{{exported}}};\n}})();\n'
 
     add(entry, ())
     return f'"use strict";\n(() => {{\nconst modules = {{}};\n{"".join(done.values())}}})();\n'

@@ -6,15 +6,17 @@ import json
 import traceback
 from collections.abc import MutableMapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import jinja2
+from markupsafe import Markup
 
 from generator import wording
 from generator.content.theme import style_of
 from generator.metrics.boards import METRICS
-from generator.rendering import assets, prose
+from generator.rendering import assets
 from generator.rendering.template_cache import TemplateCache
 from generator.shipped import TEMPLATES
 from generator.site import Site
@@ -44,12 +46,24 @@ class _Jinja(jinja2.Environment):
         return {**self.globals, **(d or {})}
 
 
+class Document(NamedTuple):
+    title: str
+    body: Markup
+
+
+def _documents(texts: dict[str, str]) -> dict[str, Document]:
+    from generator.rendering.prose import render  # Slow to import, and most builds find them in the cache.
+
+    return {name: Document(*render(name, text)) for name, text in texts.items()}
+
+
 class Output:
     def __init__(self, folder: Path, site: Site) -> None:
         self.folder = folder
         self.pages = 0
         self.warnings: list[Problem] = []
-        self.documents = prose.render_all(site.content.pages)
+        texts = site.content.pages
+        self.documents = site.cache.get("prose", "site", ascii(texts).encode(), partial(_documents, texts))
         self.prepared: dict[tuple[str, ...], Any] = {}
         """What the first pages worked out for all later templates, which may not reach the database."""
         self._addresses: dict[str, str] = {}

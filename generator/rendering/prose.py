@@ -2,8 +2,6 @@
 
 import html
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 import markdown
@@ -27,17 +25,8 @@ _ATTRIBUTES = {
 } | {heading: {"id"} for heading in _HEADINGS}
 
 
-@dataclass(frozen=True)
-class Document:
-    title: str
-    body: Markup
-
-
-def render_all(pages: Mapping[str, str]) -> dict[str, Document]:
-    return {name: _render(name, text) for name, text in pages.items()}
-
-
-def _render(name: str, text: str) -> Document:
+def render(name: str, text: str) -> tuple[str, Markup]:
+    """The title and the body."""
     # Given by name, they would be searched for in every installed package.
     tables = TableExtension(use_align_attribute=True)
     extensions = [tables, FencedCodeExtension(), TocExtension(), SaneListExtension()]
@@ -51,9 +40,9 @@ def _render(name: str, text: str) -> Document:
         raw, attributes=_ATTRIBUTES, attribute_filter=_attribute, url_schemes={"http", "https", "mailto"}
     )
     if heading := re.search(r"<h1[^>]*>(.*?)</h1>", body, re.DOTALL):
-        return Document(html.unescape(nh3.clean(heading[1], tags=set())).strip() or name, Markup(body))
+        return html.unescape(nh3.clean(heading[1], tags=set())).strip() or name, Markup(body)
     title = name.replace("-", " ").capitalize()
-    return Document(title, Markup("<h1>{}</h1>\n").format(title) + Markup(body))
+    return title, Markup("<h1>{}</h1>\n").format(title) + Markup(body)
 
 
 def _attribute(tag: str, name: str, value: str) -> str | None:

@@ -13,7 +13,7 @@ WITH priced AS (
     LEFT JOIN stored.prices p USING (run)
 )
 SELECT
-    r.benchmark, r.entry_id, r.run_id, e.task, e.score, e.outcome, e.error,
+    r.benchmark, r.entry_id, r.run_id, e.task, e.score, coalesce(e.outcome, 'finished') AS outcome, e.error,
     e.input_tokens, e.cached_tokens, e.cache_write_tokens, e.output_tokens, e.reasoning_tokens,
     CASE WHEN e.cost_estimated THEN e.list_cost_usd ELSE e.cost_usd END AS cost_usd,
     e.cost_estimated, e.list_cost_usd, e.seconds, e.started_at, e.rewards,

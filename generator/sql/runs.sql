@@ -71,8 +71,7 @@ alone AS (
     LEFT JOIN untraced USING (run)
 ),
 in_entry AS (
-    SELECT *, count_if(faults IS NULL AND own_breaches IS NULL) OVER (PARTITION BY benchmark, entry_id) AS sound
-    FROM alone
+    SELECT benchmark, entry_id, count_if(faults IS NULL AND own_breaches IS NULL) AS sound FROM alone GROUP BY ALL
 ),
 judged AS (
     SELECT *,
@@ -80,7 +79,8 @@ judged AS (
             THEN format('Its entry has {} of the {} runs that the rules ask for.', sound, min_runs) END
         ) AS breaches,
         nullif(concat_ws(' ', faults, breaches), '') AS reason
-    FROM in_entry
+    FROM alone
+    JOIN in_entry USING (benchmark, entry_id)
 )
 SELECT
     benchmark, entry_id, run_id, source, reason IS NULL AS counted, reason,

@@ -24,7 +24,6 @@ CREATE MACRO wilson(m, n, t, side) AS round(least(1, greatest(0,
 -- The chance that the i-th lowest of n runs is the highest among k of them drawn at random:
 -- C(i - 1, k - 1) / C(n, k).
 CREATE MACRO chance_highest(i, n, k) AS CASE
-    WHEN k > n THEN NULL
     WHEN i < k THEN 0
     ELSE k * exp(lgamma(i) - lgamma(i - k + 1) - lgamma(n + 1) + lgamma(n - k + 1))
 END;

@@ -12,23 +12,21 @@ common AS (
     GROUP BY benchmark, k
 ),
 chances AS (
-    SELECT benchmark, n, k, i, chance_highest(i, n, k) AS is_highest, chance_highest(n + 1 - i, n, k) AS is_lowest
-    FROM (SELECT DISTINCT benchmark, n FROM run_counts)
-    JOIN common USING (benchmark), range(1, n + 1) AS places (i)
+    SELECT benchmark, entry_id, n, k, [chance_highest(i, n, k) FOR i IN range(1, n + 1)] AS is_highest
+    FROM run_counts
+    JOIN common USING (benchmark)
 ),
 ordered AS (
-    SELECT *, row_number() OVER (PARTITION BY benchmark, entry_id, task ORDER BY score) AS i FROM scores
+    SELECT benchmark, entry_id, task, weight, list_sort(list(score)) AS scores FROM scores GROUP BY ALL
 )
 SELECT
     benchmark, entry_id, task, weight, n AS runs, k,
-    min(score) AS lowest,
-    avg(score) AS mean,
-    max(score) AS highest,
-    var_samp(score) AS variance,
-    sum(score * is_highest) AS pass_at_k,
-    sum(score * is_lowest) AS pass_hat_k
+    scores[1] AS lowest,
+    list_avg(scores) AS mean,
+    scores[-1] AS highest,
+    list_var_samp(scores) AS variance,
+    CASE WHEN k <= n THEN list_dot_product(scores, is_highest) END AS pass_at_k,
+    CASE WHEN k <= n THEN list_dot_product(list_reverse(scores), is_highest) END AS pass_hat_k
 FROM ordered
-JOIN run_counts USING (benchmark, entry_id)
-JOIN chances USING (benchmark, n, i)
-GROUP BY ALL
+JOIN chances USING (benchmark, entry_id)
 ORDER BY benchmark, entry_id, task

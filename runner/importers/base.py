@@ -1,4 +1,6 @@
-"""What an importer is given, and what it hands back."""
+"""What an importer is given, and what it hands back. Searching needs no pydantic, so this imports none."""
+
+from __future__ import annotations
 
 import json
 import re
@@ -6,13 +8,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
-from typing import Protocol, cast
+from typing import TYPE_CHECKING, Protocol, cast
 
 from runner.records.problems import Problem
-from runner.records.reference import Reference
-from runner.records.schema import Run
-from runner.records.settings import Value
-from runner.records.study import Study
+
+if TYPE_CHECKING:
+    from runner.records.reference import Reference
+    from runner.records.schema import Run
+    from runner.records.settings import Value
+    from runner.records.study import Study
 
 HEAD_BYTES = 4096
 

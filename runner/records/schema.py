@@ -26,11 +26,13 @@ OutcomeName = Literal[
 OUTCOMES: tuple[OutcomeName, ...] = get_args(OutcomeName)
 
 
-def _in_utc(moment: datetime) -> datetime:
+def stored_moment(moment: datetime) -> datetime:
     # pydantic reads a bare number such as 20260301 as seconds since 1970.
     if not 1990 <= moment.year < 9999:
         remedy = "Write a time as 2026-03-01T14:30:00Z, or leave out one that is unknown."
         raise ValueError(f"is in the year {moment.year}", remedy)
+    if moment.tzinfo is UTC:
+        return moment
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
@@ -41,7 +43,7 @@ def _inside_the_run(path: str) -> str:
     return path
 
 
-Moment = Annotated[datetime, AfterValidator(_in_utc)]
+Moment = Annotated[datetime, AfterValidator(stored_moment)]
 Name = Annotated[str, Field(min_length=1, max_length=500)]
 Score = Annotated[float, Field(ge=0, le=1)]
 Tokens = Annotated[int, Field(ge=0, le=10**15)]
@@ -68,12 +70,16 @@ class Attempt(Model):
 
     @model_validator(mode="after")
     def _parts_fit_their_totals(self) -> Self:
-        cache = (self.cached_tokens or 0) + (self.cache_write_tokens or 0)
-        if self.input_tokens is not None and cache > self.input_tokens:
-            raise ValueError("has more cached tokens than input tokens", "Count the cache in input_tokens.")
-        if self.output_tokens is not None and (self.reasoning_tokens or 0) > self.output_tokens:
-            raise ValueError("has more reasoning than output tokens", "Count reasoning in output_tokens.")
+        check_tokens(self)
         return self
+
+
+def check_tokens(attempt: Attempt) -> None:
+    cache = (attempt.cached_tokens or 0) + (attempt.cache_write_tokens or 0)
+    if attempt.input_tokens is not None and cache > attempt.input_tokens:
+        raise ValueError("has more cached tokens than input tokens", "Count the cache in input_tokens.")
+    if attempt.output_tokens is not None and (attempt.reasoning_tokens or 0) > attempt.output_tokens:
+        raise ValueError("has more reasoning than output tokens", "Count reasoning in output_tokens.")
 
 
 class Stage(Model):
@@ -163,13 +169,17 @@ class Run(Model):
     def _is_one_run(self) -> Self:
         if not self.settings.keys() & {"agent", "model"}:
             raise ValueError("has neither an agent nor a model in its settings", "Name at least one.")
-        tasks = Counter(episode.task for episode in self.episodes)
-        if len(tasks) < len(self.episodes):
-            repeated = some(task for task, times in tasks.items() if times > 1)
-            raise ValueError(f"has several episodes of {repeated}", "Put each attempt in a run of its own.")
-        if self.tasks and (unplanned := tasks.keys() - set(self.tasks)):
-            raise ValueError(f"has unplanned episodes of {some(sorted(unplanned))}", "Add them to `tasks`.")
+        check_episodes(self)
         return self
+
+
+def check_episodes(run: Run) -> None:
+    tasks = [episode.task for episode in run.episodes]
+    if len(set(tasks)) < len(tasks):
+        repeated = some(task for task, times in Counter(tasks).items() if times > 1)
+        raise ValueError(f"has several episodes of {repeated}", "Put each attempt in a run of its own.")
+    if run.tasks and (unplanned := set(tasks).difference(run.tasks)):
+        raise ValueError(f"has unplanned episodes of {some(sorted(unplanned))}", "Add them to `tasks`.")
 
 
 def score_of(rewards: dict[str, float], key: str | None = None) -> float | None:

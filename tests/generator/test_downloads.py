@@ -51,12 +51,12 @@ def test_long_tables_come_in_parts_and_every_column_is_explained(built, tmp_path
     monkeypatch.setattr(files, "FORMATS", ["json"])
     with open_site(built.root, output=tmp_path) as site:
         site.database.compute()
-        tables = {table.name: table for table in files.write_tables(site.database, tmp_path)}
+        episodes = files.write_table(site.database, tmp_path, "episodes")
         for view in files.VIEWS:
             assert meanings.explain(view, list(site.database.columns(view))).get("", ["run"]) == ["run"]
         with pytest.raises(duckdb.PermissionException):
             site.database.execute(f"COPY runs TO '{built.root}/runs.csv'")
-    parts = [(tmp_path / "data" / file.name).read_bytes() for file in tables["episodes"].files["json"]]
+    parts = [(tmp_path / "data" / file.name).read_bytes() for file in episodes.files["json"]]
     assert len(parts) > 1
     assert max(map(len, parts)) <= 500
     assert sorted(e["task"] for part in parts for e in json.loads(gzip.decompress(part))) == sorted(TASKS)

@@ -49,14 +49,35 @@ def test_a_cached_build_is_a_cold_one_whatever_changed(built):
     built.run("build")
     assert contents(built.public) == cold(built)
 
-    built.write("content/markers.yaml", {"markers": [{"name": "lists", "pattern": "ls"}]})
-    built.write("content/prices.yaml", {"prices": [{"model": "own", "input": 5, "output": 7}]})
-    ruling = {"match": {"run": "z"}, "tasks": ["t"], "score": 0, "reason": "It peeked."}
-    built.write("content/curation.yaml", {"rulings": [ruling]})
     shutil.rmtree(built.root / "results/demo/a")
     built.run("build")
     assert not list((built.root / ".proofboard/cache").glob("*@a"))
     assert contents(built.public) == cold(built)
+
+
+def curation(kind, **rule):
+    return "content/curation.yaml", {kind: [{"match": {"run": "z"}, "reason": "It peeked.", **rule}]}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        ("content/markers.yaml", {"markers": [{"name": "lists", "pattern": "ls"}]}),
+        ("content/prices.yaml", {"prices": [{"model": "own", "input": 5, "output": 7}]}),
+        ("content/benchmarks/demo.yaml", {"tasks": ["t", "v"]}),
+        ("content/pages/methods.md", "# Other words"),
+        curation("rulings", tasks=["t"], score=0.25),
+        curation("corrections", set={"model": "gpt-4o"}),
+    ],
+)
+def test_a_cached_build_follows_each_change_of_content(built, change):
+    if "corrections" not in change[1]:
+        built.write(*curation("rulings", tasks=["t"], score=0.5))
+    built.run("build")
+    before = contents(built.public)
+    built.write(*change)
+    built.run("build")
+    assert before != contents(built.public) == cold(built)
 
 
 def test_only_a_new_run_is_read_and_packed(built, monkeypatch):
@@ -64,7 +85,9 @@ def test_only_a_new_run_is_read_and_packed(built, monkeypatch):
     for module in (results, trace_packing):
         read = module.read_run
         monkeypatch.setattr(
-            module, "read_run", lambda path, read=read: seen.append(path.parent.name) or read(path)
+            module,
+            "read_run",
+            lambda path, read=read, **how: seen.append(path.parent.name) or read(path, **how),
         )
     add_run(built, "a")
     built.run("build")
@@ -81,6 +104,10 @@ def test_an_entry_that_is_damaged_or_someone_elses_is_not_loaded(tmp_path, monke
     assert get("third") == "third"
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "another user"))
     assert get("fourth") == "fourth"
+    entry.rename(outside := tmp_path / "outside")
+    entry.symlink_to(outside)
+    before = outside.read_bytes()
+    assert (get("fifth"), outside.read_bytes(), entry.is_symlink()) == ("fifth", before, False)
 
 
 def test_a_write_that_fails_leaves_the_site_and_its_records(built):
@@ -109,7 +136,7 @@ def test_a_second_build_waits_and_a_killed_one_leaves_the_site_and_no_worker(bui
     process, children = psutil.Process(second.pid), []
     eventually(lambda: children.extend(process.children()) or children or workers.cores() == 1)
     second.kill()
-    second.communicate()
+    second.communicate(timeout=30)  # A worker that lived on would hold its pipes.
     eventually(lambda: not any(child.is_running() and child.status() != "zombie" for child in children))
     assert contents(built.public) == before
     assert "from 42 runs" in built.run("build").stdout
@@ -128,6 +155,24 @@ def test_a_site_that_a_kill_left_between_two_renames_is_put_back(built):
 def test_a_worker_that_dies_is_an_error_and_no_hang():
     with pytest.raises(InputError, match="worker process was killed"), workers.Workers(True) as pool:
         pool.map(os._exit, [9], "Dying")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux ends workers with their command")
+def test_a_worker_whose_command_was_killed_before_it_began_ends_at_once():
+    script = """
+import multiprocessing, os, time
+from generator.workers import start_worker
+def late(parent):
+    while os.getppid() == parent:
+        time.sleep(0.01)
+    start_worker()
+    print("lives on")
+multiprocessing.get_context("fork").Process(target=late, args=[os.getpid()]).start()
+print("forked", flush=True)
+os.kill(os.getpid(), 9)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=30)
+    assert (done.stdout, done.stderr) == ("forked\n", "")
 
 
 def test_a_build_warns_before_it_outgrows_a_host(built, monkeypatch):

@@ -1,6 +1,7 @@
 """Turns one trial into one episode."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -40,36 +41,39 @@ def input_excludes_cache(settings: dict[str, Value], trials: list[Trial], has_lo
 
 def episode_of(trial: Trial, reward_key: str | None, add_cache: bool, copier: TraceCopier) -> dict[str, Any]:
     rewards = rewards_of(trial)
-    episode: dict[str, Any] = {"task": trial.task_name, "score": score_of(rewards, reward_key)}
-    phases: list[Phase] = [trial, *(trial.step_results or ())]
-    for phase in phases:
+    episode: dict[str, Any] = {
+        "task": trial.task_name,
+        "score": score_of(rewards, reward_key),
+        "rewards": rewards or None,
+        "started_at": trial.started_at,
+        "source_id": trial.id or None,
+        "seconds": _seconds([trial] if trial.agent_execution else trial.step_results or ()),
+    }
+    for phase in (trial, *(trial.step_results or ())):
         if phase.exception_info:
             # Only the type: messages and tracebacks hold paths, addresses and account ids.
             error = phase.exception_info.exception_type
             episode |= {"outcome": outcome_of(error, phase), "error": copier.redactor.text(error)}
             break
-    episode |= _usage(usages_of(trial), add_cache)
-    timed = [trial] if trial.agent_execution else phases
-    spans = [
-        (in_utc(span.finished_at) - in_utc(span.started_at)).total_seconds()
-        for phase in timed
-        if (span := phase.agent_execution) and span.started_at and span.finished_at
-    ]
-    if spans and min(spans) >= 0:
-        episode["seconds"] = round(sum(spans), 3)
-    if rewards:
-        episode["rewards"] = rewards
-    if trial.started_at:
-        episode["started_at"] = trial.started_at
-    if trial.id:
-        episode["source_id"] = trial.id
+    _add_usage(episode, usages_of(trial), add_cache)
     episode |= _files(trial, "", copier)
     if trial.step_results:
         episode["stages"] = [_stage(trial, step, reward_key, copier) for step in trial.step_results]
     return episode
 
 
-def _usage(usages: list[Usage], add_cache: bool) -> dict[str, float]:
+def _seconds(phases: Iterable[Phase]) -> float | None:
+    """Unknown where a clock ran backwards."""
+    total = None
+    for phase in phases:
+        if (span := phase.agent_execution) and span.started_at and span.finished_at:
+            if (seconds := (in_utc(span.finished_at) - in_utc(span.started_at)).total_seconds()) < 0:
+                return None
+            total = (total or 0) + seconds
+    return total and round(total, 3)
+
+
+def _add_usage(episode: dict[str, Any], usages: list[Usage], add_cache: bool) -> None:
     """Harbor's agents write 0 for what they did not measure."""
     read = cached = written = 0
     cost = 0.0
@@ -82,16 +86,14 @@ def _usage(usages: list[Usage], add_cache: bool) -> dict[str, float]:
         knows_cache |= usage.n_cache_tokens is not None
     if add_cache or cached > read:
         read += cached
-    known: dict[str, float] = {}
     if read:
-        known["input_tokens"] = read
+        episode["input_tokens"] = read
         if knows_cache:
-            known["cached_tokens"] = cached
+            episode["cached_tokens"] = cached
     if written:
-        known["output_tokens"] = written
+        episode["output_tokens"] = written
     if cost:
-        known["cost_usd"] = round(cost, 10)
-    return known
+        episode["cost_usd"] = round(cost, 10)
 
 
 def _stage(trial: Trial, step: Phase, reward_key: str | None, copier: TraceCopier) -> dict[str, Any]:

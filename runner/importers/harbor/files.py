@@ -16,6 +16,8 @@ from runner.records.problems import InputError, Problem, refuse, warning
 
 T = TypeVar("T")
 
+_SMALL_BYTES = 32_768
+
 
 class Timing(Struct, gc=False):
     started_at: datetime | None = None
@@ -133,6 +135,20 @@ def in_utc(moment: datetime) -> datetime:
 
 
 def read(path: str, shape: type[T]) -> T:
+    try:
+        # Most files are small and sound, and what `read_bytes` checks would take a quarter of their time.
+        handle = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            if len(data := os.pread(handle, _SMALL_BYTES, 0)) < _SMALL_BYTES:
+                return msgspec.json.decode(data, type=shape)
+        finally:
+            os.close(handle)
+    except (OSError, ValueError, RecursionError, msgspec.MsgspecError):
+        pass
+    return _read_with_care(path, shape)
+
+
+def _read_with_care(path: str, shape: type[T]) -> T:
     data = read_bytes(path, MAX_JSON_BYTES)
     try:
         try:
@@ -151,9 +167,9 @@ def read(path: str, shape: type[T]) -> T:
         ) from None
 
 
-def _subfolders(folder: Path | str) -> Iterator[str]:
+def _subfolders(folder: Path | str) -> list[str]:
     with os.scandir(folder) as entries:
-        yield from (e.path for e in entries if e.is_dir() and not e.name.startswith((".", "__MACOSX")))
+        return [e.path for e in entries if e.is_dir() and not e.name.startswith((".", "__MACOSX"))]
 
 
 def _holds_trials(folder: str) -> bool:
@@ -185,7 +201,7 @@ def find(folder: Folder) -> Iterator[Path]:
 def read_job(path: Path, report: list[Problem]) -> HarborJob:
     def optional(name: str, shape: type[T]) -> T | None:
         try:
-            return read(str(path / name), shape) if not alone and (path / name).exists() else None
+            return read(f"{path}/{name}", shape) if not alone and os.path.exists(f"{path}/{name}") else None
         except InputError as error:
             remedy = "The trials were imported without it."
             report.extend(warning(p.file, p.cause, remedy, p.place) for p in error.problems)

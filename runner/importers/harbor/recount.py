@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from operator import attrgetter
 
 from runner.importers.harbor.episodes import rewards_of, usages_of
 from runner.importers.harbor.files import HarborJob, Stats, Trial
@@ -10,7 +11,10 @@ from runner.records.schema import score_of
 
 
 def check_job(job: HarborJob, reward_key: str | None) -> Iterator[Problem]:
-    yield from _check_rewards(job, reward_key)
+    rewards = list(map(rewards_of, job.trials))
+    scores = [score_of(own, reward_key) for own in rewards]
+    if unusable := [own for own, score in zip(rewards, scores, strict=True) if own and score is None]:
+        yield _unscored(job, unusable, reward_key)
     if job.summary is None:
         return
     file, found, planned = job.path / "result.json", len(job.trials), job.summary.n_total_trials
@@ -24,15 +28,14 @@ def check_job(job: HarborJob, reward_key: str | None) -> Iterator[Problem]:
         else []
     )
     if job.summary.stats:
-        differences += _differences(job.summary.stats, job.trials)
-        yield from _check_invalid(job, reward_key)
+        differences += _differences(job.summary.stats, job.trials, rewards)
+        yield from _check_invalid(job, [score or 0 for score in scores])
     if differences:
         yield warning(file, f"disagrees with its trials: {'; '.join(differences)}", "The trials were used.")
 
 
-def _check_invalid(job: HarborJob, reward_key: str | None) -> Iterator[Problem]:
+def _check_invalid(job: HarborJob, scores: list[float]) -> Iterator[Problem]:
     """From 0.26, Harbor takes its mean over the trials that it calls valid."""
-    scores = [score_of(rewards_of(trial), reward_key) or 0 for trial in job.trials]
     valid = [s for s, trial in zip(scores, job.trials, strict=True) if trial.reward_valid is not False]
     if valid and not math.isclose(theirs := sum(valid) / len(valid), ours := sum(scores) / len(scores)):
         invalid = count(len(scores) - len(valid), "trial")
@@ -41,9 +44,8 @@ def _check_invalid(job: HarborJob, reward_key: str | None) -> Iterator[Problem]:
         yield warning(job.path, cause, why)
 
 
-def _differences(stats: Stats, trials: list[Trial]) -> Iterator[str]:
+def _differences(stats: Stats, trials: list[Trial], rewards: list[dict[str, float]]) -> Iterator[str]:
     evals = list(stats.evals.values())
-    rewards = [rewards_of(trial) for trial in trials]
     total = sum(reward.get("reward", 0) for reward in rewards)
     valid = [r.get("reward", 0) for r, t in zip(rewards, trials, strict=True) if t.reward_valid is not False]
     if evals and all(e.reward_stats is not None for e in evals):
@@ -51,7 +53,7 @@ def _differences(stats: Stats, trials: list[Trial]) -> Iterator[str]:
         claimed = sum(_number(value) * len(names) for tally in tallies for value, names in tally.items())
         if not any(math.isclose(claimed, own, abs_tol=1e-6) for own in (total, sum(valid))):
             yield f"its rewards add up to {claimed:g}, theirs to {total:g}"
-    if len(evals) == 1 and valid and all(reward.keys() <= {"reward"} for reward in rewards):
+    if len(evals) == 1 and valid and set().union(*rewards) <= {"reward"}:
         mean = next((metric["mean"] for metric in evals[0].metrics if "mean" in metric), None)
         if isinstance(mean, int | float) and not math.isclose(mean, sum(valid) / len(valid), abs_tol=1e-6):
             yield f"its mean is {mean:.1%}, theirs {sum(valid) / len(valid):.1%}"
@@ -59,9 +61,10 @@ def _differences(stats: Stats, trials: list[Trial]) -> Iterator[str]:
         listed, raised = sum(e.n_errors or 0 for e in evals), sum(bool(t.exception_info) for t in trials)
         if listed != raised:
             yield f"it counts {count(listed, 'error')}, they hold {raised}"
+    usages = [usage for trial in trials for usage in usages_of(trial)]
     for field, kind in (("n_input_tokens", "input"), ("n_output_tokens", "output")):
         if (tokens := getattr(stats, field)) is not None:
-            used = sum(getattr(usage, field) or 0 for trial in trials for usage in usages_of(trial))
+            used = sum(filter(None, map(attrgetter(field), usages)))
             if tokens != used:
                 yield f"it counts {tokens:,} {kind} tokens, they hold {used:,}"
 
@@ -73,10 +76,8 @@ def _number(text: str) -> float:
         return 0
 
 
-def _check_rewards(job: HarborJob, reward_key: str | None) -> Iterator[Problem]:
-    unusable = [r for trial in job.trials if (r := rewards_of(trial)) and score_of(r, reward_key) is None]
-    if unusable:
-        keys = some(sorted({key for rewards in unusable for key in rewards}), 6)
-        wanted = f"no {reward_key or 'reward'!r} between 0 and 1"
-        cause = f"{count(len(unusable), 'trial')} stayed unscored, having {wanted} among the rewards ({keys})"
-        yield warning(job.path, cause, "Choose the one to score with --reward KEY.")
+def _unscored(job: HarborJob, unusable: list[dict[str, float]], reward_key: str | None) -> Problem:
+    keys = some(sorted({key for rewards in unusable for key in rewards}), 6)
+    wanted = f"no {reward_key or 'reward'!r} between 0 and 1"
+    cause = f"{count(len(unusable), 'trial')} stayed unscored, having {wanted} among the rewards ({keys})"
+    return warning(job.path, cause, "Choose the one to score with --reward KEY.")

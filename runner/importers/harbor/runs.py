@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -20,11 +21,12 @@ from runner.importers.harbor.recount import check_job
 from runner.importers.harbor.settings import Recorded, conditions_of, labels_of, public, settings_of
 from runner.importers.traces import TraceCopier
 from runner.records.ids import digest, run_id
+from runner.records.light import parse_lightly
 from runner.records.privacy import Redactor
 from runner.records.problems import InputError, Problem, count, refuse, warning
 from runner.records.schema import SCHEMA_VERSION, Episode, Run
 
-_PER_TRIAL = frozenset({"task", "trial_name", "trials_dir", "job_id", "source_trial"})
+_PER_TRIAL = dict.fromkeys(("task", "trial_name", "trials_dir", "job_id", "source_trial"))
 _public_version = cache(public)
 
 
@@ -57,10 +59,11 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
         add_cache = input_excludes_cache(asked, group.trials, harbor.lock is not None)
         for attempt, trials in enumerate(_attempts(group.trials), 1):
             copier = TraceCopier(redactor, report)
-            version = _version(trials, group, job, report)
+            versions = list(map(_version_of, trials))
+            version = _version(versions, group, job, report)
             episodes = [episode_of(trial, options.reward, add_cache, copier) for trial in trials]
-            for trial, episode in zip(trials, episodes, strict=True):
-                if (own := _version_of(trial)) not in (None, version):
+            for own, episode in zip(versions, episodes, strict=True):
+                if own and own != version:
                     episode["settings"] = {"agent_version": own}
             record = {
                 "schema_version": SCHEMA_VERSION,
@@ -87,10 +90,12 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
 
 def _group(job: HarborJob, report: list[Problem]) -> list[_Group]:
     groups: dict[tuple[str | None, str], _Group] = {}
+    group, previous = None, None
     for trial in job.trials:
-        config = trial.config.copy()
-        for name in _PER_TRIAL:
-            config.pop(name, None)
+        config = trial.config | _PER_TRIAL
+        if group and previous == (config, trial.source, trial.agent_info):
+            group.trials.append(trial)
+            continue
         try:
             recorded, identity = _recorded(msgspec.json.encode(config), trial.agent_info)
         except (ValueError, RecursionError) as error:
@@ -103,24 +108,26 @@ def _group(job: HarborJob, report: list[Problem]) -> list[_Group]:
             group = groups[trial.source, identity] = _Group(recorded, trial.source)
         group.private |= recorded.private
         group.trials.append(trial)
+        previous = config, trial.source, trial.agent_info
     return list(groups.values())
 
 
 @lru_cache(256)
 def _recorded(config: bytes, info: AgentInfo | None) -> tuple[Recorded, str]:
     """With a digest that tells groups apart. Most trials repeat a configuration byte for byte."""
-    recorded = settings_of(json.loads(config), info or AgentInfo())
+    shared = {name: value for name, value in json.loads(config).items() if name not in _PER_TRIAL}
+    recorded = settings_of(shared, info or AgentInfo())
     return recorded, digest([recorded.settings, recorded.version], 32)
 
 
 def _attempts(trials: list[Trial]) -> list[list[Trial]]:
     """The k-th trial of each task, in start order, belongs to the k-th run."""
-    attempts: dict[int, list[Trial]] = defaultdict(list)
-    seen: dict[str, int] = defaultdict(int)
+    by_task: dict[str, list[Trial]] = defaultdict(list)
     for trial in trials:
-        attempts[seen[trial.task_name]].append(trial)
-        seen[trial.task_name] += 1
-    return [sorted(attempt, key=lambda trial: trial.task_name) for attempt in attempts.values()]
+        by_task[trial.task_name].append(trial)
+    return [
+        list(filter(None, attempt)) for attempt in zip_longest(*map(by_task.__getitem__, sorted(by_task)))
+    ]
 
 
 def _job_id(job: HarborJob) -> str:
@@ -137,10 +144,8 @@ def _version_of(trial: Trial) -> str | None:
     return _public_version(version) if version and version != "unknown" else None
 
 
-def _version(trials: list[Trial], group: _Group, job: Path, report: list[Problem]) -> str | None:
-    versions = Counter(filter(None, map(_version_of, trials))) or Counter(
-        filter(None, map(_version_of, group.trials))
-    )
+def _version(own: list[str | None], group: _Group, job: Path, report: list[Problem]) -> str | None:
+    versions = Counter(filter(None, own if any(own) else map(_version_of, group.trials)))
     if len(versions) > 1:
         mix = ", ".join(f"{version} in {count(n, 'trial')}" for version, n in versions.most_common())
         report.append(warning(job, f"mixes agent versions ({mix})", "The run takes the most frequent."))
@@ -157,7 +162,7 @@ def _local_paths(job: HarborJob) -> set[str]:
 def _validated(record: dict[str, Any], trials: list[Trial], job: Path, report: list[Problem]) -> Run:
     """Where a trial holds impossible values, the run goes on without it."""
     try:
-        return Run.parse(record, job)
+        return parse_lightly(record, job)
     except InputError:
         sound = []
         for trial, episode in zip(trials, record["episodes"], strict=True):

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from runner.importers import ingest
 from runner.importers.base import Options
+from runner.importers.search import find_jobs
 from runner.records.problems import InputError
 from runner.records.store import read_run
 from tests.runner.importers.outside import (
@@ -110,7 +111,7 @@ def test_nothing_is_claimed_inside_a_job_a_site_or_an_entry(site, job, tmp_path)
         tmp_path / "loose/entry/trajs",
     ):
         write(folder / "trajectory.json", trace())
-    assert {found.source: found.format for found in ingest.find_jobs(tmp_path, tmp_path)} == {
+    assert {found.source: found.format for found in find_jobs(tmp_path, tmp_path)} == {
         "jobs/first": "harbor",
         "loose/entry": "swe-bench",
         "loose/log.json": "inspect",
@@ -155,7 +156,7 @@ def places(value, at=()):
 def import_whatever(root):
     """Every problem is put into words, and whatever is stored can be read back."""
     try:
-        jobs = ingest.find_jobs(root / "in", root / "in")
+        jobs = find_jobs(root / "in", root / "in")
     except InputError:
         return
     for found in jobs:
