@@ -1,5 +1,7 @@
 import json
 import os
+import shutil
+import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -18,6 +20,7 @@ settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+MEMORY = "/dev/shm"
 SLOWEST_FILES = ("test_starter.py", "test_wolfbench.py", "test_pages.py", "test_sandboxes.py", "test_job.py")
 
 
@@ -55,7 +58,10 @@ def wolfbench(data, tmp_path_factory):
     with FileLock(f"{root}.lock"):
         site, printed = SiteFolder(root), root / "import-output.json"
         if not printed.exists():
-            result = site.run("import", data / "wolfbench-runs.tar.xz")
+            with pytest.MonkeyPatch.context() as patch:
+                if os.access(MEMORY, os.W_OK) and shutil.disk_usage(MEMORY).free > 2e9:
+                    patch.setattr(tempfile, "tempdir", MEMORY)  # A disk takes long over its 85,000 members.
+                result = site.run("import", data / "wolfbench-runs.tar.xz")
             site.run("build")
             printed.write_text(json.dumps({"stdout": result.stdout, "stderr": result.stderr}))
     site.import_result = SimpleNamespace(**json.loads(printed.read_text()))

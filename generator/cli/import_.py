@@ -95,6 +95,7 @@ def import_(
                 problems += error.problems
         jobs = search(places, problems)
         runs = _import(jobs, site, options, problems, redacted)
+        opened.discard(jobs)
     from generator.cli import import_report
     from runner.importers import ingest
 

@@ -1,7 +1,10 @@
 """Brings each SOURCE of `import` within reach, fetched or unpacked if need be, and searches it."""
 
+import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import click
@@ -11,6 +14,8 @@ from generator.workers import progress
 from runner.importers import archives
 from runner.importers.search import Job, find_jobs
 from runner.records.problems import InputError, Problem, printable
+
+_REMOVALS_AT_ONCE = 16
 
 
 @dataclass
@@ -42,6 +47,16 @@ class Sources:
         copy = remote.fetch(source, folder, self.problems)
         self._names[copy] = source
         return copy
+
+    def discard(self, jobs: list[Job]) -> None:
+        """Removes the jobs that were copied here. Some disks make that a wait, so many go at once."""
+        copies = [job.path for job in jobs if job.path.is_relative_to(self.scratch)] if self._names else []
+        with (
+            ThreadPoolExecutor(_REMOVALS_AT_ONCE) as threads,
+            progress("Tidying up", len(copies), shown=len(copies) > _REMOVALS_AT_ONCE) as advance,
+        ):
+            for _ in threads.map(partial(shutil.rmtree, ignore_errors=True), copies):
+                advance(1)
 
     def as_named(self, problem: Problem) -> Problem:
         """The problem with its file as the user knows it, not in a temporary folder."""
