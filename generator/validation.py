@@ -9,7 +9,6 @@ from generator.site import Site, open_site
 from generator.submission.git import changes_since
 from generator.submission.review import Review, review_boards
 from generator.submission.scope import new_runs, refusals
-from generator.submission.summary import summarise
 from runner.records.problems import InputError, Problem, warning
 from runner.records.store import RUN_FILE
 
@@ -19,7 +18,10 @@ class Validation:
     problems: list[Problem]
     runs: int | None
     """How many were checked, where the site could be opened."""
-    summary: str = ""
+    submitted: int = 0
+    """How many runs a submission adds."""
+    reviews: list[Review] | None = None
+    """What they do to each board, unless errors prevent comparing."""
 
 
 def validate_site(root: Path) -> Validation:
@@ -65,6 +67,4 @@ def validate_submission(root: Path, base: str, summary_file: Path | None) -> Val
         for review in reviews:
             review.before = before.get(review.board.id, {})
     problems = merged([*problems, *refused], found.problems + doubts)
-    return Validation(
-        problems, runs, summarise(problems, reviews if is_compared else [], len(submitted), is_compared)
-    )
+    return Validation(problems, runs, len(submitted), reviews if is_compared else None)

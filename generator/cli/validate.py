@@ -43,7 +43,7 @@ def validate(site: Path, form: str | None, base: str | None, summary: Path | Non
     try:
         found = validate_site(site) if base is None else validate_submission(site, base, summary)
     except InputError as error:
-        found = Validation(list(error.problems), None, summarise(list(error.problems), [], 0, False))
+        found = Validation(list(error.problems), None)
     errors = len(errors_in(found.problems))
     form = "json" if as_json else form
     _print(found.problems, form, site)
@@ -51,9 +51,9 @@ def validate(site: Path, form: str | None, base: str | None, summary: Path | Non
         checked = "" if found.runs is None else f"{count(found.runs, 'run')} checked: "
         click.echo(f"{checked}{count(errors, 'error')}, {count(len(found.problems) - errors, 'warning')}.")
     if summary:
-        summary.write_text(found.summary, encoding="utf-8")
+        summary.write_text(summarise(found, lists_problems=True), encoding="utf-8")
     elif base is not None and form != "json":
-        click.echo(f"\n{found.summary}", nl=False)
+        click.echo(f"\n{summarise(found, lists_problems=False)}", nl=False)
     if errors:
         raise SystemExit(1)
 

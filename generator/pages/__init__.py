@@ -11,7 +11,6 @@ from generator.pages import (
     documents,
     effects,
     entries,
-    entry_process,
     experiments,
     home,
     runs,
@@ -21,7 +20,7 @@ from generator.pages import (
     what_worked,
 )
 
-FIRST_PAGES = (study.write, entry_process.prepare, board.write)
+FIRST_PAGES = (study.write, board.write)
 """For each board, before all others: those may link to the data that these write."""
 BOARD_PAGES = (
     traces.write,

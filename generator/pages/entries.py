@@ -6,6 +6,7 @@ from typing import Any
 from markupsafe import Markup
 
 from generator.metrics.boards import Board, Entry, Task
+from generator.pages.entry_process import read_process
 from generator.rendering.output import Output
 from generator.rendering.squares import squares
 from generator.site import Site
@@ -19,7 +20,7 @@ GridRow = tuple[Task, Markup]
 
 def write(site: Site, board: Board, output: Output, part: slice) -> None:
     for entry in list(board.entries.values())[part]:
-        _write_entry(board, entry, output)
+        _write_entry(site, board, entry, output)
 
 
 def write_moved(site: Site, board: Board, output: Output) -> None:
@@ -29,7 +30,7 @@ def write_moved(site: Site, board: Board, output: Output) -> None:
         output.page(f"boards/{board.id}/entries/{former}.html", "moved.html", board=board, heirs=heirs)
 
 
-def _write_entry(board: Board, entry: Entry, output: Output) -> None:
+def _write_entry(site: Site, board: Board, entry: Entry, output: Output) -> None:
     records = [run.curated.record for run in entry.runs]
     output.page(
         f"boards/{board.id}/entries/{entry.id}.html",
@@ -37,6 +38,7 @@ def _write_entry(board: Board, entry: Entry, output: Output) -> None:
         board=board,
         entry=entry,
         flags=sum(run.metrics["flags"] for run in entry.runs),
+        process=read_process(site, board).get(entry.id),
         grid=_grid(board, entry),
         means=_means(board, entry) if board.experiments and entry.counted else {},
         conditions=_tally([record.conditions for record in records], "not recorded"),

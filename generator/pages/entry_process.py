@@ -1,8 +1,10 @@
 """What `_entry_process.html` shows of an entry's traces. One query serves all of a board's entries."""
 
+from functools import lru_cache
+from typing import Any
+
 from generator.metrics.boards import Board
 from generator.metrics.database import literal
-from generator.rendering.output import Output
 from generator.site import Site
 
 _MEDIANS = ("turns", "tool_calls", "failed_calls", "recovered_calls", "repeated_commands", "interventions")
@@ -18,14 +20,18 @@ FROM markers WHERE benchmark = {} AND counted GROUP BY entry_id, marker
 """
 
 
-def prepare(site: Site, board: Board, output: Output) -> None:
+@lru_cache(1)
+def read_process(site: Site, board: Board) -> dict[str, dict[str, Any]]:
+    """By entry, for those that have traces."""
     if not site.database.rows("SELECT 1 FROM process LIMIT 1"):
-        return
+        return {}
     benchmark, markers = literal(board.id), site.content.markers_of(board.id)
     found = {(row["entry_id"], row["marker"]): row for row in site.database.rows(_MARKERS.format(benchmark))}
-    for row in site.database.rows(_PROCESS.format(benchmark)):
-        output.prepared["process", board.id, row["entry_id"]] = {
+    return {
+        row["entry_id"]: {
             "traces": row["traces"],
             "counts": [(name, row[name], row[f"mean_{name}"]) for name in _MEDIANS],
             "markers": [(marker, found[row["entry_id"], marker.name]) for marker in markers],
         }
+        for row in site.database.rows(_PROCESS.format(benchmark))
+    }

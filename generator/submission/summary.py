@@ -7,24 +7,26 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from generator.metrics.boards import Entry
 from generator.submission.review import Review
+from generator.validation import Validation
 from runner.records.privacy import Redactor
-from runner.records.problems import Problem, count, errors_in, printable
+from runner.records.problems import count, errors_in, printable
 
 MOST_ROWS = 30
 
 
-def summarise(problems: list[Problem], reviews: list[Review], runs: int, is_compared: bool) -> str:
+def summarise(found: Validation, *, lists_problems: bool) -> str:
+    problems = found.problems
     errors = errors_in(problems)
     tally = f"{count(len(errors), 'error')}, {count(len(problems) - len(errors), 'warning')}"
     lines = [f"## This submission {'is refused' if errors else 'passes'}", ""]
-    lines += [f"It adds {count(runs, 'run')}. Validation found {tally}.", ""]
-    if problems:
+    lines += [f"It adds {count(found.submitted, 'run')}. Validation found {tally}.", ""]
+    if problems and lists_problems:
         ordered = sorted(problems, key=lambda problem: problem.severity != "error")
         lines += ["```text", *(_inert(str(problem), 600) for problem in ordered[:MOST_ROWS]), "```", ""]
         lines += _rest(len(problems))
-    if not is_compared:
+    if found.reviews is None:
         lines += ["Scores and ranks are compared once those errors are mended.", ""]
-    for review in reviews:
+    for review in found.reviews or ():
         lines += _board(review)
     return "\n".join(lines)
 

@@ -177,6 +177,10 @@ def test_budgets_are_ranked_and_shown_apart(site, visit):
     lines = "#rows-body .group:visible, #rows-body .row:visible .v.average"
     expect(reader.open(INDEX).locator(lines)).to_have_text(["Budget 8", "20.0", "10.0", "Budget 20", "90.0"])
     expect(reader.open(INDEX + "?budget=20").locator(lines)).to_have_text(["Budget 20", "90.0"])
+    table = reader.open(INDEX + "?view=table&metrics=average").locator(".sheet tbody")
+    expect(table.locator(".budget, td:nth-child(3)")).to_have_text(
+        ["Budget 8", "20.0", "10.0", "Budget 20", "90.0"]
+    )
 
 
 @pytest.mark.parametrize("view", ["rows", "columns", "scatter", "table", "runs"])

@@ -95,6 +95,9 @@ def test_only_new_runs_and_benchmarks_may_be_submitted(site):
         "results/fresh/new/.gitattributes": "is named by no episode or trace",
         "templates/base.html": "lies outside results/, and was added",
     }
+    as_text = site.run("validate", "--base", "main", code=1).stdout
+    errors = [line for line in as_text.splitlines() if line.startswith("error:")]
+    assert 0 < len(errors) == len(set(errors)) and "is refused" in as_text
     printed = site.run("validate", "--base", "main", "--format", "github", code=1).stdout
     assert "::error file=tool.py::" in printed
     assert "::error file=board/results/demo/old/t.json::" in printed

@@ -13,7 +13,7 @@ import { AMOUNTS } from "./usage.js";
 /** @typedef {{title: string, sort?: string, left?: boolean}} Column */
 /** @typedef {Record<string, string | number | boolean | null>} Facts Unformatted, for a CSV file. */
 /** @typedef {{bar: Bar, href: string, cells: string[], facts: () => Facts}} Line The first cell names the entry. */
-/** @typedef {{columns: Column[], lines: Line[]}} Sheet */
+/** @typedef {{columns: Column[], lines: Line[], byBudget?: boolean}} Sheet */
 
 /** @type {Column[]} */
 const USAGE_COLUMNS = [
@@ -112,7 +112,8 @@ export function entriesSheet(context) {
     });
     return { bar, href: entryHref(bar.entry), cells, facts: () => facts(context, bar, own(), m) };
   });
-  return applicable(context, { columns, lines });
+  const byBudget = new Set(board.entries.map((entry) => entry.settings.budget)).size > 1;
+  return { ...applicable(context, { columns, lines }), byBudget };
 }
 
 /** @param {Context} context @returns {Sheet} */

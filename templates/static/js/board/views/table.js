@@ -10,7 +10,7 @@ import { makeSortable, showSort } from "../headings.js";
 const LINES_AT_FIRST = 100;
 
 /** @param {Context} context @param {Sheet} sheet @param {string} name */
-export function drawTable(context, { columns, lines }, name) {
+export function drawTable(context, { columns, lines, byBudget }, name) {
   /** @param {Line} line */
   const row = ({ bar: { entry, highlighted }, href, cells }) =>
     el(
@@ -28,6 +28,16 @@ export function drawTable(context, { columns, lines }, name) {
       ),
       cells.map((text, i) => i > 0 && el("td", { class: !columns[i].left && "n" }, text)),
     );
+  const budgets = lines.map(({ bar }) => bar.entry.settings.budget);
+  /** The row, under a heading where it is the first of its budget. @param {Line} line @param {number} i */
+  const rows = (line, i) => {
+    if (!byBudget || (i > 0 && budgets[i] === budgets[i - 1])) return [row(line)];
+    const title = el("span", {}, budgets[i] ? `Budget ${budgets[i]}` : "No budget");
+    return [
+      el("tr", { class: "budget" }, el("th", { scope: "row", colspan: columns.length }, title)),
+      row(line),
+    ];
+  };
   const head = el(
     "tr",
     {},
@@ -37,10 +47,10 @@ export function drawTable(context, { columns, lines }, name) {
   );
   makeSortable(head, context);
   showSort(head, context.state);
-  const body = el("tbody", {}, lines.slice(0, LINES_AT_FIRST).map(row));
+  const body = el("tbody", {}, lines.slice(0, LINES_AT_FIRST).flatMap(rows));
   const more = showAllButton(lines.length, LINES_AT_FIRST, () => {
-    for (const line of lines.slice(LINES_AT_FIRST)) body.append(row(line));
-    return body.rows[LINES_AT_FIRST].querySelector("a");
+    lines.slice(LINES_AT_FIRST).forEach((line, i) => body.append(...rows(line, LINES_AT_FIRST + i)));
+    return body.querySelectorAll("[data-entry]")[LINES_AT_FIRST].querySelector("a");
   });
   return el(
     "div",
