@@ -86,19 +86,13 @@ def open_site(
                 raise InputError(*problems)
 
             _apply_rules(content, stored, runs)
-            purchases = {
-                s.number: _purchase(run) for s, run in zip(stored, runs, strict=True) if s.has_tokens
-            }
-            rates = workers.start(
-                partial(_look_up, content.prices, set(filter(None, purchases.values())), cache)
-            )
+            rates = workers.start(partial(_look_up, content.prices, _purchases(stored, runs), cache))
             database.load_runs(content.benchmarks, stored, runs)
             with ThreadPoolExecutor(1) as thread:
                 loading = thread.submit(database.load_rows)
                 chore()
             loading.result()
-            found = rates()
-        database.load_prices({number: r for number, p in purchases.items() if p and (r := found[p])})
+            database.load_prices(rates())
         problems += apply_rulings(database, content.curation.rulings, runs)
         database.seal(output)
         if fills_cache:
@@ -111,9 +105,12 @@ def _expected(content: Content, benchmark: str) -> results.Expected:
     return results.Expected(tasks, content.references.get(benchmark, {}), content.markers_of(benchmark))
 
 
-def _look_up(prices: Prices, purchases: set[Purchase], cache: Cache) -> dict[Purchase, Rates | None]:
-    inputs = repr((prices, sorted(map(repr, purchases)))).encode(errors="replace")
-    return cache.get("prices", "site", inputs, partial(prices.look_up, purchases))
+def _look_up(prices: Prices, purchases: dict[int, Purchase], cache: Cache) -> dict[int, Rates]:
+    """By run, for those that have a price."""
+    kinds = set(purchases.values())
+    inputs = ascii((prices, sorted(map(repr, kinds)))).encode()
+    found = cache.get("prices", "site", inputs, partial(prices.look_up, kinds))
+    return {run: rates for run, purchase in purchases.items() if (rates := found[purchase])}
 
 
 def _apply_rules(content: Content, stored: list[results.StoredRun], runs: list[CuratedRun]) -> None:
@@ -124,13 +121,15 @@ def _apply_rules(content: Content, stored: list[results.StoredRun], runs: list[C
             own.breaches = " ".join(rules.breaches(recorded, own.departures)) or None
 
 
-def _purchase(run: CuratedRun) -> Purchase | None:
-    model, provider, started = run.settings.get("model"), run.settings.get("provider"), run.record.started_at
-    if model is None:
-        return None
-    return Purchase(
-        None if provider is None else as_text(provider), as_text(model), started.date() if started else None
-    )
+def _purchases(stored: list[results.StoredRun], runs: list[CuratedRun]) -> dict[int, Purchase]:
+    """By run, for those that name a model and used tokens."""
+    purchases = {}
+    for own, run in zip(stored, runs, strict=True):
+        if own.has_tokens and (model := run.settings.get("model")) is not None:
+            provider, started = run.settings.get("provider"), run.record.started_at
+            seller = None if provider is None else as_text(provider)
+            purchases[own.number] = Purchase(seller, as_text(model), started.date() if started else None)
+    return purchases
 
 
 def _check_across_runs(content: Content, runs: list[CuratedRun], paths: list[Path]) -> Iterator[Problem]:

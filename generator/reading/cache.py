@@ -43,9 +43,8 @@ class Cache:
         if self._key is None or inputs is None:
             return compute()
         path = f"{self._folder}/{kind}@{name.replace('/', '@')}"
-        signer = hmac.new(
-            self._key, hashlib.sha256(os.fsencode(f"{kind} {name} ") + inputs).digest(), "sha256"
-        )
+        about = hashlib.sha256(os.fsencode(f"{kind} {name} ") + inputs)
+        signer = hmac.new(self._key, about.digest(), "sha256")
 
         def signature(payload: bytes | memoryview) -> bytes:
             own = signer.copy()
