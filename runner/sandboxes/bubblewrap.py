@@ -66,6 +66,8 @@ def start(spec: Spec) -> "Bubble":
     bubble = Bubble(spec)
     try:
         workdir, env = replay(spec, bubble)
+        if spec.workdir:
+            bubble.run(f"mkdir -p {shlex.quote(spec.workdir)}", 10)
     except BaseException:
         bubble.close()
         raise

@@ -11,6 +11,7 @@ from runner.failures import Misconfigured
 from runner.sandboxes.base import Files, Sandbox, Spec
 
 _IGNORED = ("FROM", "LABEL", "CMD", "EXPOSE", "MAINTAINER")
+_VARIABLE = re.compile(r"\$(?:\{(\w+)(?::([-+])([^{}]*))?\}|(\w+))")
 _REMEDY = "Use `sandbox: docker` for this task"
 
 
@@ -23,7 +24,7 @@ def replay(spec: Spec, sandbox: Sandbox) -> tuple[str, dict[str, str]]:
     arguments: dict[str, str] = {}
 
     def expand(text: str) -> str:
-        return re.sub(r"\$(?:\{(\w+)\}|(\w+))", lambda m: (arguments | env).get(m[1] or m[2], ""), text)
+        return _expand(text, arguments | env)
 
     def run(script: str) -> None:
         folder = shlex.quote(workdir)
@@ -41,11 +42,13 @@ def replay(spec: Spec, sandbox: Sandbox) -> tuple[str, dict[str, str]]:
     for word, rest in _instructions(spec.context["Dockerfile"].data.decode("utf-8-sig", "replace")):
         if word == "WORKDIR":
             workdir = posixpath.join(workdir, expand(rest.strip('"')))
+            run(":")  # Makes the folder, which a COPY may name next.
         elif word == "ARG":
             name, _, default = rest.partition("=")
             arguments[name] = spec.build_args.get(name, expand(default.strip('"')))
         elif word == "ENV":
-            pairs = shlex.split(rest) if "=" in rest.split()[0] else ["=".join(rest.split(None, 1))]
+            first, *others = _words(rest)
+            pairs = [first, *others] if "=" in first else [f"{first}={' '.join(others)}"]
             env |= {name: expand(value) for name, _, value in (pair.partition("=") for pair in pairs)}
         elif word == "RUN":
             run(shlex.join(_words(rest)) if re.match(r'\[\s*"', rest) else rest)
@@ -54,8 +57,17 @@ def replay(spec: Spec, sandbox: Sandbox) -> tuple[str, dict[str, str]]:
             _copy(spec.context, sources, posixpath.join(workdir, target), sandbox)
         elif word not in _IGNORED:
             raise Misconfigured(f"its Dockerfile uses {word}, which needs Docker. {_REMEDY}")
-    run(":")
     return workdir, env
+
+
+def _expand(text: str, variables: dict[str, str]) -> str:
+    """Fills in `$A`, `${A}`, `${A:-if empty}` and `${A:+if not empty}`."""
+
+    def fill(found: re.Match[str]) -> str:
+        value = variables.get(found[1] or found[4], "")
+        return _expand(found[3], variables) if found[2] == ("+" if value else "-") else value
+
+    return _VARIABLE.sub(fill, text)
 
 
 def _instructions(text: str) -> Iterator[tuple[str, str]]:
@@ -79,15 +91,20 @@ def _copy(context: Files, sources: list[str], target: str, sandbox: Sandbox) -> 
     is_folder = is_folder or sandbox.run(f"test -d {shlex.quote(target)}", 10).exit_code == 0
     target = posixpath.normpath(target)
     for source in map(posixpath.normpath, sources):
-        prefix = "" if source == "." else f"{source}/"
-        below = {name.removeprefix(prefix): file for name, file in context.items() if name.startswith(prefix)}
-        named = {name: file for name, file in context.items() if fnmatchcase(name, source)}
-        if below:
-            sandbox.put(target, below)
-        elif not named:
+        patterns = [] if source == "." else source.split("/")  # No wildcard reaches across a slash.
+        named, below = {}, {}
+        for name, file in context.items():
+            parts = name.split("/")
+            if len(parts) < len(patterns) or not all(map(fnmatchcase, parts, patterns)):
+                continue
+            if inside := "/".join(parts[len(patterns) :]):
+                below[inside] = file
+            else:
+                named[parts[-1]] = file
+        if not (named or below):
             raise Misconfigured(f"its Dockerfile copies {source}, which is not in environment/")
-        elif is_folder:
-            sandbox.put(target, {posixpath.basename(name): file for name, file in named.items()})
+        if is_folder or below:
+            sandbox.put(target, below | named)
         else:
             sandbox.put(
                 posixpath.dirname(target), {posixpath.basename(target): file for file in named.values()}

@@ -112,6 +112,21 @@ RUN echo "$GREETING" > made && \\
         assert found == "/app/deeper\nhello world\na\nsub\n332/app/bin\n"
 
 
+def test_bubblewrap_reads_folders_patterns_and_variables_as_docker_does(bubblewrap):
+    lines = """WORKDIR /work
+COPY one.txt /work
+COPY *.txt /top/
+COPY data/* /flat/
+ENV QUOTED "a b"
+ENV FILLED=${UNSET:-$QUOTED}${UNSET:+never}${QUOTED:+!}
+"""
+    files = dict.fromkeys(("one.txt", "data/two.txt", "data/sub/deep/three"), File(b""))
+    with start("bubblewrap", spec_of(lines, files, workdir="/not/yet")) as box:
+        found = box.run('pwd; echo "$FILLED"; find /work /top /flat -type f | sort', 20).output
+    copied = ["/flat/deep/three", "/flat/two.txt", "/top/one.txt", "/work/one.txt"]
+    assert found.splitlines() == ["/not/yet", "a b!", *copied]
+
+
 def test_an_image_that_does_not_build_says_why(kind):
     with pytest.raises(Misconfigured, match="no such thing"):
         start(kind, spec_of("RUN echo no such thing; false"))
@@ -120,6 +135,8 @@ def test_an_image_that_does_not_build_says_why(kind):
 def test_bubblewrap_names_what_needs_docker(bubblewrap):
     with pytest.raises(Misconfigured, match="uses USER, which needs Docker"):
         start("bubblewrap", spec_of("USER nobody"))
+    with pytest.raises(Misconfigured, match="cannot be read"):
+        start("bubblewrap", spec_of('ENV A="unclosed'))
 
 
 def test_a_sandbox_that_is_gone_is_a_sandbox_failure(kind):
