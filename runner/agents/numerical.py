@@ -16,7 +16,8 @@ _OWN = ("agent", "agent_version", "seed", "variant")
 
 def complete(settings: dict[str, Value]) -> dict[str, Value]:
     """A model's settings are left out, so that it can stand in a matrix beside models as one entry."""
-    if unknown := sorted(settings.keys() - {*TITLES, *options.MODEL, "prompt_digest"}):
+    others = settings.keys() - {*TITLES, *options.MODEL, "prompt_digest"}
+    if unknown := sorted(name for name in others if not name.startswith(options.EXTRA)):
         cause = f"a numerical agent has no setting {unknown[0]!r}"
         raise ValueError(cause, "Its settings are budget, equivalences, seed and variant.")
     if settings.get("agent_version", VERSION) != VERSION:

@@ -1,6 +1,6 @@
 import pytest
 
-from runner.agents import command, terminal
+from runner.agents import command, numerical, terminal
 from runner.agents.models import options
 from runner.agents.models.providers import provider_named
 
@@ -75,6 +75,13 @@ def test_descriptive_settings_and_defaults_are_recorded():
     completed = terminal.complete(USUAL | described)
     assert completed.items() >= (described | {"tools": "calls", "max_steps": 100}).items()
     assert terminal.complete(completed) == completed
+
+
+def test_a_numerical_agent_leaves_out_all_of_a_models_settings():
+    shared = USUAL | {"agent": "gp-effect", "top_k": 5, "extra_body.a": 1}
+    assert numerical.complete(shared) == numerical.complete({"agent": "gp-effect"})
+    with pytest.raises(ValueError, match="no setting 'sead'"):
+        numerical.complete(shared | {"sead": 1})
 
 
 def test_another_server_never_gets_openais_key():
