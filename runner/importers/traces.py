@@ -70,9 +70,14 @@ class TraceCopier:
         path = file_inside(folder, name)
         if path is None or not (size := path.stat().st_size):
             return None
-        with path.open("rb") as file:
-            file.seek(max(0, size - KEPT_OUTPUT_BYTES))
-            text = file.read().decode(errors="replace")
+        try:
+            with path.open("rb") as file:
+                file.seek(max(0, size - KEPT_OUTPUT_BYTES))
+                text = file.read().decode(errors="replace")
+        except OSError as error:
+            cause = f"cannot be read ({error.strerror}), so it was left out"
+            self.report.append(warning(folder / name, cause, "Check its rights."))
+            return None
         if size > KEPT_OUTPUT_BYTES:
             text = f"[Only the last {KEPT_OUTPUT_BYTES // MB} MB is kept.]\n" + text.partition("\n")[2]
         self.files[f"{into}/verifier.txt"] = self.redactor.text(text).encode()

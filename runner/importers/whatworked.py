@@ -56,7 +56,7 @@ def find(folder: Folder) -> Iterator[Path]:
 
 def convert(job: Path, source: str, options: Options, report: list[Problem]) -> Iterator[Converted]:
     """Each file and number of options is a benchmark of the tasks that its records tried."""
-    suite = next((folder for folder in job.resolve().parents[:3] if benchmark_folder(folder)), None)
+    suite = next((folder for folder in job.resolve().parents[:4] if benchmark_folder(folder)), None)
     if suite is None:
         remedy = "Import it from its checkout, which has benchmark/evaluator/references."
         raise refuse(job, "has no reference tables beside it", remedy)

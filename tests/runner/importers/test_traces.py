@@ -1,5 +1,8 @@
 import json
+from pathlib import Path
 
+from runner.importers.traces import TraceCopier
+from runner.records.privacy import Redactor
 from tests.harbor_jobs import JOBS_DIR, by_task, imported, records, write_json
 from tests.sites import contents
 
@@ -99,3 +102,17 @@ def test_a_long_verifier_output_keeps_its_end(site, job):
     site.run("import", job.path)
     kept = b"[Only the last 1 MB is kept.]\n" + b"noise\n" * 166_665 + b"PASSED\n"
     assert stored(site) == {"a/verifier.txt": kept}
+
+
+def test_output_that_cannot_be_read_is_left_out_with_a_warning(tmp_path, monkeypatch):
+    def denied(*arguments):
+        raise PermissionError(13, "Permission denied")
+
+    (tmp_path / "out.txt").write_text("passed")
+    copier = TraceCopier(Redactor(), [])
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "open", denied)  # No mode keeps root out.
+        assert copier.output(tmp_path, "out.txt", "traces/a") is None
+    assert [problem.cause for problem in copier.report] == [
+        "cannot be read (Permission denied), so it was left out"
+    ]

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.experiments import TABLES, write_suite
+from tests.runner.importers.outside import write
 from tests.sites import contents
 
 
@@ -40,3 +41,10 @@ def test_repeats_become_runs_and_one_bad_record_loses_no_other(site, tmp_path):
     before = contents(site.root)
     site.run("import", checkout / "results/agent_results.json", code=1)
     assert contents(site.root) == before
+
+
+def test_the_deepest_results_that_are_found_also_find_their_tables(site, tmp_path):
+    checkout = write_suite(tmp_path / "checkout")
+    record = {"instance": "p", "model": "m", "budget": 0, "job_id": "j", "artifact_valid": False}
+    write(checkout / "paper/results/more/model_results.json", [record | {"score": {"effect_recovery": 0}}])
+    assert "1 run (1 new)" in site.run("import", checkout).stdout
