@@ -75,12 +75,8 @@ class Assignment:
     def time_left(self) -> float:
         return self.deadline - time.monotonic()
 
-    def wait(self, seconds: float) -> None:
-        """Waits for a provider. That is not the agent's time, so the deadline moves."""
-        time.sleep(seconds)
-        self.excuse(seconds)
-
     def excuse(self, seconds: float) -> None:
+        """Moves the deadline for time that is not the agent's, such as a wait for a provider."""
         self.deadline += seconds
         self.log.excused_seconds += seconds
 

@@ -7,7 +7,7 @@ from runner.failures import SandboxFailed
 from runner.sandboxes.base import File
 
 FOLDER = "/tmp/proofboard-agent"
-MAX_VARIABLE_BYTES = 100_000  # Linux passes no longer variable to a program than 128 kB.
+MAX_VARIABLE_BYTES = 100_000  # Linux passes a program no variable over 128 kB.
 KEPT_OUTPUT_BYTES = 20_000
 _PATIENCE = 60
 _LOST = 137

@@ -18,7 +18,7 @@ TOOL = {
         },
     },
 }
-MAX_COMMAND_BYTES = 100_000  # Linux passes no longer argument to a program than 128 kB.
+MAX_COMMAND_BYTES = 100_000
 _SHELLS = ("", "bash", "sh", "shell")
 
 

@@ -52,10 +52,10 @@ def find(folder: Folder) -> Iterator[Path]:
 def _beside(path: Path, reference: str) -> Path | None:
     """Also where the files of one episode were given a common prefix, as `task.trajectory.json`."""
     name = posixpath.basename(reference)
-    candidates = (reference, name)
+    candidates = [reference, name]
     if path.name.find("trajectory") > 0:
-        candidates = (path.name.rpartition("trajectory")[0] + name, reference)
-    return next(filter(None, (file_inside(path.parent, c) for c in (*candidates, name))), None)
+        candidates.insert(0, path.name.rpartition("trajectory")[0] + name)
+    return next(filter(None, (file_inside(path.parent, c) for c in candidates)), None)
 
 
 def convert(job: Path, source: str, options: Options, report: list[Problem]) -> Iterator[Converted]:

@@ -33,14 +33,14 @@ class Transport:
         if api.PATH == messages.PATH:
             import anthropic
 
-            self._sdk, self._client = anthropic, {"open_telemetry": False}
+            self._sdk, self._own_options = anthropic, {"open_telemetry": False}
             self._make: Any = anthropic.AsyncAnthropic
             self._url, self._path = url.rstrip("/").removesuffix("/v1"), f"/v1{api.PATH}"
             self._headers["anthropic-version"] = ANTHROPIC_VERSION
         else:
             import openai
 
-            self._sdk, self._client, self._make = openai, {}, openai.AsyncOpenAI
+            self._sdk, self._own_options, self._make = openai, {}, openai.AsyncOpenAI
             self._url, self._path = url, api.PATH
 
     def post(self, body: Json, give_up: Callable[[], bool]) -> Response | None:
@@ -61,7 +61,7 @@ class Transport:
         )
         timeout = httpx2.Timeout(None, connect=CONNECT_SECONDS)
         options = {"api_key": "unused", "base_url": self._url, "max_retries": 0, "timeout": timeout}
-        async with self._make(http_client=http, **options, **self._client) as client:
+        async with self._make(http_client=http, **options, **self._own_options) as client:
             try:
                 response = await client.post(self._path, body=body, cast_to=httpx2.Response)
             except self._sdk.APIStatusError as error:

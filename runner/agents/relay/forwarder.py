@@ -56,9 +56,9 @@ until grep 'listening on' "$said"; do kill -0 $! 2>/dev/null || {{ cat "$said"; 
 """
 
 
-def start(assignment: Assignment, socket_path: str = f"{SOCKETS}/{SOCKET_NAME}") -> str:
+def start(assignment: Assignment) -> str:
     """Returns the relay's address inside the sandbox."""
-    env = {"RELAY": socket_path, "IN_PYTHON": _PYTHON, "IN_PERL": _PERL}
+    env = {"RELAY": f"{SOCKETS}/{SOCKET_NAME}", "IN_PYTHON": _PYTHON, "IN_PERL": _PERL}
     result = assignment.sandbox.run(_START, 60, env=env, user=assignment.user)
     if result.exit_code == _NONE_FOUND:
         raise Misconfigured(
