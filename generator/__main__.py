@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import signal
 import sys
 
 
@@ -17,10 +18,12 @@ def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     status: list[int] = []
     atexit.register(_leave, status)  # The first to be registered is the last to run.
-    from generator.cli import main
-
     try:
+        from generator.cli import main
+
         main(prog_name="proofboard")
+    except KeyboardInterrupt:  # Before any command began.
+        raise SystemExit(128 + signal.SIGINT) from None
     except SystemExit as end:
         status += [end.code] if isinstance(end.code, int) else []
         raise

@@ -13,7 +13,7 @@ from generator.cli.experiment import experiment
 from generator.cli.export import export
 from generator.cli.import_ import import_
 from generator.cli.init import init
-from generator.cli.output import report
+from generator.cli.output import PIPE_CLOSED, STOPPED, report
 from generator.cli.query import query
 from generator.cli.run import run
 from generator.cli.serve import serve
@@ -22,17 +22,36 @@ from generator.cli.validate import validate
 from runner.records.problems import InputError, Problem
 
 
+def _is_ctrl_c(error: BaseException | None) -> bool:
+    """DuckDB puts an error of its own in its place, and others wrap it."""
+    if isinstance(error, KeyboardInterrupt) or repr(error) == "RuntimeError('Query interrupted')":
+        return True
+    return error is not None and _is_ctrl_c(error.__cause__ or error.__context__)
+
+
 class _Commands(click.Group):
     """Turns a user's mistake into a message and exit code 1, never a traceback."""
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
+            return self._invoke(ctx)
+        except BrokenPipeError:  # The work may be unfinished, or have failed, so this is no success.
+            for stream in (sys.stdout, sys.stderr):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            raise SystemExit(PIPE_CLOSED) from None
+        except (KeyboardInterrupt, Exception) as error:
+            if not _is_ctrl_c(error):
+                raise
+            click.echo("\nStopped.", err=True)
+            raise SystemExit(STOPPED) from None
+
+    def _invoke(self, ctx: click.Context) -> Any:
+        try:
             return super().invoke(ctx)
         except InputError as error:
             report(error.problems)
         except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
+            raise
         except OSError as error:
             remedy = "Check the path, its rights and the free disk space."
             report([Problem(str(error.filename or ""), error.strerror or str(error), remedy)])

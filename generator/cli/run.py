@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from generator.cli.output import json_option, report, say_next
+from generator.cli.output import STOPPED, json_option, report, say_next
 from runner.records.problems import errors_in, refuse
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from runner.matrix import Entry
     from runner.plans import Plan
     from runner.records.rates import Rates
+    from runner.records.study import Study
 
 
 def _shard(ctx: click.Context, parameter: click.Parameter, text: str) -> tuple[int, int]:
@@ -73,10 +74,10 @@ def run(
             stack.enter_context(exclusive(site, plan))
         job = Job(file, plan, tasks, Ledger(site, plan, entries, tasks), rates, shard, retry_errors)
         announce(job, entries)
-        if suite.study and not dry_run:
-            job.ledger.announce(suite.study)
         if not dry_run and (total := job.total()).done < total.planned:
-            _work(job, entries, site, cluster)
+            _work(job, entries, site, cluster, suite.study)
+        elif suite.study and not dry_run:
+            job.ledger.announce(suite.study)
     job.retry_errors &= dry_run
     summarise(job, entries, as_json, dry_run)
     report(job.problems)
@@ -108,7 +109,7 @@ def _rates(site: Path, file: Path, plan: "Plan", entries: list["Entry"]) -> dict
     return rates
 
 
-def _work(job: "Job", entries: list["Entry"], site: Path, address: str | None) -> None:
+def _work(job: "Job", entries: list["Entry"], site: Path, address: str | None, study: "Study | None") -> None:
     from generator.cli.run_report import progress
     from runner import places
     from runner.agents import AGENTS
@@ -125,10 +126,12 @@ def _work(job: "Job", entries: list["Entry"], site: Path, address: str | None) -
     try:
         with where as place, progress(job) as tell:
             job.ledger.begin()
+            if study:
+                job.ledger.announce(study)
             job.work(place, secrets, tell)
     except Misconfigured as error:
         raise refuse(job.file, str(error)) from None
     except KeyboardInterrupt:
         report(job.problems)
         click.echo("\nStopped. Finished episodes are saved, and the same command carries on.", err=True)
-        raise SystemExit(130) from None
+        raise SystemExit(STOPPED) from None

@@ -191,6 +191,13 @@ def test_planned_runs_are_recorded_and_shards_merge(site, library, bubblewrap, t
     assert [before == after for before, after in zip(ids, moved, strict=True)] == [True, False]
 
 
+def test_a_study_that_lacks_its_key_leaves_no_records(site, library, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    study = write_study(library, {"agent": "terminal", "provider": "openai", "model": "m"})
+    assert "needs the key OPENAI_API_KEY" in site.run("run", study, code=1).stderr
+    assert list(records(site)) == list(site.root.glob("content/benchmarks/demo*")) == []
+
+
 def test_a_revision_that_does_not_install_holds_up_no_other(site, library, bubblewrap):
     remote = {"git": library.as_uri()}
     study = write_study(library, {"tier": "bare"}, install=f"cat docs/use.md; {INSTALL}", library=remote)
