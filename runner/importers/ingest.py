@@ -89,7 +89,7 @@ def _store(converted: Converted, job: Job, site: Path, options: Options, report:
         for path in (folder / "traces").rglob("*") if stored and not converted.join else ():
             if path.is_file() and path.relative_to(folder).as_posix() not in converted.files:
                 path.unlink()
-    tasks = {task: run.task_digests.get(task) for task in run.tasks}
+    tasks = {task: run.task_digests.get(task) for task in run.tasks or (e.task for e in run.episodes)}
     identity = (run.benchmark, entry_id(run.settings), run.id, job.source)
     return Imported(
         *identity, status, *_extent(run), run.labels, tasks, converted.dataset, bool(converted.join)
@@ -139,7 +139,10 @@ def add_benchmarks(site: Path, runs: Iterable[Imported], report: list[Problem]) 
         add_references(site, benchmark_id, references)
         if study := members[0].dataset.study:
             update_study(site, benchmark_id, study)
-        if (path := find_benchmark(site, benchmark_id)) is None:
+        if (path := find_benchmark(site, benchmark_id)) is None and not digests:
+            remedy = f"Write content/benchmarks/{benchmark_id}.yaml with `tasks: [a, b, ...]`."
+            report.append(warning(f"results/{benchmark_id}", "has only runs that name no task", remedy))
+        elif path is None:
             families = {reference.instance: reference.family for reference in references}
             tasks = [
                 Task(

@@ -44,9 +44,11 @@ def _dataset(site: Path, benchmark: str) -> Dataset:
     """From a whole site, what it knows of the benchmark comes along."""
     tables = sorted(references_folder(site, benchmark).glob("[!.]*.json"))
     study, path = study_file(site, benchmark), find_benchmark(site, benchmark)
-    tasks = read_benchmark(path).tasks if path else []
+    described = read_benchmark(path) if path else None
+    tasks = described.tasks if described else []
     return Dataset(
-        benchmark,
+        (described and described.title) or benchmark,
+        described.version if described else None,
         references=tuple(map(read_reference, tables)),
         study=read_study(study) if study.exists() else None,
         ungraded=frozenset(task.name for task in tasks if not task.graded),

@@ -39,7 +39,7 @@ def choose(names: set[str], wanted: str | None, log: Path) -> str | None:
     if len(fitting) == 1:
         return fitting[0]
     cause = "has several scores" if fitting else f"has no score named {wanted!r}"
-    raise refuse(log, cause, f"Choose one with --reward: {some(sorted(fitting or names), 12)}.")
+    raise refuse(log, cause, f"Choose one with --scorer: {some(sorted(fitting or names), 12)}.")
 
 
 def compare(header: Header, runs: list[Run], score: str | None, log: Path) -> Iterator[Problem]:

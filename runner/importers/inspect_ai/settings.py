@@ -13,8 +13,10 @@ from runner.records.settings import Value, canonical
 _PUBLIC_TEXT = ("reasoning_effort", "reasoning_summary", "reasoning_history", "effort", "verbosity")
 _LIMITS = ("message_limit", "token_limit", "turn_limit", "working_limit", "cost_limit")
 _CONDITIONS = {"max_connections": "concurrency", "max_retries": "max_retries"}
-# These cannot change a result. `instance` is a random name that some tools get in each evaluation.
-_NOT_SETTINGS = re.compile(r"max_connections|max_retries|(attempt_)?timeout|batch|\w+_headers|instance")
+# What cannot change a result. A model's `timeout` is for one request, but a task's or a tool's is a limit.
+_IDLE_IN_TASKS = r"max_connections|\w+_headers"
+_IDLE_IN_MODELS = rf"{_IDLE_IN_TASKS}|max_retries|(attempt_)?timeout|batch"
+_IDLE_IN_SOLVERS = rf"{_IDLE_IN_TASKS}|instance"  # A random name that some tools get in each evaluation.
 _OURS = ("agent", "model", "provider", "endpoint", "sandbox", "solver", "solver_arguments", "model_roles")
 _LONGEST_QUANTITY = 10**8
 
@@ -24,12 +26,12 @@ def settings_of(header: Header) -> dict[str, Value]:
     provider, _, model = spec.model.partition("/") if re.match(r"[\w.-]+/.", spec.model) else ("", "", "")
     sandbox = spec.sandbox.get("type") if isinstance(spec.sandbox, dict) else spec.sandbox
     sandbox = sandbox[0] if isinstance(sandbox, list) and sandbox else sandbox
-    arguments = [_essence(step.params) for step in steps]
+    arguments = [_essence(step.params, _IDLE_IN_SOLVERS) for step in steps]
     settings = {
         **_arguments("", spec.model_generate_config | header.plan.config),
         **_arguments("", {name: spec.config.get(name) for name in _LIMITS}),
         **_arguments("model_args.", spec.model_args),
-        **_arguments("task_args.", spec.task_args),
+        **_arguments("task_args.", spec.task_args, _IDLE_IN_TASKS),
         "agent": public(spec.solver or "inspect")[:200],
         "model": public(model or spec.model),
         "provider": public(provider),
@@ -38,7 +40,7 @@ def settings_of(header: Header) -> dict[str, Value]:
         "timeout": _publishable("timeout", spec.config.get("time_limit")),
         "solver": ", ".join(public(step.solver) for step in steps)[:1000],
         "solver_arguments": hidden(arguments) if any(arguments) else None,
-        "model_roles": hidden(_essence(spec.model_roles)) if spec.model_roles else None,
+        "model_roles": hidden(_essence(spec.model_roles, _IDLE_IN_MODELS)) if spec.model_roles else None,
     }
     return dict(canonical(settings))
 
@@ -63,9 +65,9 @@ def private_values(value: Any, name: str = "") -> Iterator[str]:
             yield host
 
 
-def _arguments(prefix: str, arguments: dict[str, Any]) -> dict[str, Any]:
+def _arguments(prefix: str, arguments: dict[str, Any], idle: str = _IDLE_IN_MODELS) -> dict[str, Any]:
     found = {}
-    for written, value in _essence(arguments).items():
+    for written, value in _essence(arguments, idle).items():
         name = plain_key(written)
         if not re.fullmatch(r"[a-z_][a-z0-9_]{0,39}", name) or private_part(written):
             name = hidden(written).replace(":", "_")
@@ -82,12 +84,12 @@ def _publishable(name: str, value: Any) -> Any:
     return value if is_word and name in _PUBLIC_TEXT else hidden(value)
 
 
-def _essence(value: Any) -> Any:
+def _essence(value: Any, idle: str) -> Any:
     """Without what is unset, secret or of no effect, so that rotating a key makes no new entry."""
     if isinstance(value, dict):
         return {
-            key: _essence(item)
+            key: _essence(item, idle)
             for key, item in value.items()
-            if item not in (None, [], {}) and not is_secret_name(key) and not _NOT_SETTINGS.fullmatch(key)
+            if item not in (None, [], {}) and not is_secret_name(key) and not re.fullmatch(idle, key)
         }
-    return [_essence(item) for item in value] if isinstance(value, list) else value
+    return [_essence(item, idle) for item in value] if isinstance(value, list) else value

@@ -37,10 +37,22 @@ def test_the_three_encodings_give_the_same_runs_with_their_traces(site, tmp_path
     assert replied["metrics"]["prompt_tokens"] == 14
 
 
+def test_a_timeout_is_a_setting_for_a_task_or_a_tool_but_not_for_a_request(site, tmp_path):
+    specs = ({}, {"model_generate_config": {"timeout": 9}}, {"task_args": {"timeout": 9}}, {}, {})
+    tools = ({}, {}, {}, {"timeout": 9}, {"instance": "random"})
+    for number, (spec, tool) in enumerate(zip(specs, tools, strict=True)):
+        log = inspect_log(sample(1), task_id=f"t{number}", **spec)
+        log["plan"]["steps"][0]["params"] = {"tools": [{"name": "bash", **tool}]}
+        write(tmp_path / "logs" / f"{number}.json", log)
+    rows = json.loads(site.run("import", tmp_path / "logs", "--json").stdout)
+    plain, request, task, tool, named = (row["entry_id"] for row in rows)
+    assert plain == request == named and len({plain, task, tool}) == 3
+
+
 def test_a_choice_of_scores_is_asked_for(site, tmp_path):
     scores = {"match": {"value": "I"}, "rubric": {"value": {"right": 1, "style": 0.25}}}
     log = write(tmp_path / "log.json", inspect_log(sample(1, scores=scores)))
-    assert "--reward: match, rubric.right, rubric.style" in site.run("import", log, code=1).stderr
+    assert "--scorer: match, rubric.right, rubric.style" in site.run("import", log, code=1).stderr
     assert "has several scores" in site.run("import", log, "--scorer", "rubric", code=1).stderr
     assert records(site) == []
     site.run("import", log, "--scorer", "style")

@@ -25,7 +25,7 @@ from tests.runner.importers.outside import (
     write,
     write_eval,
 )
-from tests.sites import contents
+from tests.sites import SiteFolder, contents
 
 METADATA = {"info": {"name": "Fixer", "resolved": 75.0}, "tags": {"model": ["m"], "system": {"attempts": 1}}}
 FILES = {
@@ -118,6 +118,14 @@ def test_nothing_is_claimed_inside_a_job_a_site_or_an_entry(site, job, tmp_path)
         "loose/trace.json": "atif",
         "loose/wolfbench_results.json": "wolfbench",
     }
+
+
+def test_a_record_that_plans_no_tasks_brings_its_benchmarks_title_and_version(site, tmp_path):
+    other = SiteFolder(tmp_path / "other")
+    other.write("content/benchmarks/demo.yaml", {"title": "Sums", "version": "2.10", "tasks": ["a"]})
+    other.add_run("first", {"agent": "a1"}, {"a": 1})
+    site.run("import", other.root)
+    assert site.run("show").stdout.startswith("Sums 2.10: 1 task")
 
 
 def test_planted_keys_are_not_published(site, tmp_path):
