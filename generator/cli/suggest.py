@@ -136,6 +136,8 @@ def _print_text(notebook: "Notebook", grid: "Grid", advice: "Advice") -> None:
         for option, own in zip(notebook.options, effects, strict=True)
     )
     print_table(("Option", "Mean", "Lowest", "Highest"), rows, ("left", *["right"] * 3))
+    if len(notebook.measured) <= grid.options:
+        click.echo("That is too few to tell the options apart, so these are partly the estimator's guess.")
     for word, index in (("\nHighest", int(table.argmax())), ("Lowest", int(table.argmin()))):
         how = "measured" if index in notebook.measured else "predicted"
         click.echo(

@@ -14,6 +14,8 @@ from runner.records.reference import MAX_OPTIONS
 from runner.records.sheets import Sheet, flag, read_sheet
 
 SCORES = ("utility", "score")
+REPEATS = ("seed", "run", "repeat", "trial", "fold")
+"""These columns tell repeats apart, even where they hold only 0 and 1."""
 
 
 @dataclass
@@ -26,7 +28,7 @@ class Notebook:
 def read_notebook(path: Path, score: str | None) -> Notebook:
     """`score` names the column of results, where that is none of SCORES. Rows without one are plans."""
     wanted = [plain_key(score)] if score else SCORES
-    remedy = f"Name a column for each option and one `{wanted[0]}`, or name that one with --score."
+    remedy = f"Name a column for each option and one `{wanted[-1]}`, or name that one with --score."
     sheet = read_sheet(path, lambda keys: any(key in keys for key in wanted), remedy)
     column = next(key for key in wanted if key in sheet.titles)
     options, masks = _masks(sheet) if "mask" in sheet.titles else _switches(sheet, column)
@@ -57,7 +59,8 @@ def _switches(sheet: Sheet, score: str) -> tuple[list[str], dict[int, str]]:
     options, masks = [], dict.fromkeys(sheet.rows, "")
     for key, title in sheet.titles.items():
         flags = {line: flag(row[key]) for line, row in sheet.rows.items()}
-        if key != score and 2 * sum(is_on is None for is_on in flags.values()) < max(1, len(flags)):
+        is_switch = 2 * sum(is_on is None for is_on in flags.values()) < max(1, len(flags))
+        if is_switch and key not in (score, *REPEATS):
             options.append(title)
             for line, is_on in flags.items():
                 if is_on is None:

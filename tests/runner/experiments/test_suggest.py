@@ -49,6 +49,16 @@ def test_an_unclear_file_is_refused_with_its_place(site, text, words):
     assert words in suggest(site, text, code=1).stderr
 
 
+def test_seeds_are_repeats_and_a_guess_is_called_one(site):
+    file = site.write("ablations.csv", "scale,prune,seed,score\n0,0,0,1\n0,0,1,3\n1,1,0,5\n")
+    notebook = read_notebook(file, None)
+    assert (notebook.options, notebook.measured) == (["scale", "prune"], {0: 2, 3: 5})
+    command = ("experiment", "suggest", file, "--estimator", "gp-effect")
+    assert "too few to tell the options apart" in site.run(*command).stdout
+    file.write_text(file.read_text() + "1,0,0,4\n")
+    assert "too few" not in site.run(*command).stdout
+
+
 def test_a_workflow_is_measured_within_its_budget_and_never_twice(site):
     file, workflow = site.root / "new.csv", site.write("mine.py", WORKFLOW)
     command = ("experiment", "suggest", file, "--workflow", workflow, "--estimator", "ridge-main", "--budget")
