@@ -152,7 +152,7 @@ def _check_tasks(run: Run, path: Path, known: TaskDigests, changed: list[str]) -
     file = f"content/benchmarks/{run.benchmark}.yaml"
     if unlisted := [episode.task for episode in run.episodes if episode.task not in known]:
         cause = f"has {count(len(unlisted), 'task')} that the benchmark does not list ({some(unlisted)})"
-        yield warning(path, cause, f"Spell them as in {file}, or add them there.", "episodes")
+        yield warning(path, cause, f"Spell them as in {file}, or have the maintainer add them.", "episodes")
     if changed:
         cause = f"{count(len(changed), 'task')} had other contents than the benchmark's ({some(changed)})"
         yield warning(path, cause, f"Another version is another benchmark; see {file}.", "task_digests")

@@ -18,7 +18,9 @@ def summarise(found: Validation, *, lists_problems: bool) -> str:
     problems = found.problems
     errors = errors_in(problems)
     tally = f"{count(len(errors), 'error')}, {count(len(problems) - len(errors), 'warning')}"
-    lines = [f"## This submission {'is refused' if errors else 'passes'}", ""]
+    idle = sum(not run.metrics["counted"] for review in found.reviews or () for run in review.runs)
+    caveat = f", but {count(idle, 'run')} will not count" if idle else ""
+    lines = [f"## This submission {'is refused' if errors else f'passes{caveat}'}", ""]
     lines += [f"It adds {count(found.submitted, 'run')}. Validation found {tally}.", ""]
     if problems and lists_problems:
         ordered = sorted(problems, key=lambda problem: problem.severity != "error")

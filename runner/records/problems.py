@@ -15,7 +15,7 @@ class Problem:
     severity: Literal["error", "warning"] = "error"
 
     def __str__(self) -> str:
-        where = "".join(f"{part}: " for part in (self.file, self.place) if part)
+        where = "".join(f"{part}: " for part in (self.file, self.place) if part not in ("", "."))
         text = f"{self.severity}: {where}{self.cause}. {self.remedy}".rstrip()
         return printable(text)
 

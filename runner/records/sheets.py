@@ -113,7 +113,7 @@ def read_sheet(
         except csv.Error as error:
             place = f"line {reader.line_num}"
             raise refuse(path, f"is not a table ({error})", "Check its quotation marks.", place) from None
-    raise refuse(path, "has no row of headings", remedy)
+    raise refuse(path, "lacks the headings that are needed", remedy)
 
 
 def _sheet(path: Path, separator: str, titles: list[str], rows: dict[int, list[str]]) -> Sheet:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Protocol
@@ -92,8 +93,7 @@ def chosen(names: Iterable[str], only: list[str], suite: Path) -> list[str]:
     """The names that match a pattern of `only`, and none that starts with `!`."""
     names = list(names)
     if idle := [p for p in only if not any(fnmatchcase(name, p.removeprefix("!")) for name in names)]:
-        remedy = f"It has {some(names)}."
-        raise InputError(*(Problem(str(suite), f"has no task that matches {p!r}", remedy) for p in idle))
+        raise InputError(*(_unmatched(pattern, names, suite) for pattern in idle))
     wanted = [pattern for pattern in only if not pattern.startswith("!")] or ["*"]
     unwanted = [pattern[1:] for pattern in only if pattern.startswith("!")]
     return [
@@ -101,3 +101,9 @@ def chosen(names: Iterable[str], only: list[str], suite: Path) -> list[str]:
         for name in names
         if any(fnmatchcase(name, p) for p in wanted) and not any(fnmatchcase(name, p) for p in unwanted)
     ]
+
+
+def _unmatched(pattern: str, names: list[str], suite: Path) -> Problem:
+    close = get_close_matches(pattern.removeprefix("!"), names, 1)
+    hint = f"Did you mean {close[0]!r}?" if close else f"The suite has {some(names)}."
+    return Problem(str(suite), f"has no task that matches {pattern!r}", f"Correct the plan's `only`. {hint}")

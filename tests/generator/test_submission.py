@@ -51,7 +51,7 @@ def test_the_summary_tells_the_reviewer_what_changes_and_submitted_text_is_inert
     (file := site.root / "summary.md").write_text("From the last time")
     assert "##" not in site.run("validate", "--base", "main", "--summary", file).stdout
     summary = file.read_text()
-    assert summary.startswith("## This submission passes\n\nIt adds 3 runs.")
+    assert summary.startswith("## This submission passes, but 1 run will not count\n\nIt adds 3 runs.")
     for told in (
         "| 1 of 1 | 25.0% |",
         "| 1 of 1 → **2 of 2** | 50.0% → **75.0%** | 1 → **1 to 2** |",
