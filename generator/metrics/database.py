@@ -30,9 +30,9 @@ class Database:
     def __init__(self, scratch: Path) -> None:
         self._scratch = scratch
         self._kept: set[str] = set()
-        # One thread adds floating-point numbers in one order, which makes builds repeatable. It
-        # also leaves DuckDB no thread of its own, so a forked copy of this process can go on querying.
-        config: dict[str, Any] = {"threads": 1, "temp_directory": str(scratch / "spill")}
+        # One thread adds floating-point numbers in one order, which makes builds repeatable. With none
+        # for I/O either, DuckDB has no thread of its own, so a fork of this process can go on querying.
+        config: dict[str, Any] = {"threads": 1, "async_threads": 0, "temp_directory": str(scratch / "spill")}
         config |= {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
         self._connection = duckdb.connect(config=config | {"python_enable_replacements": False})
         self._connection.execute("SET enable_progress_bar = false")

@@ -13,6 +13,7 @@ import pytest
 from generator import folders, workers
 from generator.reading import cache, results
 from generator.rendering import hosts, trace_packing
+from generator.site import open_site
 from runner.records.problems import InputError
 from tests.generator.conduct.traces import runs, trace, user
 from tests.sites import contents
@@ -181,3 +182,13 @@ def test_a_build_warns_before_it_outgrows_a_host(built, monkeypatch):
     monkeypatch.setattr(hosts, "MOST_FILES_A_FOLDER", 3)
     warnings = built.run("build").stderr
     assert f"near the limit of {files + 2} for Cloudflare" in warnings and "over the limit of 3" in warnings
+
+
+def test_the_database_has_no_thread_that_a_fork_would_lose(built):
+    def threads():
+        return {thread.id for thread in psutil.Process().threads()}
+
+    before = threads()
+    with open_site(built.root) as site:
+        assert site.database.rows("SELECT count(*) AS runs FROM stored.runs") == [{"runs": 2}]
+        eventually(lambda: threads() <= before)
