@@ -114,7 +114,7 @@ def test_what_a_link_names_and_the_board_lacks_is_named(demo, visit):
 def test_unknown_cost_is_not_free(demo, visit):
     page = visit(demo).open(INDEX + "?max_cost=1000")
     assert "once" not in shown(page)
-    expect(page.locator("#notices")).to_contain_text("Left out for unknown cost: 1.")
+    expect(page.locator("#notices")).to_contain_text("That leaves out 1 whose cost is unknown.")
 
 
 def test_a_link_outlives_new_entries_names_and_corrections(demo, visit, tmp_path):

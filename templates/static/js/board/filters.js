@@ -68,7 +68,7 @@ export function filtersControl(page) {
       el(
         "div",
         { class: "toolbar", hidden: !page.board.metered },
-        el("label", {}, "Cost a run, at most ($)", limit),
+        el("label", { class: "limit" }, "Cost a run, at most ($)", limit),
       ),
       el("div", { class: "choices" }, groups.map((group) => group.element)),
       el("div", { class: "panel-end" }, done),

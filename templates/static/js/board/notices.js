@@ -12,11 +12,9 @@ export function showNotices({ board, state, selection }) {
   if (selection.bars.length < board.entries.length) {
     notes.push(`Showing ${selection.bars.length} of ${count(board.entries.length, "entry", "entries")}.`);
   }
-  if (selection.unpriced) notes.push(`Left out for unknown cost: ${selection.unpriced}.`);
-  const partial = selection.bars.filter(({ metrics }) => incomplete(metrics.cost_coverage)).length;
-  if (state.maxCost !== null && partial) {
-    notes.push(`Marked + because the true cost may be higher: ${partial}.`);
-  }
+  if (selection.unpriced) notes.push(`That leaves out ${selection.unpriced} whose cost is unknown.`);
+  const partial = selection.bars.some(({ metrics }) => incomplete(metrics.cost_coverage));
+  if (state.maxCost !== null && partial) notes.push("A cost marked + may really be higher.");
   if (selection.tasks.length < board.tasks.length) {
     notes.push(`Scores are for ${selection.tasks.length} of ${count(board.tasks.length, "task")}.`);
     notes.push("Ranks are only tested on all of them; cost, tokens and time are for whole runs.");

@@ -38,8 +38,10 @@ function logTicks(low, high, unit, most) {
 /** The first place around a point where `text` covers nothing. @param {string} text @param {number} x @param {number} y @param {Box[]} taken @param {number} width */
 function freePlace(text, x, y, taken, width) {
   const w = widthOf(text, 11.5, 600);
-  const corners = [[-w - 7, -19], [-w - 10, -7], [7, -20], [10, -7], [7, 6], [-w / 2, -23], [-w / 2, 9]];
-  return corners.map(([dx, dy]) => ({ left: x + dx, right: x + dx + w, top: y + dy, bottom: y + dy + 14 }))
+  const beside = [[-w - 7, -19], [-w - 10, -7], [7, -20], [10, -7], [7, 6]];
+  const overOrUnder = [[-w / 2, -23], [-w / 2, 9], [6 - w, -23]];
+  return [...beside, ...overOrUnder]
+    .map(([dx, dy]) => ({ left: x + dx, right: x + dx + w, top: y + dy, bottom: y + dy + 14 }))
     .find((box) =>
       box.left > LEFT && box.right < width && box.top > 0 &&
       taken.every((t) => box.right < t.left || box.left > t.right || box.bottom < t.top || box.top > t.bottom)
@@ -107,6 +109,7 @@ function chart(context, width, interactive) {
   const taken = bars.map(at).map(([x, y]) => ({ left: x - 6, right: x + 6, top: y - 6, bottom: y + 6 }));
   const wanted = new Set([
     ...bars.filter((bar) => bar.highlighted),
+    ...bars.toSorted((a, b) => b.metrics[metric] - a.metrics[metric]).slice(0, 1),
     ...front.toReversed(),
     ...width < 700 ? [] : bars,
   ]);
