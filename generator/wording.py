@@ -1,4 +1,7 @@
-"""How numbers and names are written, in pages and in the terminal. `static/js/format.js` matches it."""
+"""How numbers and names are written, in pages and in the terminal.
+
+`static/js/lib/format.js` and `sql/wording.sql` write numbers the same way, and tests hold them to it.
+"""
 
 from collections.abc import Mapping
 from datetime import datetime
@@ -46,7 +49,7 @@ def tokens(number: float | None) -> str:
     scaled, unit = (number / 1e3, "k") if number < 999_500 else (number / 1e6, "M")
     if scaled >= 999.5:
         scaled, unit = number / 1e9, "B"
-    return f"{scaled + 1e-10:.1f}{unit}" if scaled < 99.95 else f"{int(scaled + 0.5)}{unit}"
+    return f"{scaled + 1e-10:.1f}{unit}" if scaled < 99.95 else f"{int(scaled + 0.5):,}{unit}"
 
 
 def duration(seconds: float | None) -> str:

@@ -12,7 +12,7 @@ CREATE MACRO stored.tokens(n) AS CASE
     WHEN n < 99_950_000 THEN stored.tenths(n / 1e6) || 'M'
     WHEN n < 999_500_000 THEN stored.whole(n / 1e6) || 'M'
     WHEN n < 99_950_000_000 THEN stored.tenths(n / 1e9) || 'B'
-    ELSE stored.whole(n / 1e9) || 'B'
+    ELSE format('{:,}B', stored.whole(n / 1e9))
 END;
 
 CREATE MACRO stored.dollars(amount) AS CASE
