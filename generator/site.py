@@ -86,13 +86,15 @@ def open_site(
                 raise InputError(*problems)
 
             _apply_rules(content, stored, runs)
-            rates = workers.start(partial(_look_up, content.prices, _purchases(stored, runs), cache))
+            looking_up = workers.start(partial(_look_up, content.prices, _purchases(stored, runs), cache))
             database.load_runs(content.benchmarks, stored, runs)
             with ThreadPoolExecutor(1) as thread:
                 loading = thread.submit(database.load_rows)
                 chore()
             loading.result()
-            database.load_prices(rates())
+            rates, near_misses = looking_up()
+            database.load_prices(rates)
+        problems += near_misses
         problems += apply_rulings(database, content.curation.rulings, runs)
         database.seal(output)
         if fills_cache:
@@ -105,12 +107,15 @@ def _expected(content: Content, benchmark: str) -> results.Expected:
     return results.Expected(tasks, content.references.get(benchmark, {}), content.markers_of(benchmark))
 
 
-def _look_up(prices: Prices, purchases: dict[int, Purchase], cache: Cache) -> dict[int, Rates]:
-    """By run, for those that have a price."""
-    kinds = set(purchases.values())
+def _look_up(
+    prices: Prices, purchases: dict[int, Purchase], cache: Cache
+) -> tuple[dict[int, Rates], list[Problem]]:
+    """By run, for those that have a price, and a warning for each price that just fails to match."""
+    kinds = dict.fromkeys(purchases.values())
     inputs = ascii((prices, sorted(map(repr, kinds)))).encode()
     found = cache.get("prices", "site", inputs, partial(prices.look_up, kinds))
-    return {run: rates for run, purchase in purchases.items() if (rates := found[purchase])}
+    misses = prices.near_misses([k for k in kinds if found[k]], [k for k in kinds if not found[k]])
+    return {run: rates for run, purchase in purchases.items() if (rates := found[purchase])}, list(misses)
 
 
 def _apply_rules(content: Content, stored: list[results.StoredRun], runs: list[CuratedRun]) -> None:

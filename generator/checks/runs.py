@@ -8,6 +8,7 @@ from pathlib import Path
 from generator.checks import secrets
 from generator.checks.claims import false_marks, wrong_totals
 from generator.checks.copies import Fingerprint, fingerprint
+from generator.checks.spelling import misspelled_settings
 from generator.checks.survey import MAX_FILE_BYTES, Folder
 from runner.records import atif
 from runner.records.files import read_bytes, read_json
@@ -41,6 +42,7 @@ def inspect_folder(root: Path, folder: Folder) -> Inspection:
         found.fingerprint = fingerprint(folder.name, run)
         found.problems += secrets.in_json(file, read_json(root / file, values=MAX_RUN_VALUES))
         found.problems += (*false_marks(file, run), *wrong_totals(file, run, root / folder.name))
+        found.problems += misspelled_settings(file, run)
         unread.remove(RUN_FILE)
         _read_named_files(root, folder, run, unread, found)
     for name in sorted(unread):

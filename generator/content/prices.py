@@ -1,15 +1,19 @@
 """Token prices for estimating cost: from `content/prices.yaml`, or else from the genai-prices package."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
+from difflib import get_close_matches
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
 from runner.records.model import Model, without_dollar
+from runner.records.problems import Problem, warning
 from runner.records.rates import Rates
 from runner.records.schema import Name
+
+FILE = "content/prices.yaml"
 
 Dollars = Annotated[float, Field(ge=0), BeforeValidator(without_dollar)]
 
@@ -39,7 +43,7 @@ class Price(Model):
 
     def rates(self) -> Rates:
         read, write = (self.input if rate is None else rate for rate in (self.cached_input, self.cache_write))
-        return Rates(self.input, read, write, self.output, "content/prices.yaml", self.override)
+        return Rates(self.input, read, write, self.output, FILE, self.override)
 
 
 class Prices(Model):
@@ -52,6 +56,16 @@ class Prices(Model):
             purchase: next((p.rates() for p in own if p.applies_to(purchase)), None) or _list_price(purchase)
             for purchase in purchases
         }
+
+    def near_misses(self, priced: Collection[Purchase], unpriced: Collection[Purchase]) -> Iterator[Problem]:
+        """A price that no run uses may be for a plan. It is suspect where a like model has no price."""
+        models = {purchase.model.lower(): purchase for purchase in unpriced}
+        for position, price in enumerate(self.prices):
+            if not any(map(price.applies_to, priced)):
+                for name in get_close_matches(price.model.lower(), models, 1, 0.75):
+                    seller = f" of {models[name].provider!r}" if models[name].provider else ""
+                    cause = f"matches no run, while the model {models[name].model!r}{seller} has no price"
+                    yield warning(FILE, cause, "Check its model and provider.", f"prices[{position}]")
 
 
 def _list_price(purchase: Purchase) -> Rates | None:

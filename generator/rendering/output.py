@@ -65,7 +65,7 @@ class Output:
         texts = site.content.pages
         self.documents = site.cache.get("prose", "site", ascii(texts).encode(), partial(_documents, texts))
         self.prepared: dict[tuple[str, ...], Any] = {}
-        """What the first pages worked out for all later templates, which may not reach the database."""
+        """What was worked out before the pages were shared among the cores, for any of them to use."""
         self._addresses: dict[str, str] = {}
         self._folders: set[str] = set()
         search_path = [site.root / "templates", TEMPLATES]  # A site's own override ours, file by file.

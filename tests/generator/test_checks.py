@@ -186,3 +186,14 @@ def test_only_values_are_counted_and_not_the_text_in_them(texts):
         files.check_values(data, "x", len(texts) - 1)
         with pytest.raises(InputError):
             files.check_values(data + b",", "x", len(texts) - 1)
+
+
+def test_a_misspelled_setting_gets_a_warning_and_a_new_one_does_not(site):
+    site.add_benchmark("a")
+    settings = {"agnet": "a", "temprature": 1, "model": "m", "modle": "n", "top_k": 5, "timeouts": 2}
+    site.add_run("r", settings | {"timeout": 9, "tpus": 1}, {"a": 1})
+    problems = json.loads(site.run("validate", "--json").stdout)
+    assert [(p["place"], p["remedy"]) for p in problems] == [
+        ("settings.agnet", "Did you mean 'agent'?"),
+        ("settings.temprature", "Did you mean 'temperature'?"),
+    ]

@@ -51,3 +51,21 @@ def test_list_prices_come_from_genai_prices(provider):
 def test_the_sites_price_comes_before_the_list_and_an_unknown_model_has_none():
     assert rates("openai", "gpt-4o", [PRICE | {"model": "gpt-4o"}]).origin == "content/prices.yaml"
     assert rates("openai", "no-such-model") is None
+
+
+@pytest.mark.parametrize(
+    ("prices", "warned"),
+    [
+        ([{"model": "own-modle"}], True),
+        ([{"model": "own-model", "provider": "other"}], True),
+        ([{"model": "own-model"}, {"model": "own-model-2"}], False),
+        ([{"model": "planned"}], False),
+    ],
+)
+def test_a_price_that_just_misses_an_unpriced_model_gets_a_warning(site, prices, warned):
+    site.add_benchmark("a")
+    site.add_run("r", {"model": "own-model", "provider": "acme"}, {"a": USED})
+    site.write("content/prices.yaml", {"prices": [PRICE | price for price in prices]})
+    cause = "prices[0]: matches no run, while the model 'own-model' of 'acme' has no price"
+    stderr = site.run("build").stderr
+    assert (cause in stderr, stderr.count("warning")) == (warned, warned)
