@@ -4,7 +4,6 @@ Run with `uv run python -m bench.board`. The larger board repeats the real entri
 """
 
 import json
-import shutil
 import statistics
 import sys
 import tempfile
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
+from bench.browser import launch
 from bench.measure import check, proofboard, seconds, spread, unpack_real_runs
 
 BENCHMARK = "terminal-bench-2.0"
@@ -86,8 +86,7 @@ def main() -> None:
         site = Path(scratch, "site")
         seconds(proofboard(site, "init"))
         seconds(proofboard(site, "import", unpack_real_runs(Path(scratch))))
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+        browser = launch(playwright)
         met = measure(browser, site, "67 entries", 30)
         grow(site, 700)
         met &= measure(browser, site, "700 entries", 100)

@@ -4,7 +4,6 @@ Run it as `python -m bench.traces`.
 """
 
 import json
-import shutil
 import statistics
 import sys
 import tempfile
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
+from bench.browser import launch
 from bench.measure import check, proofboard, seconds, spread
 
 SHORT, LONG = 100, 10_000
@@ -75,7 +75,7 @@ def main() -> bool:
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         write_site(Path(scratch))
         viewer = Path(scratch, "public/boards/bench/trace.html").as_uri()
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = launch(playwright)
         for size in (SHORT, LONG) * REPEATS:
             for action, spent in visit(browser, f"{viewer}?run=one&task={size}").items():
                 times[action][size].append(spent)
