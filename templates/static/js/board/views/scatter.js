@@ -107,6 +107,10 @@ function chart(context, width, interactive) {
     });
 
   const taken = bars.map(at).map(([x, y]) => ({ left: x - 6, right: x + 6, top: y - 6, bottom: y + 6 }));
+  // A label on a level part of the frontier would look struck out.
+  front.map(at).forEach(([x, y], i, points) => {
+    taken.push({ left: x, right: points[i + 1]?.[0] ?? width - RIGHT, top: y, bottom: y });
+  });
   const wanted = new Set([
     ...bars.filter((bar) => bar.highlighted),
     ...bars.toSorted((a, b) => b.metrics[metric] - a.metrics[metric]).slice(0, 1),
