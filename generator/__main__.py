@@ -3,8 +3,9 @@
 import atexit
 import gc
 import os
-import signal
 import sys
+
+from generator.exit_codes import STOPPED
 
 
 def run() -> None:
@@ -23,7 +24,7 @@ def run() -> None:
 
         main(prog_name="proofboard")
     except KeyboardInterrupt:  # Before any command began.
-        raise SystemExit(128 + signal.SIGINT) from None
+        raise SystemExit(STOPPED) from None
     except SystemExit as end:
         status += [end.code] if isinstance(end.code, int) else []
         raise

@@ -13,12 +13,13 @@ from generator.cli.experiment import experiment
 from generator.cli.export import export
 from generator.cli.import_ import import_
 from generator.cli.init import init
-from generator.cli.output import PIPE_CLOSED, STOPPED, report
+from generator.cli.output import report
 from generator.cli.query import query
 from generator.cli.run import run
 from generator.cli.serve import serve
 from generator.cli.show import show
 from generator.cli.validate import validate
+from generator.exit_codes import PIPE_CLOSED, STOPPED
 from runner.records.problems import InputError, Problem
 
 

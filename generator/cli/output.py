@@ -13,9 +13,6 @@ import click
 
 from runner.records.problems import Problem, printable
 
-STOPPED, PIPE_CLOSED = 130, 141
-"""The exit codes that a shell gives for SIGINT and SIGPIPE."""
-
 json_option = click.option("--json", "as_json", is_flag=True, help="Print a JSON list of objects instead.")
 
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from generator.cli.output import STOPPED, json_option, report, say_next
+from generator.cli.output import json_option, report, say_next
+from generator.exit_codes import STOPPED
 from runner.records.problems import errors_in, refuse
 
 if TYPE_CHECKING:
@@ -125,9 +126,10 @@ def _work(job: "Job", entries: list["Entry"], site: Path, address: str | None, s
     where = places.cluster(address, kinds, wanted) if address else places.this_machine(kinds, wanted)
     try:
         with where as place, progress(job) as tell:
-            job.ledger.begin()
             if study:
                 job.ledger.announce(study)
+            else:
+                job.ledger.begin()
             job.work(place, secrets, tell)
     except Misconfigured as error:
         raise refuse(job.file, str(error)) from None
