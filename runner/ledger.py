@@ -17,7 +17,7 @@ from runner.records.folders import locked, site_lock
 from runner.records.ids import digest, run_id
 from runner.records.problems import refuse, some
 from runner.records.reference import add_references, check_references
-from runner.records.schema import SCHEMA_VERSION, Attempt, Run, Source
+from runner.records.schema import SCHEMA_VERSION, Attempt, Retry, Run, Source
 from runner.records.settings import Value
 from runner.records.study import Study, update_study
 from runner.tasks.base import Task
@@ -131,7 +131,7 @@ class Ledger:
             store.write_run(self._site, run)  # So that a kill cannot leave traces with no record beside them.
         episode.conditions = run.departures(conditions)
         for earlier in (e for e in run.episodes if is_retry and e.task == episode.task):
-            thrown_away = Attempt(**{name: getattr(earlier, name) for name in Attempt.model_fields})
+            thrown_away = Retry(**{name: getattr(earlier, name) for name in Attempt.model_fields})
             episode.retries = [*(earlier.retries or ()), thrown_away, *(episode.retries or ())]
         run.episodes = sorted(
             (*(e for e in run.episodes if e.task != episode.task), episode), key=lambda e: e.task

@@ -31,6 +31,13 @@ JOBS_WORTH_A_POOL = 8
     "--reward", "--scorer", metavar="KEY", help="The reward or scorer that counts, where there are several."
 )
 @click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="ROLE=HEADING",
+    help="For a table: what a column holds, as in task=Question.",
+)
+@click.option(
     "--tasks",
     type=click.Path(path_type=Path),
     metavar="FILE",
@@ -50,6 +57,7 @@ def import_(
     pairs: tuple[str, ...],
     benchmark: str | None,
     reward: str | None,
+    columns: tuple[str, ...],
     tasks: Path | None,
     answers: Path | None,
     as_json: bool,
@@ -70,11 +78,12 @@ def import_(
       proofboard import scores.csv --benchmark demo --set model=small
     """
     from generator import snapshots
+    from generator.cli.columns import parse_columns
     from generator.cli.import_sources import Sources, search
     from generator.folders import require_site
     from runner.importers.base import Options
 
-    options = Options(_settings(pairs), _benchmark(benchmark), reward, answers, tasks)
+    options = Options(_settings(pairs), _benchmark(benchmark), reward, answers, tasks, parse_columns(columns))
     require_site(site)
     problems: list[Problem] = []
     places = []

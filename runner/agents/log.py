@@ -7,7 +7,7 @@ from typing import Any
 from runner.failures import EpisodeEnded
 from runner.records import atif
 from runner.records.rates import Rates
-from runner.records.schema import Attempt
+from runner.records.schema import Attempt, Retry
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Log:
     tools: list[dict[str, Any]] = field(default_factory=list)
     """The tool definitions that the model was offered."""
     usage: Usage = Usage()
-    retries: list[Attempt] = field(default_factory=list)
+    retries: list[Retry] = field(default_factory=list)
     """Requests that failed and were made again."""
     answer: str | None = None
     excused_seconds: float = 0

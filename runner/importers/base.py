@@ -30,6 +30,8 @@ class Options:
     reward: str | None = None
     answers: Path | None = None
     tasks: Path | None = None
+    columns: dict[str, str] = field(default_factory=dict)
+    """A table's headings, by the role that `--column` gives them."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class Converted:
     """Traces and verifier output, by their path in the run's folder."""
     join: Callable[[Run], Run] | None = None
     """For what may be one part of a run: adds it to the stored run, which it would otherwise replace."""
+    reading: str = ""
+    """A short sentence on how the source was read, such as which column was scored."""
 
 
 @dataclass
@@ -104,6 +108,8 @@ class Format:
     """What it reads, for the message when nothing is found."""
     signs: str
     """A pattern for names. The module is loaded and asked only in a folder that holds such a name."""
+    is_anonymous: bool = False
+    """Whether a job has no id but its file's name, so that a copy is known only by what it holds."""
 
     @property
     def importer(self) -> Importer:

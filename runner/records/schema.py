@@ -82,6 +82,22 @@ def check_tokens(attempt: Attempt) -> None:
         raise ValueError("has more reasoning than output tokens", "Count reasoning in output_tokens.")
 
 
+class Retry(Attempt):
+    """A try that was lost and played again."""
+
+    score: Score | None = None
+    source_id: Name | None = None
+    part: int | None = Field(None, ge=0, description="Its position in the run's `parts`.")
+
+
+class GraderUsage(Model):
+    """What a model that graded the episode used. It is no part of the agent's tokens or cost."""
+
+    input_tokens: Tokens | None = None
+    output_tokens: Tokens | None = None
+    cost_usd: Amount | None = None
+
+
 class Stage(Model):
     """One part of a task that is given and graded in parts."""
 
@@ -120,7 +136,11 @@ class Episode(Attempt, _Graded):
     trace_url: WebLink | None = Field(None, description="The trace in an outside viewer.")
     verifier_output: RunFile | None = Field(None, description="A text file, relative to run.json.")
     stages: list[Stage] | None = None
-    retries: list[Attempt] | None = Field(None, description="Earlier tries that were thrown away.")
+    retries: list[Retry] | None = Field(None, description="Earlier tries that were thrown away.")
+    grader: GraderUsage | None = None
+    graded_at: Moment | None = Field(None, description="When it was graded again. The latest grade holds.")
+    regrade_ids: list[Name] | None = Field(None, description="The harness's ids for its regrades.")
+    part: int | None = Field(None, ge=0, description="Its position in the run's `parts`.")
     experiment: Experiment | None = None
     settings: Settings | None = Field(None, description="Only those that departed from the run's.")
     conditions: Settings | None = Field(None, description="Only those that departed from the run's.")
@@ -139,6 +159,10 @@ class Source(Model):
     job: Name | None = Field(None, description="The job's id in its harness.")
     attempt: int = Field(1, ge=1, description="Which of the job's attempts at each task this run holds.")
     supplied: list[Name] | None = Field(None, description="Settings that the source did not record.")
+    run: Name | None = Field(None, description="The source's own name for the run, as in a table's column.")
+    folder: Name | None = Field(None, description="The name of the local folder that held the tasks.")
+    reward: Name | None = Field(None, description="The reward that was chosen as the score.")
+    unfinished: bool = Field(False, description="Whether the job had stopped short, or was still running.")
 
 
 class Run(Model):

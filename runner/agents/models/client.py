@@ -14,7 +14,7 @@ from runner.agents.models.errors import ProviderFailed, failure
 from runner.agents.models.providers import provider_named
 from runner.failures import EpisodeEnded, Misconfigured
 from runner.records.privacy import REDACTED, SHORTEST_SECRET
-from runner.records.schema import Attempt
+from runner.records.schema import Retry
 
 MAX_ERROR_CHARACTERS = 2_000
 
@@ -59,7 +59,7 @@ class Client:
                     assignment.log.usage += error.usage
                     raise EpisodeEnded("infrastructure_error", error.kind, message) from None
                 assignment.log.retries.append(
-                    Attempt(
+                    Retry(
                         outcome="infrastructure_error",
                         error=error.kind,
                         error_message=message,
