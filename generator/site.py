@@ -21,6 +21,7 @@ from runner.records.labels import label_conflicts
 from runner.records.problems import InputError, Problem, errors_in
 from runner.records.rates import Rates
 from runner.records.settings import as_text
+from runner.records.site_patterns import site_patterns
 
 if TYPE_CHECKING:
     from generator.metrics.database import Database
@@ -62,10 +63,12 @@ def open_site(
     problems: list[Problem] = []
     content = read_content(root, problems)
     paths = results.find_runs(root, problems)
-    cache = Cache(root, writable=fills_cache)
     if without:
         paths = [path for path in paths if f"results/{results.name_of(path)}" not in without]
     with ExitStack() as stack:
+        if not errors_in(problems):
+            stack.enter_context(site_patterns(root))
+        cache = Cache(root, writable=fills_cache)
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         with Workers(len(paths) >= RUNS_WORTH_A_POOL) as workers:
             expected = {name: _expected(content, name) for name in content.benchmarks}

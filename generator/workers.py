@@ -17,6 +17,7 @@ from typing import Self, TypeVar
 import click
 
 from runner.records.problems import InputError, refuse
+from runner.records.site_patterns import active_patterns, use_patterns
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -41,7 +42,8 @@ def cores() -> int:
     return min(MOST_WORKERS, usable or 1)
 
 
-def start_worker() -> None:
+def start_worker(patterns: tuple[str, ...] = ()) -> None:
+    use_patterns(patterns or active_patterns())
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.freeze()
     if sys.platform == "linux":
@@ -61,7 +63,7 @@ class Workers:
         self._pool = None
         if worthwhile and cores() > 1:
             context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-            self._pool = ProcessPoolExecutor(cores(), context, start_worker)
+            self._pool = ProcessPoolExecutor(cores(), context, start_worker, (active_patterns(),))
 
     def __enter__(self) -> Self:
         return self

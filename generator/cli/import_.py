@@ -82,9 +82,11 @@ def import_(
     from generator.cli.import_sources import Sources, search
     from generator.folders import require_site
     from runner.importers.base import Options
+    from runner.records.site_patterns import site_patterns
 
     options = Options(_settings(pairs), _benchmark(benchmark), reward, answers, tasks, parse_columns(columns))
     require_site(site)
+    click.get_current_context().with_resource(site_patterns(site))
     problems: list[Problem] = []
     places = []
     restored = []

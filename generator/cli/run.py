@@ -61,9 +61,11 @@ def run(
     from runner.ledger import Ledger, exclusive
     from runner.matrix import expand
     from runner.plans import IDENTICAL, read_plan
+    from runner.records.site_patterns import site_patterns
     from runner.tasks import read_suite
 
     require_site(site)
+    click.get_current_context().with_resource(site_patterns(site))
     plan = read_plan(file)
     plan.concurrency = concurrency or plan.concurrency
     suite = read_suite(Path(plan.tasks), plan.only)

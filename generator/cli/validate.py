@@ -1,3 +1,4 @@
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -39,7 +40,10 @@ def validate(site: Path, form: str | None, base: str | None, summary: Path | Non
         raise refuse(summary, "is a symbolic link", "Name an ordinary file for the summary.")
     from generator.submission.summary import summarise
     from generator.validation import Validation, validate_site, validate_submission
+    from runner.records.site_patterns import site_patterns
 
+    with suppress(InputError):  # Opening the site reports it, with every other problem.
+        click.get_current_context().with_resource(site_patterns(site))
     try:
         found = validate_site(site) if base is None else validate_submission(site, base, summary)
     except InputError as error:

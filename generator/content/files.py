@@ -20,6 +20,7 @@ from runner.records.model import Model
 from runner.records.problems import InputError, Problem, refuse, warning
 from runner.records.reference import Reference, read_reference, references_folder
 from runner.records.schema import Name, WebLink
+from runner.records.site_patterns import Patterns
 from runner.records.study import Marker, Markers, Study, read_study, study_file
 from runner.records.yaml_files import read_yaml
 
@@ -41,6 +42,8 @@ class SiteConfig(Model):
     colours: Colours = {}
     authors: Authors = []
     citation: Citation = Field(default_factory=Citation)
+    redact: Patterns = Field([], exclude=True)
+    """What else to keep out of records and traces."""
 
 
 class _MarkersFile(Model):

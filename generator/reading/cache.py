@@ -1,7 +1,7 @@
 """What a build worked out, kept in `.proofboard/cache/` for the next. It is always safe to delete.
 
-An entry is signed with its inputs, Proofboard's code and a secret of this user's. One that is stale, damaged
-or came with a pull request is therefore never loaded.
+An entry is signed with its inputs, Proofboard's code, the site's patterns and a secret of this user's. One
+that is stale, damaged or came with a pull request is therefore never loaded.
 """
 
 import hashlib
@@ -20,6 +20,7 @@ from typing import TypeVar
 import generator
 from runner.records.files import MAX_JSON_BYTES
 from runner.records.folders import user_cache, work_folder
+from runner.records.site_patterns import active_patterns
 
 T = TypeVar("T")
 
@@ -30,7 +31,7 @@ class Cache:
     def __init__(self, root: Path, *, writable: bool) -> None:
         self._folder, self._writable = work_folder(root) / "cache", writable
         secret = _secret() if (writable or self._folder.exists()) and not self._folder.is_symlink() else None
-        self._key = secret and hmac.digest(secret, _code(), "sha256")
+        self._key = secret and hmac.digest(secret, _code() + ascii(active_patterns()).encode(), "sha256")
         if self._key and writable:
             with suppress(OSError):
                 self._folder.mkdir(parents=True, exist_ok=True)

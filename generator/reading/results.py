@@ -5,13 +5,13 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 
 from generator.reading.cache import Cache, folder_digest
+from generator.reading.privacy import check_privacy
 from generator.reading.rows import Rows
 from runner.records.files import file_inside
-from runner.records.privacy import why_private
 from runner.records.problems import InputError, Problem, count, some, warning
 from runner.records.reference import Reference
 from runner.records.schema import Run
@@ -20,7 +20,6 @@ from runner.records.store import RUN_FILE, episode_lines, read_run
 from runner.records.study import Marker
 
 RUNS_A_BATCH = 16
-_why_private = lru_cache(256)(why_private)  # Runs share most of their settings and errors.
 
 TaskDigests = Mapping[str, str | None]
 
@@ -130,7 +129,7 @@ def _take_in(run: Run, path: Path, expected: Expected, rows: Rows, report: list[
     """Sites without experiments or traces are spared importing what reads them."""
     known = expected.tasks
     changed = [task for task, digest in run.task_digests.items() if known.get(task) not in (None, digest)]
-    report += (*_check_privacy(run, path), *_check_files(run, path))
+    report += (*check_privacy(run, path), *_check_files(run, path))
     report += _check_tasks(run, path, known, changed) if known else ()
     if expected.references or any(episode.experiment for episode in run.episodes):
         from generator.reading.effects import regrade
@@ -167,44 +166,3 @@ def _check_files(run: Run, path: Path) -> Iterator[Problem]:
                     yield Problem(
                         str(path), cause, "Add the file, or remove its name.", f"episodes[{position}]"
                     )
-
-
-def _check_privacy(run: Run, path: Path) -> Iterator[Problem]:
-    """Importers publish from an allow-list; this is the net under records that people write."""
-    texts = {
-        f"{part}.{name}": value
-        for part, values in (
-            ("settings", run.settings),
-            ("conditions", run.conditions),
-            ("labels", run.labels),
-        )
-        for name, value in values.items()
-        if isinstance(value, str)
-    }
-    texts["url"] = run.url or ""
-    if run.source:
-        texts |= {"source.path": run.source.path or "", "source.job": run.source.job or ""}
-    for position, episode in enumerate(run.episodes):
-        if (
-            episode.error
-            or episode.error_message
-            or episode.answer
-            or episode.trace_url
-            or episode.settings
-            or episode.conditions
-            or episode.retries
-            or episode.stages
-        ):
-            attempts = (episode, *(episode.retries or ()))
-            parts = [text for attempt in attempts for text in (attempt.error, attempt.error_message)]
-            parts += (text for stage in episode.stages or () for text in (stage.name, stage.error))
-            parts += (episode.answer, episode.trace_url)
-            texts[f"episodes[{position}]"] = " ".join(filter(None, parts))
-            for part, departures in (("settings", episode.settings), ("conditions", episode.conditions)):
-                for name, value in (departures or {}).items():
-                    if isinstance(value, str):
-                        texts[f"episodes[{position}].{part}.{name}"] = value
-    for place, text in texts.items():
-        part, _, name = place.split("].", 1)[-1].partition(".")
-        if text and (found := _why_private(name if part in ("settings", "conditions") else "", text)):
-            yield Problem(str(path), *found, place)

@@ -1,16 +1,20 @@
 """Keeps keys, local paths and private hosts out of records and traces."""
 
 import ipaddress
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any
 from urllib.parse import urlsplit
 
+from runner.records.atif import MEDIA_SUFFIXES
 from runner.records.ids import digest
 from runner.records.model import plain_key
+from runner.records.patterns import compiled
+from runner.records.site_patterns import active_patterns
 
 REDACTED = "[redacted]"
 SHORTEST_SECRET = 6  # Shorter values ("none", "EMPTY") are placeholders and also ordinary words.
@@ -174,7 +178,22 @@ class Redactor:
             if start in text:
                 text, times = re.subn(re.escape(start) + rest, replacement, text)
                 _note(kind, times)
+        for pattern in active_patterns():
+            text = REDACTED.join(compiled(pattern).sub(REDACTED, part) for part in text.split(REDACTED))
         return text
+
+    def file(self, name: str, data: bytes) -> bytes:
+        """Redacts a stored trace or text file. Media, and a file with nothing to redact, come back as is."""
+        if name.lower().endswith(MEDIA_SUFFIXES):
+            return data
+        is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+        text = data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
+        if name.lower().endswith(".json"):
+            with suppress(ValueError, RecursionError):
+                if (clean := self.json(value := json.loads(text))) == value:
+                    return data
+                return json.dumps(clean, ensure_ascii=False).encode(errors="replace") + b"\n"
+        return data if (clean := self.text(text)) == text else clean.encode()
 
     def json(self, value: Any) -> Any:
         if isinstance(value, str):
