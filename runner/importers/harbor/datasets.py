@@ -1,10 +1,11 @@
 """Which benchmark a trial belongs to, and which of its tasks the job planned."""
 
+import json
 import re
 from typing import Any
 
 from runner.importers.base import Dataset
-from runner.importers.harbor.files import HarborJob
+from runner.importers.harbor.files import HarborJob, Trial
 from runner.records.atif import objects
 from runner.records.ids import slug
 
@@ -29,6 +30,18 @@ def dataset_of(job: HarborJob, source: str | None) -> tuple[str, Dataset]:
         version = ""
     title = source or _NO_DATASET
     return slug(f"{title}-{version}", 100) or _NO_DATASET, Dataset(title, version or None)
+
+
+def folder_of(job: HarborJob, trial: Trial) -> str | None:
+    """The name of the local folder that held the task. A registry's or a package's task has none."""
+    if not trial.source:
+        return _NO_DATASET
+    dataset = _config_of(job, trial.source)
+    task = objects([json.loads(bytes(trial.config.get("task", b"null"))), trial.task_id])
+    places = [dataset, *task]
+    if any(place.get(key) for place in places for key in ("name", "repo", "git_url")):
+        return None
+    return (_last(trial.source) or _NO_DATASET) if any(place.get("path") for place in places) else None
 
 
 def planned_tasks(job: HarborJob, source: str | None) -> list[str]:

@@ -49,11 +49,18 @@ def episode_of(trial: Trial, reward_key: str | None, add_cache: bool, copier: Tr
         "source_id": trial.id or None,
         "seconds": _seconds([trial] if trial.agent_execution else trial.step_results or ()),
     }
+    if trial.regrade_of:
+        episode |= {
+            "source_id": trial.regrade_of.trial_id or trial.id or None,
+            "regrade_ids": [trial.id] if trial.id else None,
+            "graded_at": trial.finished_at or trial.started_at,
+        }
     for phase in (trial, *(trial.step_results or ())):
         if phase.exception_info:
             # Only the type: messages and tracebacks hold paths, addresses and account ids.
             error = phase.exception_info.exception_type
-            episode |= {"outcome": outcome_of(error, phase), "error": copier.redactor.text(error)}
+            outcome = outcome_of(error, phase, has_played=bool(trial.regrade_of))
+            episode |= {"outcome": outcome, "error": copier.redactor.text(error)}
             break
     _add_usage(episode, usages_of(trial), add_cache)
     episode |= _files(trial, "", copier)

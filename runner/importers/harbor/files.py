@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -61,9 +62,17 @@ class Phase(Struct, kw_only=True, gc=False):
     verifier: Timing | None = None
 
 
+class SourceTrial(Struct):
+    """The trial that a regrade graded again."""
+
+    action: str = "regrade"
+    trial_id: str | None = None
+
+
 class Trial(Phase, kw_only=True, gc=False):
     task_name: Annotated[str, Meta(pattern=r"\S", max_length=500)]
     id: str | None = None
+    task_id: Any = None
     trial_uri: str | None = None
     source: str | None = None
     task_checksum: str | None = None
@@ -74,6 +83,11 @@ class Trial(Phase, kw_only=True, gc=False):
     started_at: datetime | None = None
     finished_at: datetime | None = None
     folder: str = msgspec.field(default="", name="(set on reading)")
+    regrade_of: SourceTrial | None = msgspec.field(default=None, name="(also set on reading)")
+
+
+class _Derived(Struct):
+    source_trial: SourceTrial | None = None
 
 
 class PlannedTask(Struct):
@@ -128,6 +142,10 @@ class HarborJob(Struct):
     """In order of start time, then trial id."""
     unread: list[PlannedTask]
     """The tasks of trials that are unfinished or damaged."""
+
+    @property
+    def is_unfinished(self) -> bool:
+        return bool(self.unread) or (self.summary is not None and self.summary.finished_at is None)
 
 
 def in_utc(moment: datetime) -> datetime:
@@ -211,7 +229,7 @@ def read_job(path: Path, report: list[Problem]) -> HarborJob:
     trials, unread = [], []
     for folder in [str(path)] if alone else sorted(_subfolders(path)):
         try:
-            trial = read(folder + "/result.json", Trial)
+            trial = _read_trial(folder)
         except InputError as error:
             if os.path.lexists(folder + "/result.json"):
                 if not _holds_trials(folder):  # Otherwise it is a job of its own.
@@ -220,7 +238,6 @@ def read_job(path: Path, report: list[Problem]) -> HarborJob:
                 report.append(warning(folder, "has no result.json", "Import again once it has finished."))
             unread += _planned_in(folder)
         else:
-            trial.folder = folder
             trials.append(trial)
     latest = datetime.max.replace(tzinfo=UTC)
     trials.sort(key=lambda t: (in_utc(t.started_at) if t.started_at else latest, t.id or t.folder))
@@ -228,6 +245,22 @@ def read_job(path: Path, report: list[Problem]) -> HarborJob:
     return HarborJob(
         path, config, optional("result.json", Summary), optional("lock.json", Lock), trials, unread
     )
+
+
+def _read_trial(folder: str) -> Trial:
+    trial = read(file := f"{folder}/result.json", Trial)
+    trial.folder = folder
+    try:
+        origin = msgspec.json.decode(trial.config.get("source_trial", b"null"), type=SourceTrial | None)
+    except msgspec.DecodeError as error:
+        raise refuse(file, str(error), "Copy it again from the job.", "config.source_trial") from None
+    if origin and origin.action == "regrade":
+        if not origin.trial_id:
+            # A config may name the original only by its path. Harbor then writes the id into the lock.
+            with suppress(InputError):
+                origin = read(f"{folder}/lock.json", _Derived).source_trial or origin
+        trial.regrade_of = origin
+    return trial
 
 
 def _planned_in(folder: str) -> list[PlannedTask]:

@@ -22,11 +22,14 @@ _BY_NAME: dict[OutcomeName, str] = {
 _PATTERNS = {outcome: re.compile(pattern) for outcome, pattern in _BY_NAME.items()}
 
 
-def outcome_of(error: str, phase: Phase) -> OutcomeName:
-    """An exception that we do not know is blamed on the phase in which the trial stopped."""
+def outcome_of(error: str, phase: Phase, has_played: bool = False) -> OutcomeName:
+    """An exception that we do not know is blamed on the phase in which the trial stopped.
+
+    `has_played` says that the agent ran although the phase has no times for it, as in a regrade.
+    """
     for outcome, pattern in _PATTERNS.items():
         if pattern.fullmatch(error):
             return outcome
-    if phase.agent_execution is None:
+    if phase.agent_execution is None and not has_played:
         return "infrastructure_error"
     return "verifier_error" if phase.verifier and not phase.verifier_result else "agent_error"

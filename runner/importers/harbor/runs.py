@@ -14,7 +14,7 @@ from urllib.parse import unquote
 import msgspec
 
 from runner.importers.base import Converted, Options
-from runner.importers.harbor.datasets import dataset_of, planned_tasks
+from runner.importers.harbor.datasets import dataset_of, folder_of, planned_tasks
 from runner.importers.harbor.episodes import episode_of, input_excludes_cache
 from runner.importers.harbor.files import AgentInfo, HarborJob, Trial, in_utc, read_job
 from runner.importers.harbor.recount import check_job
@@ -45,7 +45,8 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     harbor = read_job(job, report)
     report.extend(check_job(harbor, options.reward))
     groups = _group(harbor, report)
-    if options.benchmark and len({group.dataset for group in groups}) > 1:
+    folders = {group.dataset: folder_of(harbor, group.trials[0]) for group in groups}
+    if options.benchmark and len({None if folder else name for name, folder in folders.items()}) > 1:
         raise refuse(job, "holds several datasets, so --benchmark cannot name them", "Import it without.")
     redactor = Redactor({*_local_paths(harbor), *(v for group in groups for v in group.private)})
     # A job's labels describe its one agent. With several, nothing says whose they are.
@@ -78,6 +79,9 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
                     "path": redactor.text(source),
                     "job": job_id,
                     "attempt": attempt,
+                    "folder": folders[group.dataset],
+                    "reward": options.reward,
+                    "unfinished": harbor.is_unfinished,
                 },
                 "started_at": min((in_utc(t.started_at) for t in trials if t.started_at), default=None),
                 "finished_at": max((in_utc(t.finished_at) for t in trials if t.finished_at), default=None),

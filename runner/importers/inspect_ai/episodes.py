@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from runner.importers.harbor.files import Phase, Timing, in_utc
+from runner.importers.harbor.files import Phase, in_utc
 from runner.importers.harbor.outcomes import outcome_of
 from runner.importers.inspect_ai.shapes import Failure, Sample
 from runner.importers.inspect_ai.steps import Transcript
@@ -66,7 +66,7 @@ def _failure(error: Failure) -> dict[str, str]:
     name = found[1] if found else "Exception"
     if name == "RetryError":  # The provider kept failing.
         return {"outcome": "infrastructure_error", "error": name}
-    return {"outcome": outcome_of(name, Phase(agent_execution=Timing())), "error": name}
+    return {"outcome": outcome_of(name, Phase(), has_played=True), "error": name}
 
 
 def _seconds(sample: Sample) -> float | None:

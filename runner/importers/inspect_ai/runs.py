@@ -8,7 +8,7 @@ from runner.importers.base import Converted, Dataset, Options
 from runner.importers.harbor.settings import public
 from runner.importers.inspect_ai.episodes import episode_of
 from runner.importers.inspect_ai.logs import open_log
-from runner.importers.inspect_ai.scores import choose, compare, values_of
+from runner.importers.inspect_ai.scores import choose, compare, regraded_at, values_of
 from runner.importers.inspect_ai.settings import conditions_of, private_values, settings_of
 from runner.records.ids import run_id, slug
 from runner.records.privacy import Redactor
@@ -38,6 +38,7 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
             values = {redactor.text(name): value for name, value in values_of(sample).items()}
             names |= values.keys()
             episode.rewards = {name: value for name, value in values.items() if value is not None} or None
+            episode.graded_at = regraded_at(sample, header, job)
             epochs[sample.epoch][episode.task] = episode
             files[sample.epoch] |= own_files
             digests[sample.epoch][episode.task] = question
@@ -57,14 +58,19 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
         "started_at": spec.created,
         "tasks": sorted(planned.union(*epochs.values())),
     }
+    origin = {
+        "format": "inspect",
+        "path": source,
+        "job": spec.task_id,
+        "reward": options.reward,
+        "unfinished": header.status != "success",
+    }
     runs = {}
     for epoch, episodes in sorted(epochs.items()):
         own = {
             # A retry keeps the task id, and so completes the same runs.
             "id": run_id(spec.task_id, settings, epoch),
-            "source": redactor.json(
-                {"format": "inspect", "path": source, "job": spec.task_id, "attempt": epoch}
-            ),
+            "source": redactor.json(origin | {"attempt": epoch}),
             "task_digests": dict(sorted(digests[epoch].items())),
             "episodes": [episodes[task] for task in sorted(episodes)],
         }

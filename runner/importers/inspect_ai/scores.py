@@ -1,15 +1,20 @@
 """Which of a log's scores is ours, and how our mean compares with Inspect's."""
 
 import math
+import re
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from runner.importers.harbor.files import in_utc
 from runner.importers.inspect_ai.shapes import Header, Sample
 from runner.records.problems import Problem, count, refuse, some, warning
 from runner.records.schema import Run
 
 _WORDS = {"c": 1.0, "p": 0.5, "i": 0.0, "n": 0.0, "yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
+_RESCORED = re.compile(r"(?:-scored(?:-(\d{1,4}))?)+$")
+_SECOND = timedelta(seconds=1)
 
 
 def values_of(sample: Sample) -> dict[str, float | None]:
@@ -21,6 +26,21 @@ def values_of(sample: Sample) -> dict[str, float | None]:
         elif grade.value is not None:
             values[scorer] = _number(grade.value)
     return values
+
+
+def regraded_at(sample: Sample, header: Header, log: Path) -> datetime | None:
+    """When the sample was last scored again, edited or invalidated. None where it has its first grade."""
+    edits = [edit.provenance for grade in (sample.scores or {}).values() for edit in grade.history]
+    times = [in_utc(mark.timestamp) for mark in (*edits, sample.invalidation) if mark and mark.timestamp]
+    # The header's time is cut to whole seconds.
+    end = sample.completed_at or (header.stats.completed_at and header.stats.completed_at + _SECOND)
+    if end:
+        scored = (in_utc(e.timestamp) for e in sample.events if e.event == "score" and e.timestamp)
+        times += [time for time in scored if time > in_utc(end)]
+    if not times and (copy := _RESCORED.search(log.stem)) and (end := end or header.eval.created):
+        # Without its events, only the name that `inspect score` gave the log says that it came later.
+        times.append(in_utc(end) + _SECOND * (copy[0].count("-scored") + int(copy[1] or 0)))
+    return max(times, default=None)
 
 
 def _number(value: Any) -> float | None:

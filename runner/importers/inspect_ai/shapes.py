@@ -3,12 +3,22 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from runner.records.model import Excerpt
 from runner.records.schema import Amount, Name, Tokens
 
 MOST_EPOCHS = 10_000
+
+
+def _or_none(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return validate(value)
+    except ValidationError:
+        return None
+
+
+_OR_NONE = WrapValidator(_or_none)
 
 
 class _Part(Excerpt):
@@ -62,8 +72,13 @@ class Results(_Part):
     scores: list[Headline] = []
 
 
+class Stats(_Part):
+    completed_at: Annotated[datetime | None, _OR_NONE] = None
+
+
 class Header(_Part):
     eval: Spec
+    stats: Stats = Field(default_factory=Stats)
     status: str = "started"
     plan: Plan = Field(default_factory=Plan)
     results: Results = Field(default_factory=Results)
@@ -118,8 +133,17 @@ class Event(_Part):
     output: Any = None
 
 
+class Provenance(_Part):
+    timestamp: datetime | None = None
+
+
+class Edit(_Part):
+    provenance: Provenance | None = None
+
+
 class Grade(_Part):
     value: Any = None
+    history: list[Edit] = []
     explanation: str | None = None
 
 
@@ -141,5 +165,7 @@ class Sample(_Part):
     limit: Limit | None = None
     model_usage: dict[str, Usage] = {}
     started_at: datetime | None = None
+    completed_at: datetime | None = None
+    invalidation: Provenance | None = None
     working_time: float | None = None
     attachments: dict[str, str] = {}

@@ -161,3 +161,47 @@ def test_a_wrong_source_is_reported_and_the_others_are_imported(site, job, tmp_p
     assert "absent: does not exist" in errors
     assert "empty: holds no results" in errors
     assert len(records(site)) == 1
+
+
+def test_only_a_local_folder_is_named_as_one(site, job):
+    job.trial("registry")
+    job.trial("local", dataset="drafts")
+    job.trial("loose", dataset=None)
+    job.trial("git", dataset="cloned", task_id={"path": "git", "git_url": "https://example.org/tasks"})
+    job.trial("package", dataset="acme/set", config={"task": {"name": "acme/package"}})
+    assert {run["tasks"][0]: run["source"].get("folder") for run in imported(site, job)} == {
+        "registry": None,
+        "local": "drafts",
+        "loose": "adhoc",
+        "git": None,
+        "package": None,
+    }
+
+
+def test_one_benchmark_can_name_several_local_folders(site, job):
+    job.trial("a", dataset="drafts")
+    job.trial("b", dataset="final")
+    assert {run["benchmark"] for run in imported(site, job, "--benchmark", "one")} == {"one"}
+
+
+@pytest.mark.parametrize(("finished", "lost"), [(True, False), (True, True), (False, False)])
+def test_a_job_that_stopped_short_is_marked(site, job, finished, lost):
+    job.trial("a")
+    if lost:
+        (job.trial("b") / "result.json").unlink()
+    job.summary(2, finished=finished)
+    [run] = imported(site, job)
+    assert run["source"].get("unfinished", False) == (lost or not finished)
+
+
+def test_a_regrade_names_the_trial_that_it_graded(site, job):
+    origin = {"action": "regrade", "type": "local", "path": "/jobs/old"}
+    regrade = {"finished_at": "2026-03-02T10:00:00Z", "agent_execution": None}
+    job.trial("a", config={"source_trial": origin | {"trial_id": "first-a"}}, error="OddError", **regrade)
+    folder = job.trial("b", config={"source_trial": origin}, **regrade)
+    write_json(folder / "lock.json", {"source_trial": origin | {"trial_id": "first-b"}})
+    [run] = imported(site, job)
+    assert by_task(run, "source_id") == {"a": "first-a", "b": "first-b"}
+    assert by_task(run, "regrade_ids") == {"a": ["trial-1"], "b": ["trial-2"]}
+    assert by_task(run, "graded_at") == dict.fromkeys("ab", "2026-03-02T10:00:00Z")
+    assert by_task(run, "outcome")["a"] == "agent_error"
