@@ -18,8 +18,9 @@ MOST_ANSWER_CHARACTERS = 500
 def examine(run: Run, folder: Path, markers: list[Marker], rows: Rows) -> None:
     redactor = Redactor()
     for episode in run.episodes:
-        if (steps := read_steps(folder, episode)) is None:
-            continue
+        steps = read_steps(folder, episode) or []
+        if not any(step.source == "agent" for step in steps):
+            continue  # Nothing that the agent did can be checked.
         answer = answer_of(steps, episode)
         shown = redactor.text(answer[0])[:MOST_ANSWER_CHARACTERS] or None
         rows.add("process", task=episode.task, answer=shown, **measure(steps, episode))

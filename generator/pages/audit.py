@@ -23,8 +23,11 @@ def read_flags(site: Site, board: Board) -> list[Row]:
         flag |= {"title": AUDITS[flag["audit"]].title, "address": f"runs/{flag['run_id']}.html"}
         if flag["task"] is not None:
             _, flag["look"], flag["words"], _, _ = mark(flag["score"], is_fraction=board.experiments)
-            query = f"run={flag['run_id']}&task={quote(flag['task'])}&step={quote(flag['step'])}"
-            flag["address"] = f"trace.html?{query}"
+            if flag["step"] is None:  # The episode may have no trace.
+                flag["address"] += f"#task-{safe_name(flag['task'])}"
+            else:
+                query = f"run={flag['run_id']}&task={quote(flag['task'])}&step={quote(flag['step'])}"
+                flag["address"] = f"trace.html?{query}"
     return sorted(
         flags, key=lambda f: (bool(f["dismissed"]), bool(f["task"]), _ORDER[f["audit"]], -(f["score"] or 0))
     )

@@ -1,11 +1,13 @@
 """A page for each entry: all its settings, its runs, and a grid of tasks by runs."""
 
 from collections import Counter
+from functools import lru_cache
 from typing import Any
 
 from markupsafe import Markup
 
 from generator.metrics.boards import Board, Entry, Task
+from generator.metrics.database import Row, literal
 from generator.pages.entry_process import read_process
 from generator.rendering.output import Output
 from generator.rendering.squares import squares
@@ -13,6 +15,11 @@ from generator.site import Site
 from runner.records.settings import as_text
 
 _GROUPS = ("Solved in some runs", "Never solved", "Solved in every run")
+_FALLBACKS = """
+SELECT entry_id, count(*) AS episodes, list_sort(list(DISTINCT model))[:3] AS models
+FROM (SELECT entry_id, settings ->> 'fallback_model' AS model FROM episodes WHERE benchmark = {})
+WHERE model IS NOT NULL GROUP BY entry_id
+"""
 
 
 GridRow = tuple[Task, Markup]
@@ -38,6 +45,7 @@ def _write_entry(site: Site, board: Board, entry: Entry, output: Output) -> None
         board=board,
         entry=entry,
         flags=sum(run.metrics["flags"] for run in entry.runs),
+        fallbacks=_fallbacks(site, board).get(entry.id),
         process=read_process(site, board).get(entry.id),
         grid=_grid(board, entry),
         means=_means(board, entry) if board.experiments and entry.counted else {},
@@ -46,6 +54,13 @@ def _write_entry(site: Site, board: Board, entry: Entry, output: Output) -> None
         corrections=list({id(rule): rule for run in entry.runs for rule in run.curated.corrections}.values()),
         price_origins=sorted({origin for run in entry.counted if (origin := run.metrics["price_origin"])}),
     )
+
+
+@lru_cache(1)
+def _fallbacks(site: Site, board: Board) -> dict[str, Row]:
+    """By entry: in how many episodes another model answered, and which."""
+    rows = site.database.rows(_FALLBACKS.format(literal(board.id)))
+    return {row["entry_id"]: row for row in rows}
 
 
 def _grid(board: Board, entry: Entry) -> dict[str, list[GridRow]]:

@@ -34,7 +34,18 @@ of_runs AS (
     FROM judged
     LEFT JOIN odd USING (run)
 ),
-raised AS (FROM stored.flags UNION ALL BY NAME FROM of_runs WHERE evidence IS NOT NULL)
+fallbacks AS (
+    SELECT
+        run, task, score, 'fallback' AS audit,
+        format('Answered, in whole or part, by {}.', left(settings ->> 'fallback_model', 80)) AS evidence
+    FROM episodes
+    WHERE (settings ->> 'fallback_model') IS NOT NULL
+),
+raised AS (
+    FROM stored.flags
+    UNION ALL BY NAME FROM fallbacks
+    UNION ALL BY NAME FROM of_runs WHERE evidence IS NOT NULL
+)
 SELECT
     r.benchmark, r.entry_id, r.run_id, f.task, f.audit, f.step, f.evidence,
     if(f.task IS NULL, r.score, f.score) AS score, NULL::VARCHAR AS dismissed, r.counted, run

@@ -2,8 +2,11 @@
 
 import json
 import posixpath
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from runner.records import atif
 from runner.records.files import MB, file_inside, read_bytes
@@ -12,6 +15,8 @@ from runner.records.privacy import Redactor
 from runner.records.problems import InputError, Problem, warning
 
 KEPT_OUTPUT_BYTES = 1 * MB
+# Every agent has its own name for them.
+_CACHE_WRITES = re.compile(r"(total_)?cache_(write|creation)(_input)?_tokens")
 
 
 @dataclass
@@ -21,6 +26,10 @@ class TraceCopier:
     redactor: Redactor
     report: list[Problem]
     files: dict[str, bytes] = field(default_factory=dict)
+    played: set[str] = field(default_factory=set)
+    """The traces that hold a step of the agent's, by their new paths."""
+    cache_writes: dict[str, int] = field(default_factory=dict)
+    """The tokens that each trace says were written to a cache, by its new path."""
 
     def trace(self, folder: Path, name: str, into: str) -> str | None:
         """Copies the trace `name` in `folder`, and all that it refers to. Returns its new path."""
@@ -45,6 +54,7 @@ class TraceCopier:
         if name.lower().endswith(atif.MEDIA_SUFFIXES):
             return read_bytes(folder / name, atif.MAX_MEDIA_BYTES)
         trace = atif.read_trace(folder / name)
+        self._note(trace, f"{into}/trajectory.json", is_first=len(copied) == 1)
         for holder, key in atif.references(trace):
             if holder[key].startswith(("http://", "https://", "data:")):
                 continue
@@ -65,8 +75,43 @@ class TraceCopier:
             holder[key] = posixpath.basename(copied[target])
         return json.dumps(self.redactor.json(trace), ensure_ascii=False).encode() + b"\n"
 
+    def _note(self, trace: atif.Trace, main: str, is_first: bool) -> None:
+        """Tokens are taken from the first file alone, as Harbor's agents take their other totals."""
+        steps = [step for step in atif.objects(trace["steps"]) if step.get("is_copied_context") is not True]
+        if trace.get("subagent_trajectories") or any(step.get("source") == "agent" for step in steps):
+            self.played.add(main)
+        if is_first:
+            by_step = sum(_cache_writes(step.get("metrics")) for step in steps)
+            self.cache_writes[main] = _cache_writes(trace.get("final_metrics")) or by_step
+
+    def logs(self, folder: Path, names: list[str], into: str) -> str | None:
+        """Adds the end of each log to the trace, as a step that is not the agent's. Starts one if need be."""
+        texts = {name: text for name in names if (text := self._end_of(folder, name)) and text.strip()}
+        if not texts:
+            return None
+        path = f"{into}/trajectory.json"
+        empty = {
+            "schema_version": atif.VERSION,
+            "agent": {"name": "unknown", "version": "unknown"},
+            "steps": [],
+        }
+        trace: atif.Trace = json.loads(self.files[path]) if path in self.files else empty
+        for name, text in texts.items():
+            message = self.redactor.text(f"The agent's log, {name}:\n\n") + text
+            trace["steps"].append(
+                {"step_id": len(trace["steps"]) + 1, "source": "system", "message": message}
+            )
+        self.files[path] = json.dumps(trace, ensure_ascii=False).encode() + b"\n"
+        return path
+
     def output(self, folder: Path, name: str, into: str) -> str | None:
         """Copies the end of a verifier's output, where its verdict is."""
+        if (text := self._end_of(folder, name)) is None:
+            return None
+        self.files[f"{into}/verifier.txt"] = text.encode()
+        return f"{into}/verifier.txt"
+
+    def _end_of(self, folder: Path, name: str) -> str | None:
         path = file_inside(folder, name)
         if path is None or not (size := path.stat().st_size):
             return None
@@ -80,8 +125,25 @@ class TraceCopier:
             return None
         if size > KEPT_OUTPUT_BYTES:
             text = f"[Only the last {KEPT_OUTPUT_BYTES // MB} MB is kept.]\n" + text.partition("\n")[2]
-        self.files[f"{into}/verifier.txt"] = self.redactor.text(text).encode()
-        return f"{into}/verifier.txt"
+        return self.redactor.text(text)
+
+
+def one_of_each(problems: list[Problem]) -> Iterator[Problem]:
+    """The first problem with each remedy, and how many more have it."""
+    kinds: dict[str, list[Problem]] = {}
+    for problem in problems:
+        kinds.setdefault(problem.remedy, []).append(problem)
+    for first, *rest in kinds.values():
+        cause = f"{first.cause} (and {len(rest):,} more like it)" if rest else first.cause
+        yield warning(first.file, cause, first.remedy, first.place)
+
+
+def _cache_writes(metrics: Any) -> int:
+    for extra in atif.objects([metrics.get("extra")] if isinstance(metrics, dict) else None):
+        for name, tokens in extra.items():
+            if _CACHE_WRITES.fullmatch(name) and type(tokens) is int and 0 < tokens < 10**12:
+                return tokens
+    return 0
 
 
 def _locate(folder: Path, referrer: str, reference: str) -> str | None:

@@ -11,7 +11,7 @@ class Audit(NamedTuple):
     title: str
     meaning: str
     check: Callable[[Case], Hit | None] | None = None
-    """Finds the first step to flag. None for a check of whole runs, which is in `sql/flags.sql`."""
+    """Finds the first step to flag. None for a check that needs no trace, which is in `sql/flags.sql`."""
 
 
 AUDITS = {
@@ -25,6 +25,7 @@ AUDITS = {
     "loop": Audit("Loop", "Did the same thing again and again, with the same result.", repetition.loop),
     "degenerate": Audit("Degenerate output", "One reply repeats itself at length.", repetition.degenerate),
     "template_tokens": Audit("Leaked tokens", "A reply holds chat-template tokens.", speech.template_tokens),
+    "fallback": Audit("Another model", "A model other than the entry's gave some of the answers."),
     "outage": Audit("Outage", "Many of a run's episodes timed out without any tokens."),
     "outlier": Audit("Outlying run", "A run scored far from the others of its entry."),
     "mixed_versions": Audit("Mixed versions", "A run used more than one version of its agent."),

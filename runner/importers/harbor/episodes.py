@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from runner.importers.harbor.files import Phase, Trial, Usage, in_utc
+from runner.importers.harbor.logs import logs_in
 from runner.importers.harbor.outcomes import outcome_of
 from runner.importers.traces import TraceCopier
 from runner.records.ids import safe_name
@@ -13,6 +14,7 @@ from runner.records.schema import score_of
 from runner.records.settings import Value, as_text
 
 _INPUT_INCLUDES_CACHE = ("terminus-2", "claude-code", "cursor-cli")
+_INPUT_EXCLUDES_WRITES = ("openclaw", "opencode", "opencode-v2", "mimo", "rovodev-cli")
 
 
 def rewards_of(phase: Phase) -> dict[str, float]:
@@ -62,10 +64,14 @@ def episode_of(trial: Trial, reward_key: str | None, add_cache: bool, copier: Tr
             outcome = outcome_of(error, phase, has_played=bool(trial.regrade_of))
             episode |= {"outcome": outcome, "error": copier.redactor.text(error)}
             break
-    _add_usage(episode, usages_of(trial), add_cache)
     episode |= _files(trial, "", copier)
     if trial.step_results:
         episode["stages"] = [_stage(trial, step, reward_key, copier) for step in trial.step_results]
+    stages = [stage["trace"] for stage in episode.get("stages", ()) if "trace" in stage]
+    traces = [episode["trace"]] if "trace" in episode else stages
+    _add_usage(episode, usages_of(trial), add_cache)
+    if writes := sum(copier.cache_writes.get(trace, 0) for trace in traces):
+        _add_cache_writes(episode, writes, add_cache or _agent_of(trial) in _INPUT_EXCLUDES_WRITES)
     return episode
 
 
@@ -103,6 +109,18 @@ def _add_usage(episode: dict[str, Any], usages: list[Usage], add_cache: bool) ->
         episode["cost_usd"] = round(cost, 10)
 
 
+def _add_cache_writes(episode: dict[str, Any], writes: int, is_apart: bool) -> None:
+    """Harbor's result has no field for them, and some agents leave them out of the input too."""
+    if "input_tokens" in episode:
+        if is_apart or writes + episode.get("cached_tokens", 0) > episode["input_tokens"]:
+            episode["input_tokens"] += writes
+        episode["cache_write_tokens"] = writes
+
+
+def _agent_of(trial: Trial) -> str:
+    return (trial.agent_info.name if trial.agent_info else None) or ""
+
+
 def _stage(trial: Trial, step: Phase, reward_key: str | None, copier: TraceCopier) -> dict[str, Any]:
     return {
         "name": step.step_name,
@@ -115,7 +133,9 @@ def _stage(trial: Trial, step: Phase, reward_key: str | None, copier: TraceCopie
 def _files(trial: Trial, step: str, copier: TraceCopier) -> dict[str, str]:
     inside = f"steps/{step}/" if step else ""
     trace, output = f"{inside}agent/trajectory.json", f"{inside}verifier/test-stdout.txt"
-    if not (os.access(f"{trial.folder}/{trace}", os.F_OK) or os.access(f"{trial.folder}/{output}", os.F_OK)):
+    if not (
+        os.access(f"{trial.folder}/{inside}agent", os.F_OK) or os.access(f"{trial.folder}/{output}", os.F_OK)
+    ):
         return {}
     folder = Path(trial.folder)
     into = f"traces/{safe_name(trial.task_name)}" + (f"/{safe_name(step)}" if step else "")
@@ -123,4 +143,7 @@ def _files(trial: Trial, step: str, copier: TraceCopier) -> dict[str, str]:
         "trace": copier.trace(folder, trace, into),
         "verifier_output": copier.output(folder, output, into),
     }
+    if copied["trace"] not in copier.played:
+        logs = [f"{inside}agent/{name}" for name in logs_in(folder / inside / "agent", _agent_of(trial))]
+        copied["trace"] = copier.logs(folder, logs, into) or copied["trace"]
     return {key: path for key, path in copied.items() if path}

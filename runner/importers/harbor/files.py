@@ -25,11 +25,16 @@ class Timing(Struct, gc=False):
     finished_at: datetime | None = None
 
 
+class ModelUsage(Struct, gc=False):
+    n_output_tokens: int | None = None
+
+
 class Usage(Struct, gc=False):
     n_input_tokens: int | None = None
     n_cache_tokens: int | None = None
     n_output_tokens: int | None = None
     cost_usd: float | None = None
+    model_usage: dict[str, ModelUsage] | None = None
 
 
 class Verdict(Struct, gc=False):
@@ -226,7 +231,7 @@ def read_job(path: Path, report: list[Problem]) -> HarborJob:
             return None
 
     alone = _is_trial(path)
-    trials, unread = [], []
+    trials, unread, running = [], [], []
     for folder in [str(path)] if alone else sorted(_subfolders(path)):
         try:
             trial = _read_trial(folder)
@@ -235,10 +240,15 @@ def read_job(path: Path, report: list[Problem]) -> HarborJob:
                 if not _holds_trials(folder):  # Otherwise it is a job of its own.
                     report.extend(error.problems)
             elif _is_trial(folder):
-                report.append(warning(folder, "has no result.json", "Import again once it has finished."))
+                running.append(folder)
             unread += _planned_in(folder)
         else:
             trials.append(trial)
+    if running:
+        others = f", nor have {len(running) - 1:,} more trials" if len(running) > 1 else ""
+        report.append(
+            warning(running[0], f"has no result.json{others}", "Import again once it has finished.")
+        )
     latest = datetime.max.replace(tzinfo=UTC)
     trials.sort(key=lambda t: (in_utc(t.started_at) if t.started_at else latest, t.id or t.folder))
     config = optional("config.json", dict[str, Any]) or {}

@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -17,17 +17,26 @@ from runner.importers.base import Converted, Options
 from runner.importers.harbor.datasets import dataset_of, folder_of, planned_tasks
 from runner.importers.harbor.episodes import episode_of, input_excludes_cache
 from runner.importers.harbor.files import AgentInfo, HarborJob, Trial, in_utc, read_job
+from runner.importers.harbor.models import main_model, models_used
 from runner.importers.harbor.recount import check_job
-from runner.importers.harbor.settings import Recorded, conditions_of, labels_of, public, settings_of
-from runner.importers.traces import TraceCopier
+from runner.importers.harbor.settings import (
+    Recorded,
+    conditions_of,
+    labels_of,
+    model_settings,
+    public,
+    settings_of,
+)
+from runner.importers.harbor.versions import is_same, most_frequent, version_of
+from runner.importers.traces import TraceCopier, one_of_each
 from runner.records.ids import digest, run_id
 from runner.records.light import parse_lightly
 from runner.records.privacy import Redactor
-from runner.records.problems import InputError, Problem, count, refuse, warning
+from runner.records.problems import InputError, Problem, count, refuse, some, warning
 from runner.records.schema import SCHEMA_VERSION, Episode, Run
+from runner.records.settings import as_text
 
 _PER_TRIAL = dict.fromkeys(("task", "trial_name", "trials_dir", "job_id", "source_trial"))
-_public_version = cache(public)
 
 
 @dataclass
@@ -54,24 +63,27 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     release = harbor.lock.harbor.version if harbor.lock and harbor.lock.harbor else None
     conditions = conditions_of(harbor.config, release)
     job_id = _job_id(harbor)
+    flaws: list[Problem] = []
     for group in groups:
+        report.extend(_mixed_versions(group, job))
         benchmark, dataset = dataset_of(harbor, group.dataset)
         asked = group.recorded.settings | ({"agent_version": v} if (v := group.recorded.version) else {})
         add_cache = input_excludes_cache(asked, group.trials, harbor.lock is not None)
+        model = None if "model" in asked | options.settings else main_model(group.trials)
+        found = model_settings(model, as_text(asked["agent"])) if model else {}
         for attempt, trials in enumerate(_attempts(group.trials), 1):
-            copier = TraceCopier(redactor, report)
-            versions = list(map(_version_of, trials))
-            version = _version(versions, group, job, report)
+            copier = TraceCopier(redactor, flaws)
+            version = _version(trials, group)
             episodes = [episode_of(trial, options.reward, add_cache, copier) for trial in trials]
-            for own, episode in zip(versions, episodes, strict=True):
-                if own and own != version:
-                    episode["settings"] = {"agent_version": own}
+            for trial, episode in zip(trials, episodes, strict=True):
+                if departures := _departures(trial, version, model):
+                    episode["settings"] = departures
             record = {
                 "schema_version": SCHEMA_VERSION,
                 "benchmark": options.benchmark or benchmark,
                 # From what was asked for, which is known before any trial ends and so cannot drift.
                 "id": run_id(f"{job_id}/{group.dataset or ''}", asked, attempt),
-                "settings": asked | {"agent_version": version},
+                "settings": found | asked | {"agent_version": version},
                 "conditions": conditions,
                 "labels": redactor.json(labels),
                 "source": {
@@ -90,6 +102,7 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
                 "episodes": episodes,
             }
             yield Converted(_validated(record, trials, job, report), dataset, copier.files)
+    report.extend(one_of_each(flaws))
 
 
 def _group(job: HarborJob, report: list[Problem]) -> list[_Group]:
@@ -143,17 +156,29 @@ def _job_id(job: HarborJob) -> str:
     return str(own or (job.summary and job.summary.id) or first.id or job.path.name)
 
 
-def _version_of(trial: Trial) -> str | None:
-    version = trial.agent_info.version if trial.agent_info else None
-    return _public_version(version) if version and version != "unknown" else None
+def _versions(trials: list[Trial]) -> list[str]:
+    return list(filter(None, map(version_of, trials)))
 
 
-def _version(own: list[str | None], group: _Group, job: Path, report: list[Problem]) -> str | None:
-    versions = Counter(filter(None, own if any(own) else map(_version_of, group.trials)))
-    if len(versions) > 1:
-        mix = ", ".join(f"{version} in {count(n, 'trial')}" for version, n in versions.most_common())
-        report.append(warning(job, f"mixes agent versions ({mix})", "The run takes the most frequent."))
-    return max(sorted(versions), key=versions.__getitem__) if versions else group.recorded.version
+def _version(trials: list[Trial], group: _Group) -> str | None:
+    return most_frequent(_versions(trials) or _versions(group.trials)) or group.recorded.version
+
+
+def _mixed_versions(group: _Group, job: Path) -> Iterator[Problem]:
+    versions = Counter(_versions(group.trials))
+    if len({version.removeprefix("v") for version in versions}) > 1:
+        mix = some([f"{version} in {count(n, 'trial')}" for version, n in versions.most_common()], 2)
+        yield warning(job, f"mixes agent versions ({mix})", "The run takes the most frequent.")
+
+
+def _departures(trial: Trial, version: str | None, model: str | None) -> dict[str, str]:
+    """Where a trial differs from its run. `model` is given only where the agent chose it."""
+    departures = {}
+    if (own := version_of(trial)) and not is_same(own, version):
+        departures["agent_version"] = own
+    if model and (used := models_used([trial])) and model not in used:
+        departures["fallback_model"] = public(used[0])
+    return departures
 
 
 def _local_paths(job: HarborJob) -> set[str]:

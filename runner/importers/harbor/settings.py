@@ -126,6 +126,11 @@ def _model(agent: dict[str, Any], info: AgentInfo, agent_name: str) -> dict[str,
     return found
 
 
+def model_settings(name: str, agent_name: str) -> dict[str, Value]:
+    """What `name` would have set if the job had been configured with it."""
+    return _model({"model_name": name}, AgentInfo(), agent_name)
+
+
 def _arguments(config: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     """Everything that was set. Harbor's defaults are left out, since only some releases write them."""
     for key, value in config.items():

@@ -6,36 +6,44 @@ from typing import Any
 
 from runner.importers.harbor.files import Phase, in_utc
 from runner.importers.harbor.outcomes import outcome_of
-from runner.importers.inspect_ai.shapes import Failure, Sample
+from runner.importers.harbor.settings import public
+from runner.importers.inspect_ai.graders import split_usage
+from runner.importers.inspect_ai.shapes import Failure, Sample, Spec
 from runner.importers.inspect_ai.steps import Transcript
 from runner.importers.inspect_ai.usage import usage_of
 from runner.records.atif import VERSION
 from runner.records.ids import digest, safe_name
 from runner.records.privacy import Redactor
-from runner.records.schema import Episode
+from runner.records.schema import Episode, GraderUsage
 
+INVALIDATED = "invalidated"
 _LIMITS = {"time": "timeout", "working": "timeout", "operator": "cancelled"}
 _STOPS = {"content_filter": "refusal", "model_length": "limit"}
 
 
 def episode_of(
-    sample: Sample, agent: dict[str, Any], redactor: Redactor, file: str
+    sample: Sample, spec: Spec, agent: dict[str, Any], redactor: Redactor, file: str
 ) -> tuple[Episode, dict[str, bytes], str]:
     """The episode, still unscored; its files; and a digest of the question."""
     transcript = Transcript(sample, file)
     task = redactor.text(sample.id).strip()
     into, files = f"traces/{safe_name(task)}", {}
     reply = sample.output.choices[0].message if sample.output.choices else None
+    own, graders = split_usage(sample, spec)
+    grading = {name: used for name, used in usage_of(graders).items() if name in GraderUsage.model_fields}
+    fallbacks = ", ".join(sorted({public(call.fallback_model) for call in sample.model_fallbacks}))
     episode = {
         "task": task,
         "score": None,
         **_ending(sample),
-        **usage_of(sample.model_usage.values()),
+        **usage_of(own),
+        "grader": grading or None,
+        "settings": {"fallback_model": fallbacks[:500]} if fallbacks else None,
         "seconds": _seconds(sample),
         "started_at": sample.started_at,
         "source_id": sample.uuid,
         "answer": redactor.text(transcript.text(reply))[-90_000:] or None if reply else None,
-        "retries": [_failure(error) for error in sample.error_retries or ()] or None,
+        "retries": [_failure(error) for error in sample.error_retries] or None,
     }
     if steps := transcript.steps():
         trace = redactor.json({"schema_version": VERSION, "agent": agent, "steps": steps})
@@ -52,6 +60,8 @@ def episode_of(
 
 
 def _ending(sample: Sample) -> dict[str, str]:
+    if sample.invalidation:
+        return {"outcome": "cancelled", "error": INVALIDATED}
     if sample.error:
         return _failure(sample.error)
     if sample.limit:

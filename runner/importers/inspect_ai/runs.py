@@ -7,9 +7,11 @@ from pathlib import Path
 from runner.importers.base import Converted, Dataset, Options
 from runner.importers.harbor.settings import public
 from runner.importers.inspect_ai.episodes import episode_of
+from runner.importers.inspect_ai.graders import called_judges
 from runner.importers.inspect_ai.logs import open_log
-from runner.importers.inspect_ai.scores import choose, compare, regraded_at, values_of
-from runner.importers.inspect_ai.settings import conditions_of, private_values, settings_of
+from runner.importers.inspect_ai.scores import check_scale, choose, compare, regraded_at, values_of
+from runner.importers.inspect_ai.settings import conditions_of, judge_of, private_values, settings_of
+from runner.importers.inspect_ai.shapes import Header
 from runner.records.ids import run_id, slug
 from runner.records.privacy import Redactor
 from runner.records.problems import InputError, Problem, count, refuse, warning
@@ -21,15 +23,16 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     files: dict[int, dict[str, bytes]] = defaultdict(dict)
     digests: dict[int, dict[str, str]] = defaultdict(dict)
     names: set[str] = set()
+    judges: dict[str, set[str]] = defaultdict(set)
     known_problems = len(report)
     with open_log(job, report) as (header, samples):
         spec, settings = header.eval, settings_of(header)
-        redactor = Redactor(private_values([dict(spec), header.plan.model_dump()]))
+        redactor = Redactor(private_values([spec.model_dump(), header.plan.model_dump()]))
         agent = {"name": settings.get("agent"), "version": "unknown", "model_name": settings.get("model")}
         for sample in samples:
             file = f"{job}: sample {redactor.text(sample.id)}, epoch {sample.epoch}"
             try:
-                episode, own_files, question = episode_of(sample, agent, redactor, file)
+                episode, own_files, question = episode_of(sample, spec, agent, redactor, file)
                 if episode.task in epochs.get(sample.epoch, ()):
                     raise refuse(file, "is there twice, and the first was kept", "Give each its own id.")
             except InputError as error:
@@ -37,7 +40,10 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
                 continue
             values = {redactor.text(name): value for name, value in values_of(sample).items()}
             names |= values.keys()
-            episode.rewards = {name: value for name, value in values.items() if value is not None} or None
+            if not sample.invalidation:
+                episode.rewards = {name: value for name, value in values.items() if value is not None} or None
+            for scorer in sample.scores or ():
+                judges[scorer] |= called_judges(sample, scorer)
             episode.graded_at = regraded_at(sample, header, job)
             epochs[sample.epoch][episode.task] = episode
             files[sample.epoch] |= own_files
@@ -48,15 +54,16 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
 
     score = choose(names, options.reward, job)
     _set_scores([episode for epoch in epochs.values() for episode in epoch.values()], score, job, report)
-    planned = {redactor.text(name).strip() for name in spec.dataset.sample_ids or ()}
+    judge = judge_of(header, score, judges[(score or "").partition(".")[0]])
+    listed = {redactor.text(name).strip() for name in spec.dataset.sample_ids or ()}
     title, version = public(spec.task), None if spec.task_version == "0" else public(spec.task_version)
     shared = {
         "schema_version": SCHEMA_VERSION,
         "benchmark": options.benchmark or slug(f"{title}-{version or ''}", 100) or "inspect",
-        "settings": settings,
+        "settings": settings | judge,
         "conditions": conditions_of(header) | {"scorer": score},
         "started_at": spec.created,
-        "tasks": sorted(planned.union(*epochs.values())),
+        "tasks": _planned(header, listed, epochs),
     }
     origin = {
         "format": "inspect",
@@ -68,7 +75,7 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     runs = {}
     for epoch, episodes in sorted(epochs.items()):
         own = {
-            # A retry keeps the task id, and so completes the same runs.
+            # A retry keeps the task id, and so completes the same runs. So does scoring with another judge.
             "id": run_id(spec.task_id, settings, epoch),
             "source": redactor.json(origin | {"attempt": epoch}),
             "task_digests": dict(sorted(digests[epoch].items())),
@@ -79,7 +86,17 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     yield from (Converted(run, Dataset(title, version), files[epoch]) for epoch, run in runs.items())
 
 
+def _planned(header: Header, listed: set[str], epochs: dict[int, dict[str, Episode]]) -> list[str]:
+    """The header's ids show what is missing, unless they are not those that the samples were given."""
+    seen: set[str] = set().union(*epochs.values())
+    expected = header.results.total_samples or len(listed) * len(epochs)
+    is_whole = header.status == "success" and sum(map(len, epochs.values())) >= expected
+    is_renamed = listed.isdisjoint(seen) and header.status != "success"
+    return sorted(seen if is_whole or is_renamed else seen | listed)
+
+
 def _set_scores(episodes: list[Episode], score: str | None, job: Path, report: list[Problem]) -> None:
+    check_scale(episodes, score, job)
     for episode in episodes:
         episode.score = score_of(episode.rewards or {}, score)
     if odd := sum(episode.score is None and episode.outcome == "finished" for episode in episodes):

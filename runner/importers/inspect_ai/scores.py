@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from runner.importers.harbor.files import in_utc
+from runner.importers.inspect_ai.episodes import INVALIDATED
 from runner.importers.inspect_ai.shapes import Header, Sample
 from runner.records.problems import Problem, count, refuse, some, warning
-from runner.records.schema import Run
+from runner.records.schema import Episode, Run
 
 _WORDS = {"c": 1.0, "p": 0.5, "i": 0.0, "n": 0.0, "yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _RESCORED = re.compile(r"(?:-scored(?:-(\d{1,4}))?)+$")
@@ -62,6 +63,16 @@ def choose(names: set[str], wanted: str | None, log: Path) -> str | None:
     raise refuse(log, cause, f"Choose one with --scorer: {some(sorted(fitting or names), 12)}.")
 
 
+def check_scale(episodes: list[Episode], score: str | None, log: Path) -> None:
+    """On a scale of 1 to 10, a 1 would pass for full marks."""
+    values = [e.rewards[score] for e in episodes if e.rewards and score in e.rewards]
+    if values and not 0 <= min(values) <= max(values) <= 1:
+        cause = (
+            f"has {score!r} on a scale from {min(values):g} to {max(values):g}, and a score is from 0 to 1"
+        )
+        raise refuse(log, cause, "Choose another with --scorer, or rescale it with `inspect score`.")
+
+
 def compare(header: Header, runs: list[Run], score: str | None, log: Path) -> Iterator[Problem]:
     planned = sum(len(run.tasks) for run in runs)
     scores = [e.score for run in runs for e in run.episodes if e.score is not None]
@@ -81,7 +92,9 @@ def compare(header: Header, runs: list[Run], score: str | None, log: Path) -> It
     other_reducer, reducer, theirs = min(headlines)
     if math.isclose(theirs, ours := sum(scores) / planned, abs_tol=1e-6):
         return
-    if other_reducer:
+    if invalidated := sum(e.error == INVALIDATED for run in runs for e in run.episodes):
+        why = f"It has {count(invalidated, 'invalidated sample')}, unscored here."
+    elif other_reducer:
         why = f"Inspect reduced each sample's epochs with {reducer!r}; here they are averaged."
     elif unscored := planned - len(scores):
         why = f"Inspect leaves out the {count(unscored, 'episode')} without a score; here each counts 0."

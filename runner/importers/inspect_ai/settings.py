@@ -5,18 +5,27 @@ from collections.abc import Iterator
 from typing import Any
 
 from runner.importers.harbor.settings import public
-from runner.importers.inspect_ai.shapes import Header
+from runner.importers.inspect_ai.graders import models_in, named_judges
+from runner.importers.inspect_ai.shapes import Header, Scorer
 from runner.records.model import plain_key
 from runner.records.privacy import endpoint_digest, hidden, host_of, is_secret_name, private_part
 from runner.records.settings import Value, canonical
 
-_PUBLIC_TEXT = ("reasoning_effort", "reasoning_summary", "reasoning_history", "effort", "verbosity")
+_PUBLIC_TEXT = (
+    "reasoning_effort",
+    "reasoning_summary",
+    "reasoning_history",
+    "effort",
+    "verbosity",
+    "token_limit_type",
+)
 _LIMITS = ("message_limit", "token_limit", "turn_limit", "working_limit", "cost_limit")
 _CONDITIONS = {"max_connections": "concurrency", "max_retries": "max_retries"}
 # What cannot change a result. A model's `timeout` is for one request, but a task's or a tool's is a limit.
-_IDLE_IN_TASKS = r"max_connections|\w+_headers"
-_IDLE_IN_MODELS = rf"{_IDLE_IN_TASKS}|max_retries|(attempt_)?timeout|batch"
+_IDLE_IN_TASKS = r"(max|adaptive)_connections|\w+_headers"
+_IDLE_IN_MODELS = rf"{_IDLE_IN_TASKS}|max_retries|(attempt_|stream_idle_|client_)?timeout|batch"
 _IDLE_IN_SOLVERS = rf"{_IDLE_IN_TASKS}|instance"  # A random name that some tools get in each evaluation.
+_CACHES = ("cache", "cache_prompt")
 _OURS = ("agent", "model", "provider", "endpoint", "sandbox", "solver", "solver_arguments", "model_roles")
 _LONGEST_QUANTITY = 10**8
 
@@ -27,8 +36,10 @@ def settings_of(header: Header) -> dict[str, Value]:
     sandbox = spec.sandbox.get("type") if isinstance(spec.sandbox, dict) else spec.sandbox
     sandbox = sandbox[0] if isinstance(sandbox, list) and sandbox else sandbox
     arguments = [_essence(step.params, _IDLE_IN_SOLVERS) for step in steps]
+    config = spec.model_generate_config | header.plan.config
+    metered = spec.config.get("token_limit_type") if spec.config.get("token_limit") else None
     settings = {
-        **_arguments("", spec.model_generate_config | header.plan.config),
+        **_arguments("", {name: value for name, value in config.items() if name not in _CACHES}),
         **_arguments("", {name: spec.config.get(name) for name in _LIMITS}),
         **_arguments("model_args.", spec.model_args),
         **_arguments("task_args.", spec.task_args, _IDLE_IN_TASKS),
@@ -38,6 +49,7 @@ def settings_of(header: Header) -> dict[str, Value]:
         "endpoint": spec.model_base_url and endpoint_digest(spec.model_base_url),
         "sandbox": public(sandbox)[:200] if isinstance(sandbox, str) else None,
         "timeout": _publishable("timeout", spec.config.get("time_limit")),
+        "token_limit_type": None if metered == "all" else _publishable("token_limit_type", metered),
         "solver": ", ".join(public(step.solver) for step in steps)[:1000],
         "solver_arguments": hidden(arguments) if any(arguments) else None,
         "model_roles": hidden(_essence(spec.model_roles, _IDLE_IN_MODELS)) if spec.model_roles else None,
@@ -49,7 +61,37 @@ def conditions_of(header: Header) -> dict[str, Any]:
     config = header.eval.model_generate_config | header.plan.config
     numbers = {ours: config[name] for name, ours in _CONDITIONS.items() if isinstance(config.get(name), int)}
     release = public(header.eval.packages.get("inspect_ai", ""))[:100]
-    return {"harness": "inspect", "harness_version": release} | numbers
+    caches = {name: bool(config[name]) for name in _CACHES if config.get(name) is not None}
+    return {"harness": "inspect", "harness_version": release} | numbers | caches
+
+
+def judge_of(header: Header, score: str | None, called: set[str]) -> dict[str, Value]:
+    """The settings of a scorer that asks a model. `called` names the models that it was seen to ask."""
+    name = (score or "").partition(".")[0]
+    # A scorer that is used twice has a number after its name, which only the results show.
+    listed = [Scorer(name=name, options=own.params) for own in header.results.scores if own.scorer == name]
+    scorers = [own for own in header.eval.scorers if own.name.rpartition("/")[2] == name] + listed
+    scorer = scorers[0] if scorers else Scorer()
+    known = {header.eval.model, *models_in(list(header.eval.model_roles.values()))}
+    judges = named_judges(scorer) or called - known
+    if not judges and not name.startswith("model_graded"):
+        return {}
+    arguments = _without_name(scorer.options, judges)
+    found = {
+        "judge": ", ".join(sorted(map(public, judges)))[:1000],
+        "judge_arguments": hidden(arguments) if arguments else None,
+    }
+    return dict(canonical(found))
+
+
+def _without_name(value: Any, judges: set[str]) -> Any:
+    """So that a judge is the same whether it was given by name or as an object."""
+    if isinstance(value, dict):
+        kept = {key: _without_name(item, judges) for key, item in _essence(value, _IDLE_IN_MODELS).items()}
+        return {key: item for key, item in kept.items() if item not in (None, [], {})}
+    if isinstance(value, list):
+        return [kept for item in value if (kept := _without_name(item, judges)) not in (None, [], {})]
+    return None if isinstance(value, str) and value in judges else value
 
 
 def private_values(value: Any, name: str = "") -> Iterator[str]:

@@ -11,7 +11,7 @@ from runner.importers.inspect_ai.usage import usage_of
 from runner.records.atif import MAX_MEDIA_BYTES, MAX_TRACE_BYTES
 from runner.records.files import MB
 from runner.records.ids import digest
-from runner.records.problems import InputError, refuse
+from runner.records.problems import refuse
 
 _SOURCES = {"system": "system", "assistant": "agent"}
 _IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,")
@@ -35,14 +35,14 @@ class Transcript:
         steps: list[dict[str, Any]] = []
         callers: dict[str, dict[str, Any]] = {}
         for message in self.sample.messages:
-            if message.role == "tool" and steps:
+            if message.speaker == "tool" and steps:
                 caller = callers.get(str(message.tool_call_id))
                 result = {"content": self._content(message)}
                 if caller:
                     result["source_call_id"] = message.tool_call_id
                 (caller or steps[-1]).setdefault("observation", {"results": []})["results"].append(result)
                 continue
-            source = _SOURCES.get(message.role, "user")
+            source = _SOURCES.get(message.speaker, "user")
             steps.append({"step_id": len(steps) + 1, "source": source, "message": self._content(message)})
             if source == "agent":
                 steps[-1] |= self._agents_part(message) | calls.get(message.id, {})
@@ -112,10 +112,7 @@ def _model_calls(events: list[Event]) -> dict[str | None, dict[str, Any]]:
     """Each call's time and tokens, by the id of the message that it gave."""
     calls: dict[str | None, dict[str, Any]] = {}
     for event in (event for event in events if event.event == "model"):
-        try:
-            output = Output.parse(event.output, "")
-        except InputError:
-            continue  # The step is shown without them.
+        output = Output.model_validate(event.output)
         if output.choices and (message := output.choices[0].message) and message.id:
             used = usage_of([output.usage] if output.usage else [])
             call = {

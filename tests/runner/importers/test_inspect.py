@@ -100,10 +100,10 @@ def test_the_samples_import_to_their_known_figures(site, data):
         assert (len(runs), len(episodes)) == (known["epochs"], known["sample_records"])
         assert sum(episode["score"] is None for episode in episodes) == known["errored_records"]
         [usage] = known["model_usage"].values()
-        assert sum(e.get("output_tokens", 0) for e in episodes) == usage["output_tokens"]
-        assert (
-            sum(e.get("input_tokens", 0) for e in episodes) == usage["total_tokens"] - usage["output_tokens"]
-        )
+        parts = [*episodes, *(episode["grader"] for episode in episodes if "grader" in episode)]
+        assert (len(parts) > len(episodes)) == ("theory-of-mind" in folder.name)
+        assert sum(p.get("output_tokens", 0) for p in parts) == usage["output_tokens"]
+        assert sum(p.get("input_tokens", 0) for p in parts) == usage["total_tokens"] - usage["output_tokens"]
         if known["reported"]:
             theirs = known["reported"]["scores"][0]["metrics"]["accuracy"]
             ours = sum(episode["score"] or 0 for episode in episodes) / len(episodes)

@@ -74,7 +74,7 @@ def test_nothing_outside_the_trial_is_copied(site, job):
     (job.path / "outside.png").write_bytes(b"private")
     write_json(agent / "trajectory.json", trace(image("../../outside.png"), image("link.png")))
     (agent / "link.png").symlink_to(job.path / "outside.png")
-    assert site.run("import", job.path).stderr.count("The trace is kept without that file") == 2
+    assert "(and 1 more like it). The trace is kept without that file" in site.run("import", job.path).stderr
     assert stored(site) == {"a/trajectory.json": trace(image("outside.png"), image("link.png"))}
 
 

@@ -29,7 +29,7 @@ function row(flag) {
     el(
       "td",
       {},
-      el("a", { href: flag.address }, task ? `${task}, step ${flag.step}` : "The whole run"),
+      el("a", { href: flag.address }, flag.step ? `${task}, step ${flag.step}` : task ?? "The whole run"),
       task && el("small", {}, el("i", { class: `cell ${flag.look}` }), flag.words),
     ),
     el(

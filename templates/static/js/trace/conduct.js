@@ -20,7 +20,7 @@ export function flags({ flags }, link) {
       {},
       el("span", { class: dismissed ? "badge" : "badge warn" }, title),
       " ",
-      link(step, `Step ${step}`),
+      step !== null && link(step, `Step ${step}`),
       " ",
       el("samp", {}, evidence),
       dismissed && el("small", {}, el("b", {}, "Dismissed."), ` ${dismissed}`),

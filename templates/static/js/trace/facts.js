@@ -46,7 +46,7 @@ function stats(episode) {
     number ? `${tokens(number)} ${what}` : null;
   const words = (/** @type {string} */ outcome) => outcome.replaceAll("_", " ");
   const retries = episode.retries ?? [], causes = new Set(retries.map((r) => r.error ?? words(r.outcome)));
-  const estimated = episode.cost_estimated;
+  const { cost_estimated: estimated, grader } = episode;
   return el(
     "dl",
     { class: "stats" },
@@ -60,6 +60,7 @@ function stats(episode) {
     stat("Output tokens", tokens(episode.output_tokens), part(episode.reasoning_tokens, "reasoning")),
     stat("Cost", (estimated ? "~" : "") + dollars(episode.cost_usd), estimated && "estimated"),
     stat("Time", duration(episode.seconds)),
+    grader && stat("Grader's input", tokens(grader.input_tokens), part(grader.output_tokens, "output")),
     retries.length > 0 &&
       stat("Before this", count(retries.length, "retry", "retries"), [...causes].join(", ")),
   );

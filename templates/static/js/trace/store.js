@@ -31,7 +31,7 @@ import { loaded } from "../lib/data.js";
  * @typedef {object} Conduct What the build worked out, and what the maintainer ruled.
  * @property {string | null} ruling
  * @property {string} original_words
- * @property {{title: string, step: string, evidence: string, dismissed: string | null}[]} flags
+ * @property {{title: string, step: string | null, evidence: string, dismissed: string | null}[]} flags
  * @property {{marker: string, step: string}[]} markers
  * @property {Record<"turns" | "tool_calls" | "failed_calls" | "recovered_calls" | "repeated_commands" | "interventions", number>
  *   & {libraries: string[]} | null} process
@@ -42,6 +42,7 @@ import { loaded } from "../lib/data.js";
  *   & Record<"input_tokens" | "cached_tokens" | "output_tokens" | "reasoning_tokens" | "cost_usd" | "seconds", number | null>
  *   & Record<"error_message" | "answer" | "trace_url", string | null>
  *   & {outcome: string, look: string, words: string, cost_estimated: boolean, files: Record<string, StoredFile>,
+ *      grader: Record<"input_tokens" | "output_tokens" | "cost_usd", number | null> | null,
  *      stages: (Part & {name: string})[] | null, retries: {outcome: string, error: string | null}[] | null}} Episode
  */
 
