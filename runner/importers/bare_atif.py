@@ -65,7 +65,7 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     steps = [step for trace in segments.values() for step in atif.objects(trace["steps"])]
     if not steps:
         raise refuse(job, "has no steps", "Import a trace of an episode that began.")
-    task = redactor.text(_task(job))
+    task = _task(job)
     files = _copy(list(segments), f"traces/{safe_name(task)}", report)
     episode = {
         "task": task,

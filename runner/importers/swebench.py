@@ -93,12 +93,12 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
         "id": run_id(" ".join(sorted(solved)), canonical(settings), 1),
         "settings": settings,
         "conditions": {"harness": "swe-bench", "submitted": dated and "-".join(dated.groups())},
-        "source": {"format": "swe-bench", "path": source},
+        "source": {"format": "swe-bench", "path": Redactor().text(source)},
         "tasks": tasks,
         "episodes": episodes,
     }
     title = f"SWE-bench {split.title()}" if split else f"SWE-bench, {count(len(tasks), 'instance')}"
-    yield Converted(Run.parse(Redactor().json(record), job), Dataset(title), {})
+    yield Converted(Run.parse(record, job), Dataset(title), {})
 
 
 def _results(path: Path) -> _Results | None:

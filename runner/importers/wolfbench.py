@@ -70,7 +70,9 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     rows = []
     for position, data in enumerate(snapshot.runs):
         try:
-            rows.append((file := f"{job}: runs[{position}]", _Row.parse(data, file), labels_of(data)))
+            rows.append(
+                (file := f"{job}: runs[{position}]", _Row.parse(data, file), Redactor().json(labels_of(data)))
+            )
         except InputError as error:
             report += error.problems
     if not snapshot.runs:
@@ -81,13 +83,13 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     shared = {
         "schema_version": SCHEMA_VERSION,
         "benchmark": options.benchmark or slug(title) or "wolfbench",
-        "source": {"format": "wolfbench", "path": source},
+        "source": {"format": "wolfbench", "path": Redactor().text(source)},
         "tasks": sorted(tasks),
     }
     for file, row, labels in rows:
         try:
             record = shared | _run(row, file) | {"labels": labels, "episodes": _episodes(row, tasks, file)}
-            run = Run.parse(Redactor().json(record), file)
+            run = Run.parse(record, file)
         except InputError as error:
             report += error.problems
             continue

@@ -1,0 +1,117 @@
+"""Reads a samples file, which has a row for each document and filter."""
+
+import io
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import ConfigDict
+
+from runner.importers.lm_eval.files import parse
+from runner.records.files import MAX_JSON_BYTES, read_text
+from runner.records.model import Excerpt
+from runner.records.problems import refuse
+from runner.records.schema import Name
+
+Reading = tuple[str, str]
+"""A metric and a filter."""
+
+
+class _Row(Excerpt):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+    doc_id: Name
+    filter: Name | None = None
+    metrics: list[Name] | None = None
+    doc_hash: str | None = None
+    target: Any = None
+    arguments: Any = None
+    resps: Any = None
+    filtered_resps: Any = None
+
+
+@dataclass
+class Document:
+    digest: str | None
+    prompt: str
+    reply: str
+    target: str
+    values: dict[Reading, float | None] = field(default_factory=dict)
+    """None where the metric is not a number."""
+    answers: dict[str, str] = field(default_factory=dict)
+    """What each filter took from the reply."""
+
+
+def read_samples(path: Path, filters: list[str]) -> dict[str, Document]:
+    """Rows of releases before late 2024 do not name their filter. They come in the order of `filters`."""
+    documents: dict[str, Document] = {}
+    rows_of: Counter[str] = Counter()
+    for place, data in _rows(path):
+        row = _Row.parse(data, f"{path}: {place}")
+        position = rows_of[row.doc_id]
+        rows_of[row.doc_id] += 1
+        unnamed = f"filter-{position + 1}" if position else "none"
+        name = row.filter or (filters[position] if position < len(filters) else unnamed)
+        document = documents[row.doc_id] = documents.get(row.doc_id) or _document(row)
+        metrics = row.metrics or [key for key in data if key not in _Row.model_fields and _is_metric(key)]
+        for metric in metrics:
+            value = _number(data.get(metric))
+            if document.values.setdefault((metric, name), value) != value:
+                cause = f"gives document {row.doc_id} a second, different {metric}"
+                raise refuse(path, cause, "Keep each evaluation in a file of its own.", place)
+        if isinstance(answer := _first(row.filtered_resps), str) and _is_generated(row):
+            document.answers[name] = answer
+    if not documents:
+        raise refuse(path, "has no samples", "Copy the file again from the harness's output.")
+    return documents
+
+
+def _rows(path: Path) -> Iterator[tuple[str, Any]]:
+    """The first releases wrote one JSON list."""
+    data = read_text(path, MAX_JSON_BYTES).encode()
+    if data.lstrip().startswith(b"["):
+        yield from ((f"row {number}", row) for number, row in enumerate(parse(data, path), 1))
+        return
+    for number, line in enumerate(io.BytesIO(data), 1):
+        if not line.isspace():
+            yield f"line {number}", parse(line, path, f"line {number}")
+
+
+def _is_metric(key: str) -> bool:
+    return key != "doc" and not key.endswith("_hash")
+
+
+def _number(value: Any) -> float | None:
+    is_number = isinstance(value, int | float) and abs(value) < 1e300 and math.isfinite(value)
+    return float(value) if is_number else None
+
+
+def _items(value: Any) -> list[Any]:
+    """Releases write a request's arguments as a list, or as a map of `arg_0`, `arg_1` and so on."""
+    return list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else [value]
+
+
+def _first(value: Any) -> Any:
+    while isinstance(value, list | dict):
+        value = next(iter(_items(value)), None)
+    return value
+
+
+def _is_generated(row: _Row) -> bool:
+    """A request for a likelihood has a continuation where one for text has its options."""
+    request = _items(next(iter(_items(row.arguments)), None))
+    return len(request) < 2 or not isinstance(request[1], str)
+
+
+def _document(row: _Row) -> Document:
+    replies = _items(row.resps) if row.resps else []
+    if _is_generated(row):
+        reply = "\n\n".join(text for each in replies for text in _items(each) if isinstance(text, str))
+    else:
+        choices = ("".join(map(str, _items(request)[1:2])).strip() for request in _items(row.arguments))
+        lines = (f"- {choice}: {_first(each)}" for choice, each in zip(choices, replies, strict=False))
+        reply = "\n".join(["Log-likelihoods:", "", *lines]) if replies else ""
+    target = "" if row.target is None else str(row.target)
+    return Document((row.doc_hash or "")[:16] or None, str(_first(row.arguments) or ""), reply, target)
