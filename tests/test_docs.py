@@ -26,7 +26,7 @@ ONLY_PARSED = {
     r"\brun study\.yaml": "needs a library",
     r"--cluster": "needs a scheduler",
     r"\bimport \S+:": "needs another machine",
-    r"\bimport (logs/|experiments/|path/to/results --answers)": "needs another harness's files",
+    r"\bimport (logs/|experiments/|path/to/)": "needs another harness's files",
 }
 """Every other command line is run, so a new one must work on the fixture `workplace` or be listed here."""
 

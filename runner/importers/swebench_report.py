@@ -93,13 +93,13 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
         "schema_version": SCHEMA_VERSION,
         "benchmark": options.benchmark or slug(title or "") or f"swe-bench-{len(tasks)}",
         # People use one run id for many evaluations, so the verdicts take part.
-        "id": run_id(digest([job.stem, sorted(lists.resolved_ids), played], 32), named, 1),
+        "id": run_id(digest([job.stem, sorted(lists.resolved_ids), played], 32), named or supplied, 1),
         "settings": settings,
         "conditions": {"harness": "swe-bench"},
         "source": {
             "format": "swe-bench-report",
             "path": copier.redactor.text(source),
-            "run": origin.run and public(origin.run),
+            "job": origin.run and public(origin.run),
             "supplied": sorted(supplied) or None,
             "unfinished": len(played) < len(tasks),
         },

@@ -87,7 +87,7 @@ def _convert(evaluation: _Evaluation, name: str, files: dict[str, Path], report:
     record = {
         "schema_version": SCHEMA_VERSION,
         "benchmark": options.benchmark or slug(f"{dataset.title}-{dataset.version or ''}", 100) or _NO_TASK,
-        "id": run_id(digest([key, sorted(files)], 32), recorded.settings, 1),
+        "id": run_id(digest([key, name], 32), settings, 1),
         "settings": settings,
         "conditions": {
             "harness": "lm-eval",
@@ -99,8 +99,7 @@ def _convert(evaluation: _Evaluation, name: str, files: dict[str, Path], report:
             "format": "lm-eval",
             "path": copier.redactor.text(evaluation.source),
             "job": stamp,
-            "run": stamp,
-            "reward": name_of(reading) if options.reward else None,
+            "reward": name_of(reading),
             "supplied": sorted(supplied) or None,
             "unfinished": len(documents) < len(planned),
         },

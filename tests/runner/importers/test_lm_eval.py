@@ -80,7 +80,7 @@ def test_precision_makes_an_entry_and_connections_do_not(site, tmp_path):
     for day, arguments in enumerate(("num_concurrent=1", "num_concurrent=8", "dtype=float16"), 1):
         stamp = f"2026-01-0{day}T00-00-00"
         add_results(tmp_path / "in", {"t": {}}, f"model=m,{secret},{arguments}", stamp)
-        add_samples(tmp_path / "in", "t", rows("acc", [1, 0]), stamp)
+        add_samples(tmp_path / "in", "t", rows("acc", [day % 2, 1 - day % 2]), stamp)
     site.run("import", tmp_path / "in")
     assert board(site) == [("t", "m", 1, 0.5), ("t", "m", 2, 0.5)]
     assert "own-secret" not in str(records(site)) and "corp-example" not in str(records(site))

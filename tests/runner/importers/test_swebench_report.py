@@ -36,7 +36,7 @@ def test_errors_and_empty_patches_fail_and_logs_come_along(site, tmp_path):
     site.run("import", tmp_path / "in")
     assert board(site) == [("acme/m-4.1", 1, 0.2)]
     [run] = records(site)
-    assert (run["benchmark"], run["source"]["run"]) == ("swe-bench-verified", "v1.2")
+    assert (run["benchmark"], run["source"]["job"]) == ("swe-bench-verified", "v1.2")
     errors = [episode.get("error") for episode in run["episodes"]]
     assert errors == [None, None, "patch_apply_failed", "empty_patch", "no_prediction"]
     [trace] = site.root.glob("results/*/*/traces/a/trajectory.json")
@@ -55,7 +55,7 @@ def test_a_name_that_parts_in_two_ways_is_not_guessed_at(site, tmp_path, name, m
 
 def test_reports_of_one_model_are_its_runs(site, tmp_path):
     write(tmp_path / "in/m.first.json", REPORT)
-    write(tmp_path / "in/m.second.json", REPORT)
+    write(tmp_path / "in/m.second.json", REPORT | {"resolved_ids": ["b"], "unresolved_ids": ["a"]})
     write(tmp_path / "in/n.first.json", REPORT | {"resolved_ids": ["a", "b"], "unresolved_ids": []})
     site.run("import", tmp_path / "in")
     assert board(site) == [("m", 2, 0.2), ("n", 1, 0.4)]
