@@ -1,10 +1,10 @@
-"""Refuses a run.json that holds something private, since a build publishes all of it."""
+"""Keeps what is private in a run.json off the site, by refusing the file or by hiding the text."""
 
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from runner.records.privacy import why_private
+from runner.records.privacy import NAMES, Redactor, why_private
 from runner.records.problems import Problem
 from runner.records.schema import Run
 
@@ -50,3 +50,14 @@ def check_privacy(run: Run, path: Path) -> Iterator[Problem]:
         part, _, name = place.split("].", 1)[-1].partition(".")
         if text and (found := _why_private(name if part in ("settings", "conditions") else "", text)):
             yield Problem(str(path), *found, place)
+
+
+def hide_private(run: Run) -> None:
+    """Redacts the text that pages and downloads show. A site's patterns may be younger than its runs."""
+    clean = Redactor().text
+    run.labels = {name: label if name in NAMES else clean(label) for name, label in run.labels.items()}
+    if run.source and run.source.path:
+        run.source.path = clean(run.source.path)
+    for episode in run.episodes:
+        if episode.error:
+            episode.error = clean(episode.error)

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from generator.reading.cache import Cache, folder_digest
-from generator.reading.privacy import check_privacy
+from generator.reading.privacy import check_privacy, hide_private
 from generator.reading.rows import Rows
 from runner.records.files import file_inside
 from runner.records.problems import InputError, Problem, count, some, warning
@@ -130,6 +130,7 @@ def _take_in(run: Run, path: Path, expected: Expected, rows: Rows, report: list[
     known = expected.tasks
     changed = [task for task, digest in run.task_digests.items() if known.get(task) not in (None, digest)]
     report += (*check_privacy(run, path), *_check_files(run, path))
+    hide_private(run)
     report += _check_tasks(run, path, known, changed) if known else ()
     if expected.references or any(episode.experiment for episode in run.episodes):
         from generator.reading.effects import regrade

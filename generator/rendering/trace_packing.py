@@ -102,9 +102,9 @@ def _facts(episode: Episode, score: float | None, files: RunFiles) -> dict[str, 
     facts = episode.model_dump(mode="json", exclude=_NOT_SHOWN)
     facts["look"], facts["words"] = mark(score, episode.outcome).look, mark(score).words
     facts["original_words"] = mark(episode.score).words
+    facts = Redactor().record(facts)
     facts["files"] = files.collect(
         (part.trace for part in parts if part.trace),
         (part.verifier_output for part in parts if part.verifier_output),
     )
-    redacted: dict[str, Any] = Redactor().json(facts)
-    return redacted
+    return facts

@@ -10,14 +10,18 @@ from contextvars import ContextVar
 from typing import Any
 from urllib.parse import urlsplit
 
+from runner.records import leaks
 from runner.records.atif import MEDIA_SUFFIXES
 from runner.records.ids import digest
+from runner.records.leaks import ADDRESS, HOME, HOST, KEY, USER, Known, Leak
+from runner.records.leaks import REDACTED as REDACTED
+from runner.records.leaks import SHORTEST_SECRET as SHORTEST_SECRET
 from runner.records.model import plain_key
-from runner.records.patterns import compiled
-from runner.records.site_patterns import active_patterns
 
-REDACTED = "[redacted]"
-SHORTEST_SECRET = 6  # Shorter values ("none", "EMPTY") are placeholders and also ordinary words.
+NAMES = frozenset({"task", "tasks", "task_digests", "reference_digests", "model", "agent", "agent_version"})
+"""The fields and settings of a record that hold names. A name is never changed by its looks."""
+FILE_NAMES = frozenset({"trace", "verifier_output"})
+MOST_ECHOES = 200
 
 _SECRET_NAME = re.compile(
     r"(.*[_.])?(api_?keys?|secrets?|passwords?|passwd|credentials?|authorization|auth|cookie|token"
@@ -26,80 +30,17 @@ _SECRET_NAME = re.compile(
 _ENDPOINT_NAMES = ("endpoint", "base_url", "api_base")
 # "llama.cpp" is a program's name, though it looks like a host's.
 _ADDRESS = re.compile(r"://|\..*\.|\.(?!cpp$)[a-z]{2,}(/|$)|:\d{2,5}(/|$)", re.IGNORECASE)
-# How keys begin, and what follows.
-_KEY_SHAPES = {
-    "sk-ant- sk-or- sk-proj- sk_live_": r"[\w-]{16,}",
-    "sk-": r"(?=[\w-]{0,99}\d)(?=[\w-]{0,99}[A-Za-z0-9]{16})[\w-]{20,}",
-    "hf_ gsk_ csk_ ghp_ gho_ ghu_ ghs_ ghr_ r8_ fw_ dtn_ tgp_v1_ wandb_v1_": r"(?=\w{0,99}[A-Z\d])\w{20,}",
-    "github_pat_": r"\w{22,}",
-    "xai- pplx- nvapi- csk- glpat- xoxa- xoxb- xoxp- xoxr- xoxs-": r"(?=[\w-]{0,99}[A-Z\d])[\w-]{20,}",
-    "AIza": r"[\w-]{30,}",
-    "AKIA ASIA": r"[A-Z0-9]{16}",
-    "ya29.": r"[\w.-]{30,}",
-    "eyJ": r"[\w-]{10,2000}+\.eyJ[\w-]{10,}\.[\w-]{10,}",
-}
-# Keys without a prefix, such as Azure's and AWS's secret one, are known by the name before them: by how
-# that ends, and what comes before its ending.
-_KEY_NAMES = {
-    "key Key KEY": "api api[-_] access access[-_] secret secret[-_] subscription[-_] account openai_",
-    "TOKEN": "session_ auth_ access_ api_",
-}
-_ASSIGNED = r"""(\\?["']?[ ]?[:=][ ]?\\?["']?)(?=[A-Za-z+/]{0,99}\d)[A-Za-z0-9+/]{24}[\w+/=-]*"""
-
-
-def _after(names: str, ending: str) -> str:
-    return f"(?:{'|'.join(f'(?<=(?i:{name}){ending})' for name in names.split())})"
-
-
-# A key starts a word. In logs a word also starts after a colour code, a spelled-out \n or a %20.
-_WORD_START = r"(?:(?<![A-Za-z0-9]{0})|(?<=[\d\[][mK]{0})|(?<=\\[nrt]{0})|(?<=%\w\w{0}))"
-KEY, _HOME, _HOST = "a key", "a home path", "a private host"
-# Each rule is a fixed start, a pattern for the rest, its replacement, and what it finds. Looking for
-# fixed text first is many times faster than one pattern for all, which matters for large traces.
-_RULES = (
-    *(
-        (start, _WORD_START.format(start) + rest, REDACTED, KEY)
-        for starts, rest in _KEY_SHAPES.items()
-        for start in starts.split()
-    ),
-    *(
-        (ending, _after(names, ending) + _ASSIGNED, rf"{ending}\1{REDACTED}", KEY)
-        for endings, names in _KEY_NAMES.items()
-        for ending in endings.split()
-    ),
-    ("uthorization: Basic ", r"[A-Za-z0-9+/]{16,}=*", f"uthorization: Basic {REDACTED}", KEY),
-    ("Bearer ", r"(?=[\w.~+/=-]*\d)[\w.~+/=-]{20,}", f"Bearer {REDACTED}", KEY),
-    (
-        "-----BEGIN ",
-        r"[A-Z ]*PRIVATE KEY-----[A-Za-z0-9+/=\s\\]*(?:-----END [A-Z ]*KEY-----)?",
-        REDACTED,
-        KEY,
-    ),
-    ("://", r"[^\s/:@\"']{1,100}:[^\s/@\"']{1,200}(?=@)", f"://{REDACTED}", KEY),
-    ("/home/", _WORD_START.format("/home/") + r"[\w.-]+", "/home/[user]", _HOME),
-    ("/Users/", _WORD_START.format("/Users/") + r"[\w.-]+", "/Users/[user]", _HOME),
-    (":\\", r"(\\*Users\\+)[\w.-]+", r":\\\1[user]", _HOME),
-    (
-        "://",
-        r"(?:(?:10\.\d+|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d+\.\d+"
-        r"|[\w.-]{1,200}\.(?:internal|local|lan|corp|ts\.net))(?![\w-]|\.\w)",
-        f"://{REDACTED}",
-        _HOST,
-    ),
-)
 
 
 def is_secret_name(name: str) -> bool:
-    """True for `api_key` and `HF_TOKEN`, false for `max_tokens`."""
+    """True for the settings `api_key` and `HF_TOKEN`, false for `max_tokens`. Entries' ids depend on it."""
     return _SECRET_NAME.fullmatch(plain_key(name)) is not None
 
 
-def private_part(text: str) -> str | None:
-    """What kind of private thing `text` holds, if any."""
-    found = (
-        kind for start, rest, _, kind in _RULES if start in text and re.search(re.escape(start) + rest, text)
-    )
-    return next(found, None)
+def private_part(text: str, kinds: tuple[str, ...] = (KEY, HOME, HOST)) -> str | None:
+    """The first of `kinds` that `text` holds. The default leaves out what could be a name or a version."""
+    found = {leak.kind for leak in leaks.find(text)}
+    return next((kind for kind in kinds if kind in found), None)
 
 
 def why_private(setting: str, text: str) -> tuple[str, str] | None:
@@ -109,6 +50,8 @@ def why_private(setting: str, text: str) -> tuple[str, str] | None:
     if setting.endswith(_ENDPOINT_NAMES) and _ADDRESS.search(text):
         return "is an address", "Give the endpoint a name of your own, without dots, instead."
     kind = private_part(text)
+    if re.search(r"(^|[._])(host|hostname|server|node|address|ip|url|proxy)$", setting):
+        kind = kind or private_part(text, (ADDRESS,))
     return (f"holds {kind}", "Remove it: records are published.") if kind else None
 
 
@@ -153,34 +96,46 @@ def counting_redactions() -> Iterator[Counter[str]]:
         _tally.reset(token)
 
 
-def _note(kind: str, times: int) -> None:
-    if times and (counts := _tally.get()) is not None:
-        counts[kind] += times
-
-
-def _key(value: str) -> str:
-    _note(KEY, value not in ("", REDACTED))
-    return REDACTED
+def _note(kind: str) -> None:
+    if (counts := _tally.get()) is not None:
+        counts[kind] += 1
 
 
 class Redactor:
-    """Removes keys of the common shapes, home folders, private hosts and the given exact values."""
+    """Removes secrets, home folders, private hosts, what the site's patterns match and the given values.
+
+    Redacting a second time changes nothing.
+    """
 
     def __init__(self, private: Iterable[str] = ()) -> None:
-        self._private = sorted({v for v in private if len(v) >= SHORTEST_SECRET}, key=lambda v: (-len(v), v))
+        self._known = Known(private)
 
     def text(self, text: str) -> str:
-        for value in self._private:
-            if value in text:
-                _note("a private value", text.count(value))
-                text = text.replace(value, REDACTED)
-        for start, rest, replacement, kind in _RULES:
-            if start in text:
-                text, times = re.subn(re.escape(start) + rest, replacement, text)
-                _note(kind, times)
-        for pattern in active_patterns():
-            text = REDACTED.join(compiled(pattern).sub(REDACTED, part) for part in text.split(REDACTED))
-        return text
+        clean: str = self.json(text)
+        return clean
+
+    def name(self, name: str) -> str:
+        """A task's or model's name loses only the values that were given, so two names never become one."""
+        found = list(self._known.find(name))
+        return f"{_without(name, found)}-{digest(name, 8)}" if found else name
+
+    def json(self, value: Any) -> Any:
+        """A key that is known by its name in one place also goes wherever else it stands in `value`."""
+        keys: set[str] = set()
+        clean = _redacted(value, "", self._known, keys)
+        echoes = sorted(key for key in keys if 12 <= len(key) <= 500 and leaks.is_random(key))
+        return _redacted(clean, "", Known(echoes[:MOST_ECHOES]), set()) if echoes else clean
+
+    def record(self, value: Any) -> Any:
+        """For the fields of a run or an episode. Its names, and those of its files, stay as they are."""
+        if isinstance(value, list):
+            return [self.record(item) for item in value]
+        if not isinstance(value, dict):
+            return self.json(value)
+        return {
+            key: item if key in NAMES | FILE_NAMES and not _is_path(key, item) else self.record(item)
+            for key, item in value.items()
+        }
 
     def file(self, name: str, data: bytes) -> bytes:
         """Redacts a stored trace or text file. Media, and a file with nothing to redact, come back as is."""
@@ -195,16 +150,46 @@ class Redactor:
                 return json.dumps(clean, ensure_ascii=False).encode(errors="replace") + b"\n"
         return data if (clean := self.text(text)) == text else clean.encode()
 
-    def json(self, value: Any) -> Any:
-        if isinstance(value, str):
-            return self.text(value)
-        if isinstance(value, list):
-            return [self.json(item) for item in value]
-        if isinstance(value, dict):
-            return {
-                self.text(key): _key(item)
-                if isinstance(item, str) and is_secret_name(key)
-                else self.json(item)
-                for key, item in value.items()
-            }
-        return value
+
+def _is_path(key: str, item: Any) -> bool:
+    """A local model may be given by its path or address, which is no name."""
+    return key in ("model", "agent") and isinstance(item, str) and private_part(item) is not None
+
+
+def _redacted(value: Any, name: str, known: Known, keys: set[str]) -> Any:
+    """`name` is what `value` goes by. The keys that are found are added to `keys`."""
+    if isinstance(value, dict):
+        clean: dict[str, Any] = {}
+        for key, own, item in leaks.named_items(value):
+            shown = _redacted_text(key, known, keys)
+            if shown != key and (shown in clean or shown in value):
+                shown = f"{shown} {len(clean) + 1}"
+            clean[shown] = _redacted(item, own, known, keys)
+        return clean
+    if isinstance(value, list):
+        return [_redacted(item, own, known, keys) for _, own, item in leaks.named_items(value, name)]
+    if kind := leaks.kind_of_item(name, value):
+        _note(kind)
+        keys.update(str(value).split()[-1:])
+        return REDACTED
+    return _redacted_text(value, known, keys) if isinstance(value, str) else value
+
+
+def _redacted_text(text: str, known: Known, keys: set[str]) -> str:
+    """Taking one thing out can bring another into view, so it goes on until nothing changes."""
+    while found := [*leaks.find(text), *known.find(text)]:
+        keys.update(re.sub(r"\s", "", text[start:end]) for start, end, kind in found if kind == KEY)
+        if (clean := _without(text, found)) == text:
+            break
+        text = clean
+    return text
+
+
+def _without(text: str, found: list[Leak]) -> str:
+    parts, reached = [], 0
+    for start, end, kind in sorted(found, key=lambda leak: (leak.start, -leak.end, leak.kind)):
+        if start >= reached:
+            _note(kind)
+            parts += (text[reached:start], USER if kind == HOME else REDACTED)
+        reached = max(reached, end)
+    return "".join(parts) + text[reached:]
