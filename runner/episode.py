@@ -203,5 +203,5 @@ def record(order: Order, attempt: Try, retries: list[Attempt], redactor: Redacto
         episode[name] = episode.get(name) and episode[name].encode(errors="replace").decode()
     files = {name: text.encode(errors="replace") for name, text in texts.items()}
     experiment = verdict.experiment if verdict else None
-    made = Episode(task=order.task.name, experiment=experiment, **redactor.json(episode))
+    made = Episode(task=order.task.name, experiment=experiment, **redactor.record(episode))
     return Played(made, files, hardware.describe())

@@ -99,10 +99,9 @@ def _pack(order: _Order) -> _Packed:
 def _facts(episode: Episode, score: float | None, files: RunFiles) -> dict[str, Any]:
     """`score` is the one that counts. The verifier's step keeps showing the recorded one."""
     parts: list[Episode | Stage] = [episode, *(episode.stages or ())]
-    facts = episode.model_dump(mode="json", exclude=_NOT_SHOWN)
+    facts: dict[str, Any] = Redactor().record(episode.model_dump(mode="json", exclude=_NOT_SHOWN))
     facts["look"], facts["words"] = mark(score, episode.outcome).look, mark(score).words
     facts["original_words"] = mark(episode.score).words
-    facts = Redactor().record(facts)
     facts["files"] = files.collect(
         (part.trace for part in parts if part.trace),
         (part.verifier_output for part in parts if part.verifier_output),

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -17,6 +18,7 @@ from runner.records.leaks import ADDRESS, HOME, HOST, KEY, USER, Known, Leak
 from runner.records.leaks import REDACTED as REDACTED
 from runner.records.leaks import SHORTEST_SECRET as SHORTEST_SECRET
 from runner.records.model import plain_key
+from runner.records.problems import refuse
 
 NAMES = frozenset({"task", "tasks", "task_digests", "reference_digests", "model", "agent", "agent_version"})
 """The fields and settings of a record that hold names. A name is never changed by its looks."""
@@ -114,10 +116,16 @@ class Redactor:
         clean: str = self.json(text)
         return clean
 
-    def name(self, name: str) -> str:
-        """A task's or model's name loses only the values that were given, so two names never become one."""
-        found = list(self._known.find(name))
-        return f"{_without(name, found)}-{digest(name, 8)}" if found else name
+    def name(self, name: str, file: Path | str) -> str:
+        """A task's name stays whole, however it looks. One that holds a key is refused.
+
+        Where a path in a home folder stands in place of a name, it loses its user.
+        """
+        found = leaks.find(name)
+        if any(leak.kind == KEY for leak in found):
+            raise refuse(file, "has a key in a task's name", "Rename the task, and revoke the key.")
+        is_path = re.match(r"[/\\]|[A-Za-z]:[/\\]", name)
+        return _without(name, [leak for leak in found if leak.kind == HOME]) if is_path else name
 
     def json(self, value: Any) -> Any:
         """A key that is known by its name in one place also goes wherever else it stands in `value`."""
@@ -186,7 +194,7 @@ def _redacted_text(text: str, known: Known, keys: set[str]) -> str:
 
 
 def _without(text: str, found: list[Leak]) -> str:
-    parts, reached = [], 0
+    parts, reached = list[str](), 0
     for start, end, kind in sorted(found, key=lambda leak: (leak.start, -leak.end, leak.kind)):
         if start >= reached:
             _note(kind)

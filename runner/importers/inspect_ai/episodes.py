@@ -26,7 +26,7 @@ def episode_of(
 ) -> tuple[Episode, dict[str, bytes], str]:
     """The episode, still unscored; its files; and a digest of the question."""
     transcript = Transcript(sample, file)
-    task = redactor.text(sample.id).strip()
+    task = redactor.name(sample.id, file).strip()
     into, files = f"traces/{safe_name(task)}", {}
     reply = sample.output.choices[0].message if sample.output.choices else None
     own, graders = split_usage(sample, spec)
@@ -56,7 +56,7 @@ def episode_of(
         files[name] = redactor.text("\n".join(reasons)).encode()
     asked = sample.input
     question = transcript.resolve(asked) if isinstance(asked, str) else "\n".join(map(transcript.text, asked))
-    return Episode.parse(redactor.json(episode), file), files, digest(question, 16)
+    return Episode.parse(redactor.record(episode), file), files, digest(question, 16)
 
 
 def _ending(sample: Sample) -> dict[str, str]:

@@ -55,7 +55,7 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     score = choose(names, options.reward, job)
     _set_scores([episode for epoch in epochs.values() for episode in epoch.values()], score, job, report)
     judge = judge_of(header, score, judges[(score or "").partition(".")[0]])
-    listed = {redactor.text(name).strip() for name in spec.dataset.sample_ids or ()}
+    listed = {redactor.name(name, job).strip() for name in spec.dataset.sample_ids or ()}
     title, version = public(spec.task), None if spec.task_version == "0" else public(spec.task_version)
     shared = {
         "schema_version": SCHEMA_VERSION,

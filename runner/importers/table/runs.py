@@ -103,7 +103,9 @@ def _episodes(sheet: Sheet, columns: Columns) -> dict[int, Episode]:
             raise sheet.mistake(line, columns.fields["task"], "Name the task, or remove the row.")
         known: dict[str, Any] = {field: cells[line] for field, cells in values.items() if line in cells}
         try:
-            episodes[line] = Episode.parse({"task": redactor.text(task), "score": None} | known, sheet.path)
+            episodes[line] = Episode.parse(
+                {"task": redactor.name(task, sheet.path), "score": None} | known, sheet.path
+            )
         except InputError as error:
             first = error.problems[0]
             place = ", ".join(filter(None, (f"line {line}", first.place)))

@@ -39,19 +39,24 @@ def _named(text: str, start: int, end: int) -> Iterator[Leak]:
         return
     value = _quoted(text, first, quote) if quote else _bare(text, first, is_query)
     last = end_of_wrapped(text, first + len(value))
-    if (kind := kind_of_value(called, re.sub(r"\r|\n", "", text[first:last]))) != KEY:
+    if (kind := kind_of_value(called, re.sub(r" ?\r*\n", "", text[first:last]))) != KEY:
         kind, last = kind_of_value(called, value), first + len(value)
     is_flag = called.startswith("-")
     if not kind or not _assigns(sign, is_flag, before, kind, value):
         return
     is_shell = sign == "=" and (called.isupper() or is_flag or is_query)
-    if quote or between["scheme"] or _is_literal(value, kind, is_shell, sign, text[last : last + 1]):
+    if (
+        quote
+        or sign == ">"
+        or between["scheme"]
+        or _is_literal(value, kind, is_shell, sign, text[last : last + 1])
+    ):
         yield Leak(first, last, kind)
 
 
 def _quoted(text: str, first: int, quote: str) -> str:
     """Empty where the quote closes a text that holds the name, as in `input("Password: ").strip()`."""
-    if re.match(r"[\s,)+;]\W|[\s,)]|\.\w+\(", text[first : first + 20]):
+    if re.match(r"[+;]\s|\+[\w.]+[+)]|[\s,)]|\.\w+\(", text[first : first + 20]):
         return ""
     found = re.compile(rf"((?:[^\n\\]|\\.){{0,8000}}?){re.escape(quote)}").match(text, first)
     word = _bare(text, first, False)
@@ -93,7 +98,7 @@ def _is_literal(value: str, kind: str, is_shell: bool, sign: str, after: str) ->
     if value[-1].isdigit():
         return len(value) >= 6 and not _PROSE.fullmatch(value[:-1])
     is_alone = sign == "=" or ("=" not in sign and after in ("", "\n", "\r") and len(value) >= 8)
-    return is_alone and value.islower() and not _PROSE.fullmatch(value)
+    return is_alone and (value.islower() or after == ";") and not _PROSE.fullmatch(value)
 
 
 def _after(sign: str, value: str) -> Finder:

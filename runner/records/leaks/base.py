@@ -22,6 +22,7 @@ WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=[\d;\[]\d[mK])|(?<=\[[mK])|(?<=\\[nrt])|(
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _SPEAKABLE = re.compile(r"(?i)(?=.*[aeiouy])(?!.*[^aeiouy]{5})(?!.*(q[^ul]|[jvz][^aeiouy]))[a-z]{3,20}")
 _RUN = re.compile(r"[A-Za-z0-9]{8}")
+_LONG_RUN = re.compile(r"[A-Za-z0-9]{20,}")
 _NEXT_LINE = re.compile(r" ?\r{0,2}(?:\n|(?:\\r)?\\n)([\w+/-]++=*+)(?![\w@:(#$~]|\.\w|(?<==)\S)", re.ASCII)
 
 
@@ -32,7 +33,7 @@ class Leak(NamedTuple):
 
 
 class Finder(NamedTuple):
-    """RE2 looks for `sign`, which is fast. `inspect` then takes the text and where the sign starts and ends."""
+    """RE2 looks for `sign`, which is fast. `inspect` then takes the text and the sign's start and end."""
 
     sign: str
     inspect: Callable[[str, int, int], Iterable[Leak]]
@@ -42,6 +43,8 @@ def is_random(text: str) -> bool:
     """False for what people write, such as `padding_bug_v2` or `XLMRobertaForMaskedLM`."""
     if not _RUN.search(text := text[:300]):
         return False
+    if any(len(run) < 3.5 * len(_PIECE.findall(run)) for run in _LONG_RUN.findall(text)):
+        return True
     pieces = _PIECE.findall(text)
     spoken = sum(len(piece) for piece in pieces if _SPEAKABLE.fullmatch(piece))
     return spoken < 0.65 * sum(map(len, pieces))

@@ -132,7 +132,7 @@ def test_planted_keys_are_not_published(site, tmp_path):
     key, own, host = "sk-ant-" + "Zq7" * 9, "plain-own-secret", "llm.corp-example.com"
     text = f"{key} {own} https://{host}/v1 /home/zelda/x"
     arguments = {"api_key": own, "note": text, key: 1, "extra_headers": {"x-thing": key}}
-    leaky = sample(key, error={"message": f"ValueError({text})"}, attachments={"a": text})
+    leaky = sample("a", error={"message": f"ValueError({text})"}, attachments={"a": text})
     leaky["scores"]["match"]["explanation"] = leaky["messages"][3]["content"] = text
     spec = dict.fromkeys(("model_args", "task_args", "model_generate_config", "model_roles"), arguments)
     write(tmp_path / "in/log.json", inspect_log(leaky, model_base_url=f"https://{host}/v1", **spec))

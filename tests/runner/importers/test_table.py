@@ -104,10 +104,10 @@ def test_a_table_grows_but_never_changes_a_stored_run(site):
 
 
 def test_the_summary_counts_what_was_redacted_and_shows_none_of_it(site):
-    site.write("in/t.csv", f"task,score,set.token\n/home/ada/a,1,{KEY}\nb {KEY},1,{KEY}\n")
+    site.write("in/t.csv", f"task,score,set.token\n/home/ada/a,1,{KEY}\nb,1,{KEY}\n")
     site.write("in/bad.csv", "task,score\na,7\n")
     result = site.run("import", site.root / "in", *FLAGS, code=1)
-    for line in ("tables (2).", "1 file with errors.", "Redacted: 1 home path, 1 key.", "validate` checks"):
+    for line in ("tables (2).", "1 file with errors.", "Redacted: 1 home path.", "validate` checks"):
         assert line in result.stderr
     assert KEY not in result.output + str(contents(site.root / "results"))
 

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from runner.records.privacy import Redactor
+from runner.records.problems import InputError
 from tests.made_up_secrets import MIXED, leaked, made_up
 
 ORDINARY = r"""
@@ -118,8 +119,14 @@ def test_a_record_keeps_its_names():
     episodes = [{"task": name, "answer": "ping 10.0.0.1"} for name in names]
     clean = Redactor().record({"tasks": names, "episodes": episodes})
     assert clean == {"tasks": names, "episodes": [{"task": n, "answer": "ping [redacted]"} for n in names]}
-    assert list(map(Redactor().name, names)) == names
-    assert len({Redactor(["tiger42", "tiger43"]).name(name) for name in ("tiger42", "tiger43")}) == 2
+    assert [Redactor().name(name, "t.csv") for name in names] == names
+
+
+def test_a_key_is_no_name_and_nor_is_a_home_folder():
+    assert Redactor().name("/home/bob/a.wav", "t.csv") == "/home/[user]/a.wav"
+    with pytest.raises(InputError) as refusal:
+        Redactor().name(f"sk-ant-{_key()}", "t.csv")
+    assert [(p.file, p.cause) for p in refusal.value.problems] == [("t.csv", "has a key in a task's name")]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
