@@ -19,5 +19,7 @@ IMPORTERS: dict[str, Format] = {
     "inspect": Format("inspect_ai", "Inspect logs", r".*\.(eval|json)"),
     "wolfbench": Format("wolfbench", "WolfBench snapshots", r".*\.json"),
     "atif": Format("bare_atif", "ATIF traces", r".*\.json"),
-    "table": Format("table", "CSV or JSON Lines tables", r".*\.(csv|tsv|jsonl|ndjson)"),
+    "table": Format(
+        "table", "tables", r".*\.(csv|tsv|txt|json|jsonl|ndjson|xls[xmb]?|ods)", is_anonymous=True
+    ),
 }

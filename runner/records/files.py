@@ -84,11 +84,13 @@ def read_json_bytes(path: Path | str, limit: int, values: int = MAX_JSON_VALUES)
     return data
 
 
-def read_json(path: Path | str, limit: int = MAX_JSON_BYTES, values: int = MAX_JSON_VALUES) -> Any:
-    """Strict JSON: no repeated keys, no NaN, and at most 200 levels deep (the parser's limit)."""
+def read_json(
+    path: Path | str, limit: int = MAX_JSON_BYTES, values: int = MAX_JSON_VALUES, *, allow_nan: bool = False
+) -> Any:
+    """Strict JSON: no repeated keys, no NaN unless allowed, and at most the 200 levels that jiter reads."""
     data = read_json_bytes(path, limit, values)
     try:
-        return jiter.from_json(data, allow_inf_nan=False, catch_duplicate_keys=True, cache_mode="keys")
+        return jiter.from_json(data, allow_inf_nan=allow_nan, catch_duplicate_keys=True, cache_mode="keys")
     except ValueError as error:
         decode(data, path)
         cause, place = re.findall(r"^(.*?)(?: at (line \d+ column \d+))?$", str(error), re.DOTALL)[0]
@@ -98,7 +100,9 @@ def read_json(path: Path | str, limit: int = MAX_JSON_BYTES, values: int = MAX_J
         raise refuse(path, f"is not valid JSON ({cause})", remedy, place) from None
 
 
-def read_json_lines(path: Path, report: list[Problem]) -> Iterator[tuple[int, Any]]:
+def read_json_lines(
+    path: Path, report: list[Problem], *, allow_nan: bool = False
+) -> Iterator[tuple[int, Any]]:
     """Each line's number and value. A line that is not JSON is reported, and the others go on."""
     bad_lines = 0
     try:
@@ -108,7 +112,7 @@ def read_json_lines(path: Path, report: list[Problem]) -> Iterator[tuple[int, An
                 continue
             check_values(line, f"{path}: line {number}")
             try:
-                yield number, jiter.from_json(line, allow_inf_nan=False, catch_duplicate_keys=True)
+                yield number, jiter.from_json(line, allow_inf_nan=allow_nan, catch_duplicate_keys=True)
             except ValueError as error:
                 if (bad_lines := bad_lines + 1) > MOST_BAD_LINES:
                     cause = f"has more than {MOST_BAD_LINES:,} lines that are not JSON"

@@ -1,4 +1,4 @@
-"""A plain table of episodes, as CSV or JSON Lines."""
+"""A table of episodes: text with separators, a workbook, or JSON."""
 
 import os
 import re
@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from runner.importers.base import Folder
-from runner.importers.table.columns import bare_name, names_a_score, names_a_task
-from runner.importers.table.rows import SUFFIXES
+from runner.importers.table.choices import Choices
+from runner.importers.table.files import SUFFIXES
 from runner.importers.table.runs import convert
+from runner.importers.table.workbooks import WORKBOOKS
 from runner.records.model import plain_key
-from runner.records.problems import warning
+from runner.records.problems import some, warning
 
 __all__ = ["convert", "find"]
 
@@ -20,14 +21,27 @@ def find(folder: Folder) -> Iterator[Path]:
     if folder.is_one_file:
         yield from map(folder.take, folder.ending_in(*SUFFIXES))
         return
+    # Excel keeps a file named ~$... beside a workbook that is open.
+    names = [name for name in folder.ending_in(*SUFFIXES) if not name.startswith("~$")]
     shown = {name for name in os.listdir(folder.path) if not name.startswith((".", "__MACOSX"))}
-    stands_alone = folder.is_top and shown == set(folder.files)
-    for name in folder.ending_in(*SUFFIXES):
-        words = [plain_key(word) for word in re.split(r'[,;\t|"\r\n]', folder.head(name)) if bare_name(word)]
-        if not (names_a_task(words) and names_a_score(words)):
-            continue
-        if stands_alone:
-            yield folder.take(name)
-        else:
-            cause = "looks like a table of episodes, and was skipped"
-            folder.report.append(warning(folder.path / name, cause, "To import it, name it as a SOURCE."))
+    if folder.is_top and shown == set(folder.files):
+        tables = [name for name in names if _looks_like_episodes(folder, name)]
+        yield from map(folder.take, tables)
+        skipped = [name for name in names if name not in tables and not name.lower().endswith(".txt")]
+        cause = "may hold results, but not under the headings `task` and `score`"
+    else:
+        # Every harness leaves JSON and text files that speak of tasks and scores.
+        others = [name for name in names if not name.lower().endswith((".json", ".txt"))]
+        skipped = [name for name in others if _looks_like_episodes(folder, name)]
+        cause = "looks like a table of episodes"
+    if skipped := [name for name in skipped if name in folder.files]:
+        also = f", like {some(skipped[1:], 2)}" if skipped[1:] else ""
+        remedy = "To import it, name it as a SOURCE."
+        folder.report.append(warning(folder.path / skipped[0], f"{cause}, and was skipped{also}", remedy))
+
+
+def _looks_like_episodes(folder: Folder, name: str) -> bool:
+    if name.lower().endswith(WORKBOOKS):
+        return True
+    words = [plain_key(word) for word in re.split(r'[,;\t|"\r\n]', folder.head(name))]
+    return Choices({}).names("task", words) and Choices({}).names("score", words)

@@ -5,23 +5,53 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from runner.importers.table.columns import is_percentage
+from runner.importers.table.headings import is_percentage
 from runner.importers.table.moments import read_moments
 from runner.records.model import plain_key
+from runner.records.problems import InputError
 from runner.records.schema import OUTCOMES
 from runner.records.sheets import Sheet
 
-UNKNOWN = {"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none", "\\n"}
+UNKNOWN = {"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none", "<na>", "nat", "\\n"}
 _PASSES = "pass passed true yes y success succeeded resolved solved correct ok ✓ ✔ ✅ wahr vrai verdadero"
 _FAILS = "fail failed false no n failure unresolved unsolved incorrect wrong ✗ ✘ ❌ falsch faux falso"
 _GRADES = dict.fromkeys(_PASSES.split(), "1") | dict.fromkeys(_FAILS.split(), "0")
 _OUTCOMES: dict[str, str] = {
     **dict.fromkeys((*_GRADES, "done", "complete", "completed"), "finished"),
     **{outcome: outcome for outcome in OUTCOMES},
-    "timed_out": "timeout",
+    **dict.fromkeys(("timed_out", "timedout", "time_out", "agent_timeout"), "timeout"),
+    **dict.fromkeys(("error", "errored", "exception", "crash", "crashed"), "agent_error"),
+    **dict.fromkeys(("canceled", "skip", "skipped"), "cancelled"),
     "refused": "refusal",
-    "canceled": "cancelled",
+    "infra_error": "infrastructure_error",
 }
+# In place of a score, an ending that is the agent's doing is a fail, and any other is no grade.
+_FAILED_ENDINGS = ("timeout", "limit", "refusal", "agent_error")
+
+
+def ending(cell: str) -> str | None:
+    """The outcome that a word such as TIMEOUT stands for, unless that is `finished`."""
+    outcome = _OUTCOMES.get(plain_key(cell)) if cell[:1].isalpha() else None
+    return None if outcome == "finished" else outcome
+
+
+def holds(sheet: Sheet, field: str, column: str) -> Mapping[int, Any]:
+    """The column read as `field`, or nothing if it cannot be."""
+    try:
+        return read_column(sheet, field, column)
+    except InputError:
+        return {}
+
+
+def rough_score(cell: str, column: str) -> float | None:
+    """One cell as a score of any size, for judging what a row or column is. None if it is no score."""
+    if ending(cell):
+        return 0
+    text = _GRADES.get(cell.lower(), cell).replace(",", ".")
+    if not (number := re.fullmatch(r"(-?\d*\.?\d+(?:[eE][-+]?\d+)?)\s*(%?)", text)):
+        return None
+    in_percent = number[2] or (is_percentage(column) and cell.lower() not in _GRADES)
+    return float(number[1]) / (100 if in_percent else 1)
 
 
 def read_column(sheet: Sheet, field: str, column: str) -> Mapping[int, Any]:
@@ -48,6 +78,8 @@ def read_column(sheet: Sheet, field: str, column: str) -> Mapping[int, Any]:
 
 def _scores(sheet: Sheet, column: str) -> dict[int, float | None]:
     def as_number(cell: str) -> str:
+        if outcome := ending(cell):
+            return "0" if outcome in _FAILED_ENDINGS else ""
         if is_percentage(column) and cell.lower() not in _GRADES:
             return cell.removesuffix("%") + "%"
         # No score has thousands, so `1,000` is 1.
@@ -55,7 +87,7 @@ def _scores(sheet: Sheet, column: str) -> dict[int, float | None]:
 
     rows = {line: {column: as_number(row[column])} for line, row in sheet.rows.items()}
     for line, row in rows.items():
-        if not re.search(r"\d", row[column]):
+        if row[column] and not re.search(r"\d", row[column]):
             remedy = "Write a number from 0 to 1, a percentage, pass or fail; leave it empty if unscored."
             raise sheet.mistake(line, column, remedy)
     scores = replace(sheet, rows=rows).numbers(column)

@@ -3,16 +3,20 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from runner.importers.base import Converted, Dataset, Options
-from runner.importers.table.cells import read_column
-from runner.importers.table.columns import Columns, bare_name, read_columns
-from runner.importers.table.rows import episodes_only, read_table
+from runner.importers.table.cells import ending, read_column
+from runner.importers.table.choices import Choices, flag
+from runner.importers.table.columns import Columns
+from runner.importers.table.files import read_table
+from runner.importers.table.headings import FIELDS, TRIALS, bare_name, is_named
+from runner.importers.table.repeats import keep_apart, run_columns
 from runner.importers.table.settings import read_settings
+from runner.importers.table.shapes import as_episodes
+from runner.importers.table.totals import episodes_only
 from runner.records.ids import is_id, run_id, slug
 from runner.records.privacy import Redactor
 from runner.records.problems import InputError, Problem, count, refuse, some, warning
@@ -20,69 +24,70 @@ from runner.records.schema import SCHEMA_VERSION, Episode, Run
 from runner.records.settings import Value
 from runner.records.sheets import Sheet
 
-_IDENTITY = ("task", "run", "benchmark")
 
-
-class _Group(NamedTuple):
+class _Entry(NamedTuple):
     benchmark: str
     settings: tuple[tuple[str, Value], ...]
-    run: str
+
+
+class _Run(NamedTuple):
+    entry: _Entry
+    label: str
+    attempt: int
 
 
 def convert(job: Path, source: str, options: Options, report: list[Problem]) -> Iterator[Converted]:
-    sheet = read_table(job)
-    columns = read_columns(sheet, options.reward)
-    _ask_for_what_is_missing(job, columns, options)
-    sheet = episodes_only(sheet, columns, report)
+    choices = Choices.of(options)
+    sheet, columns, reading = as_episodes(read_table(job, choices), choices, options)
+    _ask_for_what_is_missing(sheet, columns, options)
+    sheet = episodes_only(sheet, columns, choices, report)
     episodes = _episodes(sheet, columns)
-    runs: dict[tuple[_Group, int], list[Episode]] = defaultdict(list)
-    attempts: Counter[tuple[_Group, str]] = Counter()
-    tasks: dict[str, set[str]] = defaultdict(set)
-    for line, group in _groups(sheet, columns, options):
-        task = episodes[line].task
-        attempts[group, task] += 1
-        if group.run and attempts[group, task] > 1:
-            remedy = "Give each attempt its own run, or add the setting in which the two differ."
-            raise refuse(job, f"repeats the task {task} in run {group.run}", remedy, f"line {line}")
-        runs[group, attempts[group, task]].append(episodes[line])
-        tasks[group.benchmark].add(task)
+    entries = _entries(sheet, columns, options)
+    overruled = [columns.fields["benchmark"]] if options.benchmark and "benchmark" in columns.fields else []
+    keep_apart(sheet, columns, entries, columns.unread + overruled)
+    columns.runs = run_columns(sheet, columns, entries, "run" in choices.headings)
+    runs = _runs(sheet, columns, entries, report)
     report += [*_unread(sheet, columns), *_lookalikes(sheet, columns)]
-    if short := sum(len(members) < len(tasks[group.benchmark]) for (group, _), members in runs.items()):
-        cause = f"makes {count(len(runs), 'run')}, {short:,} of them without some of its tasks"
-        report.append(warning(job, cause, "If none is missing, look for an empty or mistyped setting."))
-    own = columns.settings.keys()
+    # Trials are the attempts of one job, where a run's label names a job of its own.
+    are_trials = len(columns.runs) == 1 and is_named(columns.runs[0], TRIALS)
+    trials: Counter[_Entry] = Counter()
     converted = []
-    for (group, attempt), members in runs.items():
-        name = Redactor().text(f"{job.stem}/{group.run}" if group.run else job.stem)
+    for (entry, label, attempt), lines in runs.items():
+        trials[entry] += 1
+        attempt = trials[entry] if are_trials else attempt
+        name = Redactor().text(f"{job.stem}/{label}" if label and not are_trials else job.stem)
+        members = sorted((episodes[line] for line in lines), key=lambda episode: episode.task)
         record = {
             "schema_version": SCHEMA_VERSION,
-            "benchmark": group.benchmark,
-            "id": run_id(name, dict(group.settings), attempt),
-            "settings": dict(group.settings),
+            "benchmark": entry.benchmark,
+            "id": run_id(name, dict(entry.settings), attempt),
+            "settings": dict(entry.settings),
             "source": {
                 "format": "table",
                 "path": source,
                 "job": name,
                 "attempt": attempt,
-                "supplied": sorted(options.settings.keys() - own) or None,
+                "supplied": sorted(options.settings.keys() - columns.settings.keys()) or None,
+                "run": Redactor().text(label) or None,
+                "reward": choices.headings.get("score", [None])[0],
             },
             "started_at": min((e.started_at for e in members if e.started_at), default=None),
-            "tasks": sorted(tasks[group.benchmark]),
-            "episodes": sorted(members, key=lambda episode: episode.task),
+            "tasks": [episode.task for episode in members],
+            "episodes": members,
         }
-        run = Run.parse(record, job)
-        converted.append(Converted(run, Dataset(group.benchmark), {}, partial(_join, run, job)))
+        converted.append(Converted(Run.parse(record, job), Dataset(entry.benchmark), {}, reading=reading))
     yield from converted
 
 
-def _ask_for_what_is_missing(path: Path, columns: Columns, options: Options) -> None:
+def _ask_for_what_is_missing(sheet: Sheet, columns: Columns, options: Options) -> None:
     problems = []
+    heading = next((key for key in columns.unread if key.startswith("@")), "HEADING")
     if "benchmark" not in columns.fields and not options.benchmark:
         remedy = "Name it with --benchmark ID, or add a `benchmark` column."
-        problems.append(Problem(str(path), "does not say which benchmark it is of", remedy))
+        problems.append(Problem(str(sheet.path), "does not say which benchmark it is of", remedy))
     if not {"agent", "model"} & {*columns.settings, *options.settings}:
-        remedy = "Give --set agent=NAME or --set model=NAME, or add such a column."
-        problems.append(Problem(str(path), "names neither an agent nor a model", remedy))
+        remedy = f"Give --set agent=NAME or --set model=NAME, or {flag('model', heading)}."
+        problems.append(Problem(str(sheet.path), "names neither an agent nor a model", remedy))
     if problems:
         raise InputError(*problems)
 
@@ -91,82 +96,85 @@ def _episodes(sheet: Sheet, columns: Columns) -> dict[int, Episode]:
     values, problems = {}, list[Problem]()
     for field, column in columns.fields.items():
         try:
-            if field not in _IDENTITY:
+            if field != "benchmark":
                 values[field] = read_column(sheet, field, column)
         except InputError as error:
             problems += error.problems
     if problems:
         raise InputError(*problems)
-    episodes, redactor = {}, Redactor()
+    episodes = {}
     for line, row in sheet.rows.items():
-        if not (task := row[columns.fields["task"]]):
-            raise sheet.mistake(line, columns.fields["task"], "Name the task, or remove the row.")
+        if not (task := columns.task(row)):
+            raise sheet.mistake(line, columns.tasks[0], "Name the task, or remove the row.")
         known: dict[str, Any] = {field: cells[line] for field, cells in values.items() if line in cells}
+        if known.get("outcome", "finished") == "finished":
+            known["outcome"] = ending(row[columns.fields["score"]]) or "finished"
         try:
-            episodes[line] = Episode.parse(
-                {"task": redactor.name(task, sheet.path), "score": None} | known, sheet.path
-            )
+            episodes[line] = Episode.parse({"task": task, "score": None} | known, sheet.path)
         except InputError as error:
             first = error.problems[0]
-            place = ", ".join(filter(None, (f"line {line}", first.place)))
+            place = ", ".join(filter(None, (sheet.place(line), first.place)))
             raise refuse(sheet.path, first.cause, first.remedy, place) from None
     return episodes
 
 
-def _groups(sheet: Sheet, columns: Columns, options: Options) -> Iterator[tuple[int, _Group]]:
+def _entries(sheet: Sheet, columns: Columns, options: Options) -> dict[int, _Entry]:
     known: dict[tuple[str, ...], tuple[tuple[str, Value], ...]] = {}
+    entries = {}
     for line, row in sheet.rows.items():
         if (cells := tuple(row[column] for column in columns.settings.values())) not in known:
             known[cells] = tuple(read_settings(sheet, line, columns, options.settings).items())
-        benchmark, run = options.benchmark, ""
-        if not benchmark:
+        if not (benchmark := options.benchmark):
             written = row[columns.fields["benchmark"]]
             if not (benchmark := written if is_id(written) else slug(written)):
                 raise sheet.mistake(line, columns.fields["benchmark"], "Name it, or give --benchmark ID.")
-        if column := columns.fields.get("run"):
-            if not row[column]:
-                raise sheet.mistake(line, column, "Name the run in every row, or remove the column.")
-            run = re.sub(r"^(\d+)[.,]0+$", r"\1", row[column])
-        yield line, _Group(benchmark, known[cells], run)
+        entries[line] = _Entry(benchmark, known[cells])
+    return entries
+
+
+def _runs(
+    sheet: Sheet, columns: Columns, entries: dict[int, _Entry], report: list[Problem]
+) -> dict[_Run, list[int]]:
+    """Each run's lines. Without a label, a task's repeats are counted in the table's order."""
+    runs: dict[_Run, list[int]] = defaultdict(list)
+    plays: dict[tuple[_Entry, str, str], list[int]] = defaultdict(list)
+    doubled = []
+    for line, row in sheet.rows.items():
+        for key in columns.runs:
+            if not row[key] and bare_name(key) in FIELDS["run"].split():
+                raise sheet.mistake(line, key, "Name the run in every row, or remove the column.")
+        label = "/".join(re.sub(r"^(\d+)[.,]0+$", r"\1", row[key]) for key in columns.runs if row[key])
+        earlier = plays[entries[line], label, task := columns.task(row)]
+        if not (label and earlier):
+            earlier.append(line)
+            runs[_Run(entries[line], label, len(earlier))].append(line)
+        elif all(row[key] == sheet.rows[earlier[0]][key] for key in columns.fields.values()):
+            doubled.append(line)
+        else:
+            ignore = " ".join(flag("ignore", sheet.titles[key]) for key in columns.runs)
+            remedy = f"Remove the row that is wrong, or count each as a run with {ignore}."
+            cause = f"repeats the task {task} in run {label} with another result"
+            raise refuse(sheet.path, cause, remedy, sheet.place(line))
+    if doubled:
+        cause = f"has {count(len(doubled), 'row')} written twice, counted once"
+        report.append(warning(sheet.path, cause, "Give a new attempt its own run.", sheet.place(doubled[0])))
+    return runs
 
 
 def _unread(sheet: Sheet, columns: Columns) -> Iterator[Problem]:
-    totals = [key for key in columns.ignored if bare_name(key) in ("tokens", "total_tokens")]
-    others = [key for key in columns.ignored if key not in totals]
-    for keys, why, remedy in (
-        (others, "", "If one tells configurations apart, head it set.NAME to make it a setting."),
-        (totals, ", since records keep input and output apart", "Give input_tokens and output_tokens."),
-        (columns.of_tasks, ", since each task has its own value", "To make one a setting, head it set.NAME."),
-    ):
-        if keys:
-            names = some((sheet.titles[key] for key in keys), 20)
-            yield warning(sheet.path, f"ignored {count(len(keys), 'column')} ({names}){why}", remedy)
+    if columns.unread:
+        names = some((sheet.titles[key][:24] for key in columns.unread), 4)
+        cause = f"ignored {count(len(columns.unread), 'column')} ({names})"
+        yield warning(sheet.path, cause, f"If one is a setting, give {flag('set.NAME', 'HEADING')}.")
 
 
 def _lookalikes(sheet: Sheet, columns: Columns) -> Iterator[Problem]:
-    for column in filter(
-        None, (columns.fields["task"], columns.fields.get("run"), *columns.settings.values())
-    ):
+    for column in (*columns.tasks, *columns.runs, *columns.settings.values()):
         spellings: dict[str, str] = {}
         for line, row in sheet.rows.items():
             plain = normalize("NFKC", row[column]).casefold().rstrip(".")
             if spellings.setdefault(plain, row[column]) != row[column] and plain not in ("true", "false"):
                 cause = "differs from an earlier row's only in spelling, and counts as another"
                 remedy = "If they are one, spell them alike, delete the runs and import again."
-                yield warning(sheet.path, cause, remedy, f"line {line}, {sheet.titles[column]}")
+                yield warning(sheet.path, cause, remedy, f"{sheet.place(line)}, {sheet.titles[column]}")
                 break
-
-
-def _join(run: Run, path: Path, stored: Run) -> Run:
-    """Many tables are named results.csv, so one may complete a stored run but never changes it."""
-    have = {episode.task: episode for episode in stored.episodes}
-    if changed := [e.task for e in run.episodes if have.get(e.task, e) != e]:
-        cause = f"differs in {some(changed)} from the stored run {run.id}, from a table of the same name"
-        raise refuse(path, cause, "For another run, rename the file. To replace it, delete its folder first.")
-    have |= {episode.task: episode for episode in run.episodes}
-    update = {
-        "tasks": sorted({*stored.tasks, *run.tasks}),
-        "episodes": [have[task] for task in sorted(have)],
-        "started_at": min(filter(None, (stored.started_at, run.started_at)), default=None),
-    }
-    return stored.model_copy(update=update)

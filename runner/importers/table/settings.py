@@ -13,6 +13,8 @@ from runner.records.sheets import Sheet
 LONGEST_SHOWN = 200
 _FRACTIONS = ("temperature", "top_p")
 _SIZES = ("max_tokens", "context_window", "timeout", "memory_mb", "storage_mb")
+# Unlike a path or an address, this is published whatever it looks like.
+_PLAIN_NAME = re.compile(r"[^\W\d][\w+() -]*(\.\d[\w+() -]*)*(/[\w.+-]+)?")
 
 
 def read_settings(sheet: Sheet, line: int, columns: Columns, given: dict[str, Value]) -> dict[str, Value]:
@@ -34,7 +36,7 @@ def read_settings(sheet: Sheet, line: int, columns: Columns, given: dict[str, Va
     try:
         settings: dict[str, Value] = canonical(given | own)
     except ValueError as error:
-        raise refuse(sheet.path, error.args[0], error.args[1], f"line {line}") from None
+        raise refuse(sheet.path, error.args[0], error.args[1], sheet.place(line)) from None
     if not settings.keys() & {"agent", "model"}:
         column = columns.settings.get("model") or columns.settings["agent"]
         raise sheet.mistake(line, column, "Fill it in for every row.")
@@ -44,4 +46,6 @@ def read_settings(sheet: Sheet, line: int, columns: Columns, given: dict[str, Va
 def _publishable(name: str, cell: str) -> str:
     if name == "endpoint" and not cell.startswith("sha256:") and set(cell) & set(":/."):
         return endpoint_digest(cell)
+    if name in ("agent", "model") and len(cell) <= LONGEST_SHOWN and _PLAIN_NAME.fullmatch(cell):
+        return cell
     return hidden(cell) if why_private(name, cell) or "://" in cell or len(cell) > LONGEST_SHOWN else cell

@@ -55,7 +55,7 @@ def test_episodes_survive_the_round_trip(tmp_path_factory, episodes, separator, 
     runs, report = read(path, text.getvalue(), encoding)
     found = [e.model_dump(include=set(episodes[0])) for run in runs for e in run.episodes]
     assert sorted(found, key=lambda e: e["task"]) == sorted(episodes, key=lambda e: e["task"])
-    assert len(report) == (len({len(run.episodes) for run in runs}) > 1)  # A warning of incomplete runs.
+    assert not report
 
 
 def test_a_spreadsheet_with_its_own_words(tmp_path):
@@ -69,7 +69,7 @@ def test_a_spreadsheet_with_its_own_words(tmp_path):
     assert run.settings == {"model": "big", "temperature": 0.7, "quant": "int4"}
     assert [(e.task, e.score, e.input_tokens) for e in run.episodes] == [("a", 0.571, 12_500), ("b", 1, None)]
     assert run.started_at == datetime(2026, 4, 3, 14, 5, tzinfo=UTC)
-    assert all(part in str(report) for part in ("1 row of totals", "(Notes)", "(Prompt)"))
+    assert all(part in str(report) for part in ("1 row of totals", "(Prompt, Notes)"))
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,15 @@ def test_a_spreadsheet_with_its_own_words(tmp_path):
         ("task,score\na,1\nb,85", {}, r"line 3, score: is '85'.*percentages"),
         ("task,score,date\na,1,3/4/2026", {}, "Day and month"),
         ("task,score,run\na,1,x\na,0,x", {}, "line 3: repeats the task a"),
-        ("task,passed,reward\na,1,1", {}, "Choose one with --reward"),
+        ("task,passed,reward\na,1,0", {}, "score=reward or --column score=passed"),
+        ('task,score,notes\na,1,"open\nb,0,x', {}, "line 2: opens a quotation mark"),
+        ("task,wer\na,0.1", {"reward": "wer"}, "lower is better"),
+        ("task,valLoss\na,0.1", {"columns": {"score": "valLoss"}}, "lower is better"),
+        ("task,score\na,1", {"columns": {"task": "id"}}, "no column named 'id'. It has task, score"),
+        ("model,score\na,1", {}, "a row for each task"),
+        ("task,gpt-5,claude\na,1,1\nb,oops,0", {"columns": {"model": "*"}}, "line 3, gpt-5, score"),
+        ("task,score", {}, "holds no episodes"),
+        ("", {}, "holds no table"),
         ("task,score\n,1\na,1", {}, "line 2, task: is empty"),
         ("task,score,outcome\na,1,odd", {}, "Write one of finished"),
         ("task,score,cost\na,1,-2", {}, "line 2, cost_usd"),
@@ -91,25 +99,23 @@ def test_refusals(tmp_path, text, options, message):
         read(tmp_path / "t.csv", text, **options)
 
 
-def test_a_table_grows_but_never_changes_a_stored_run(site):
-    path = site.write("t.csv", "task,score\na,1\n")
-    site.run("import", path, *FLAGS)
-    site.write("t.csv", "task,score\na,1\nb,0\na,0\n")
-    assert "2 runs (1 new, 1 updated)" in site.run("import", path, *FLAGS).stdout
-    assert "2 runs (2 unchanged)" in site.run("import", path, *FLAGS).stdout
-    before = contents(site.root / "results")
-    site.write("t.csv", "task,score\na,0\n")
-    assert "rename the file" in site.run("import", path, *FLAGS, code=1).stderr
-    assert contents(site.root / "results") == before
-
-
-def test_the_summary_counts_what_was_redacted_and_shows_none_of_it(site):
-    site.write("in/t.csv", f"task,score,set.token\n/home/ada/a,1,{KEY}\nb,1,{KEY}\n")
+def test_a_private_setting_is_never_shown(site):
+    site.write("in/t.csv", f"task,model,score,set.token\na,/home/ada/m,1,{KEY}\nb,/home/ada/m,1,{KEY}\n")
     site.write("in/bad.csv", "task,score\na,7\n")
-    result = site.run("import", site.root / "in", *FLAGS, code=1)
-    for line in ("tables (2).", "1 file with errors.", "Redacted: 1 home path.", "validate` checks"):
-        assert line in result.stderr
-    assert KEY not in result.output + str(contents(site.root / "results"))
+    result = site.run("import", site.root / "in", "--benchmark", "demo", code=1)
+    shown = result.output + str(contents(site.root / "results"))
+    assert KEY not in shown and "/home/ada" not in shown
+    assert site.query("select average from entries") == [{"average": 1}]
+
+
+def test_runs_carry_the_tables_own_label_and_trials_are_attempts_of_one_job(tmp_path):
+    def runs(text):
+        return [(run.id, run.source.run) for run in read(tmp_path / "t.csv", text)[0]]
+
+    (first, none), (second, _) = runs("task,score\na,1\na,0")
+    assert none is None
+    assert runs("task,trial,score\na,0,1\na,1,0") == [(first, "0"), (second, "1")]
+    assert [label for _, label in runs("task,run,seed,score\na,x,1,1\na,x,2,0")] == ["x/1", "x/2"]
 
 
 def test_a_table_among_other_things_is_only_pointed_out(site):

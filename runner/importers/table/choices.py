@@ -1,0 +1,65 @@
+"""What the user said about a table's columns, and how to ask for more."""
+
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from runner.importers.base import Options
+from runner.importers.table.headings import (
+    ACROSS,
+    FIELDS,
+    LESSER_SCORES,
+    SETTINGS,
+    bare_name,
+    is_named,
+    role_named,
+)
+from runner.records.model import plain_key
+from runner.records.problems import refuse, some
+from runner.records.sheets import Sheet
+
+
+@dataclass(frozen=True)
+class Choices:
+    headings: dict[str, list[str]]
+    """By role, as they were typed."""
+
+    @classmethod
+    def of(cls, options: Options) -> "Choices":
+        headings = {role_named(role) or role: text.splitlines() for role, text in options.columns.items()}
+        return cls(({"score": [options.reward]} if options.reward else {}) | headings)
+
+    def names(self, role: str, keys: Iterable[str]) -> bool:
+        """Whether one of `keys` heads the column of a task, a score or a model."""
+        if chosen := {plain_key(heading) for heading in self.headings.get(role, [])} - {ACROSS}:
+            return not chosen.isdisjoint(keys)
+        usual = {
+            "task": [FIELDS["task"]],
+            "score": [FIELDS["score"], FIELDS["outcome"], LESSER_SCORES],
+            "set.model": [SETTINGS["model"], SETTINGS["agent"]],
+        }
+        return any(is_named(key, *usual[role]) for key in keys)
+
+    def across(self) -> list[str]:
+        return [role for role, headings in self.headings.items() if ACROSS in headings]
+
+    def keys(self, sheet: Sheet) -> dict[str, list[str]]:
+        """The chosen columns, by role."""
+        return {
+            role: [_key(sheet, heading) for heading in headings if heading != ACROSS]
+            for role, headings in self.headings.items()
+            if role not in ("sheet", "totals") and headings != [ACROSS]
+        }
+
+
+def _key(sheet: Sheet, heading: str) -> str:
+    if (key := plain_key(heading)) in sheet.titles:
+        return key
+    if len(alike := [other for other in sheet.titles if is_named(other, bare_name(key))]) == 1:
+        return alike[0]
+    raise refuse(sheet.path, f"has no column named {heading!r}", f"It has {some(sheet.titles.values(), 20)}.")
+
+
+def flag(role: str, heading: str) -> str:
+    """Ready to paste into a shell."""
+    return f"--column {shlex.quote(f'{role}={heading}')}"

@@ -1,0 +1,39 @@
+"""Reads a table's file, of whatever kind, into rows of text under headings."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from runner.importers.table.choices import Choices
+from runner.importers.table.headings import CORNER
+from runner.importers.table.nested import JSON_LINES, read_nested
+from runner.importers.table.workbooks import WORKBOOKS, read_grids, sheet_in_grids
+from runner.records.files import MAX_JSON_BYTES
+from runner.records.problems import refuse
+from runner.records.sheets import IsHeader, Sheet, read_sheet_text, sheet_in_text
+
+JSON = (".json", *JSON_LINES)
+SUFFIXES = (".csv", ".tsv", ".txt", *JSON, *WORKBOOKS)
+
+
+def read_table(path: Path, choices: Choices) -> Sheet:
+    if path.suffix.lower() in JSON:
+        return read_nested(path, choices)
+    sheet_under: Callable[[IsHeader], Sheet | None]
+    if path.suffix.lower() in WORKBOOKS:
+        sheet_under = partial(sheet_in_grids, path, read_grids(path, choices.headings.get("sheet", [])))
+    else:
+        sheet_under = partial(sheet_in_text, path, read_sheet_text(path, MAX_JSON_BYTES), corner=CORNER)
+    # The header is the row that says most. The last try takes any, so that a refusal can name its columns.
+    for roles in (("task", "score"), ("task",), ("set.model",), ("score",), ()):
+        if sheet := sheet_under(partial(_names_all, choices, roles)):
+            if not sheet.rows:
+                raise refuse(path, "holds no episodes", "Add a row for each, below the headings.")
+            return sheet
+    raise refuse(
+        path, "holds no table of results", "It needs the headings `task` and `score`, and rows below."
+    )
+
+
+def _names_all(choices: Choices, roles: tuple[str, ...], keys: list[str]) -> bool:
+    return all(choices.names(role, keys) for role in roles)

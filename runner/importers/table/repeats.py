@@ -1,0 +1,97 @@
+"""Tells what a task's repeated rows are: runs, a row written twice, or entries that must stay apart."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping
+
+from runner.importers.table.cells import UNKNOWN, holds, rough_score
+from runner.importers.table.choices import flag
+from runner.importers.table.columns import Columns
+from runner.importers.table.headings import FIELDS, SEEDS, TRIALS, bare_name, has_word, is_named
+from runner.records.problems import refuse, some
+from runner.records.sheets import Sheet
+
+Entries = Mapping[int, Hashable]
+"""Each line's benchmark and settings."""
+
+# These differ from run to run without making another entry.
+_CONDITION = re.compile(
+    r"notes?|comments?|date|time|timestamp|at|host|hostname|machine|worker|uuid|job|session|log|trace"
+    r"|trajectory|errors?|exception|answer|response|prediction|completion|latency|duration|cost|reason"
+)
+
+
+def run_columns(sheet: Sheet, columns: Columns, entries: Entries, is_chosen: bool) -> list[str]:
+    """The first column that names runs, and any other that is needed to tell a task's rows apart."""
+    if is_chosen:
+        return columns.runs
+    used: list[str] = []
+
+    def distinct(keys: list[str]) -> int:
+        return len({(entries[n], columns.task(row), *map(row.get, keys)) for n, row in sheet.rows.items()})
+
+    for key in columns.runs:
+        if is_named(key, TRIALS, SEEDS) and not _names_runs(sheet, columns, entries, key):
+            continue
+        if not used or distinct([*used, key]) > distinct(used):
+            used.append(key)
+    return used
+
+
+def _names_runs(sheet: Sheet, columns: Columns, entries: Entries, key: str) -> bool:
+    """Not so where each episode has a seed or trial id of its own, or all repeats share one seed."""
+    labels = Counter(entry for entry, _ in {(entries[n], row[key]) for n, row in sheet.rows.items()})
+    plays: dict[Hashable, Counter[str]] = defaultdict(Counter)
+    for line, row in sheet.rows.items():
+        plays[entries[line]][columns.task(row)] += 1
+    repeats = {entry: max(tasks.values()) for entry, tasks in plays.items()}
+    if is_named(key, SEEDS) and max(labels.values()) == 1:
+        return max(repeats.values()) == 1
+    return all(labels[entry] < 2 * repeats[entry] for entry in plays)
+
+
+def keep_apart(sheet: Sheet, columns: Columns, entries: Entries, unread: list[str]) -> None:
+    """Refuses a table in which a column that is not read sets an entry's rows of one task apart."""
+    plays: dict[Hashable, dict[str, list[dict[str, str]]]] = defaultdict(lambda: defaultdict(list))
+    for line, row in sheet.rows.items():
+        plays[entries[line]][columns.task(row)].append(row)
+    repeated = [tasks for tasks in plays.values() if any(len(rows) > 1 for rows in tasks.values())]
+    for key in unread:
+        is_task = is_named(key, FIELDS["task"])
+        if has_word(key, _CONDITION) and not is_task:
+            continue
+        values = next(filter(None, (_levels(tasks, key, is_task) for tasks in repeated)), None)
+        if not values or (not values[0].isdigit() and holds(sheet, "started_at", key)):
+            continue
+        title = sheet.titles[key]
+        name = re.sub(r"[^a-z0-9_]", "", bare_name(key)) or "variant"
+        if is_task or key == columns.fields.get("benchmark"):
+            both = " ".join(flag("task", sheet.titles[other]) for other in (*columns.tasks, key))
+            apart = f"If they are different tasks, give {both}"
+        else:
+            role = "model" if key.startswith("@") and "model" not in columns.settings else f"set.{name}"
+            apart = f"If they are different entries, give {flag(role, title)}"
+        shown = some(repr(value[:20]) for value in values)
+        remedy = f"{apart}; if repeats, {flag('ignore', title)}."
+        raise refuse(sheet.path, f"has rows of one task that differ in {title!r} ({shown})", remedy)
+
+
+def _levels(tasks: dict[str, list[dict[str, str]]], key: str, is_task: bool) -> list[str]:
+    """A setting takes the same few values on task after task, which a measurement does not."""
+    cells = [sorted(row[key] for row in rows) for rows in tasks.values() if len(rows) > 1]
+    if is_task:
+        return next((sorted(set(own)) for own in cells if own[0] != own[-1]), [])
+    is_number = all(c.lower() in UNKNOWN or rough_score(c, key) is not None for own in cells for c in own)
+    patterns = Counter(tuple(own if is_number else dict.fromkeys(own)) for own in cells)
+    mixed = Counter({pattern: times for pattern, times in patterns.items() if pattern[0] != pattern[-1]})
+    if not mixed:
+        return []
+    pattern, times = mixed.most_common(1)[0]
+    if times == 1:
+        elsewhere = {row[key] for rows in tasks.values() if len(rows) == 1 for row in rows}
+        is_level = (
+            len(cells) == 1 and not is_number and (len(tasks) == 1 or not elsewhere.isdisjoint(pattern))
+        )
+    else:
+        is_level = 3 * times >= (2 if is_number else 1) * len(cells)
+    return sorted(set(pattern)) if is_level else []

@@ -1,0 +1,145 @@
+"""Brings any table to one episode a row. A wide one has models, tasks or runs for headings."""
+
+import re
+from dataclasses import replace
+
+from runner.importers.base import Options
+from runner.importers.table.cells import holds, rough_score
+from runner.importers.table.choices import Choices, flag
+from runner.importers.table.columns import Columns, read_columns
+from runner.importers.table.headings import (
+    ACROSS,
+    CORNER,
+    KEY,
+    MEASURES,
+    bare_name,
+    has_word,
+    is_percentage,
+    lower_is_better,
+)
+from runner.importers.table.scores import check_score, find_score, possible_scores
+from runner.importers.table.totals import TOTAL
+from runner.records.problems import InputError, refuse, some
+from runner.records.sheets import Sheet
+
+_HEADING, _CELL = "@heading", "@cell"
+_RUN = re.compile(r"(run|trial|seed|attempt|repeat|rep|epoch)_?\d+")
+_MODEL = re.compile(
+    r"(gpt|claude|opus|sonnet|haiku|gemini|gemma|llama|qwen|mistral|mixtral|deepseek|grok|kimi|glm|phi)\d*o?|o[134]"
+)
+_METRIC = re.compile(r"scores?|precision|recall|f1|em|acc|accuracy|bleu|rouge|judge|tokens|rate|pass|correct")
+
+
+def as_episodes(sheet: Sheet, choices: Choices, options: Options) -> tuple[Sheet, Columns, str]:
+    """The rows, their columns, and a sentence on how they were read."""
+    columns = read_columns(sheet, choices)
+    if len(across := choices.across()) > 1 or (across and "score" in columns.fields):
+        raise refuse(sheet.path, f"can be read with {ACROSS} for one role only, and no score", "Drop a flag.")
+    if across:
+        return _unfold(sheet, columns, across[0])
+    if not (score := find_score(sheet, columns)):
+        if role := _evident_role(sheet, columns, options):
+            return _unfold(sheet, columns, role)
+        raise _ask(sheet, columns)
+    check_score(sheet, score)
+    columns.fields = {role: key for role, key in columns.fields.items() if key != score} | {"score": score}
+    if not columns.tasks:
+        keys = [key for key in columns.unread if key.startswith(KEY)]
+        if len(keys) != 1:
+            raise _ask(sheet, columns)
+        columns.tasks = keys
+    columns.unread = [key for key in columns.unread if key not in (score, *columns.tasks)]
+    return sheet, columns, f"Scored the column {sheet.titles[score]!r}."
+
+
+def _evident_role(sheet: Sheet, columns: Columns, options: Options) -> str | None:
+    """What the headings are, where the table can be read in one way only."""
+    keys = [key for key in columns.unread if not TOTAL.fullmatch(sheet.titles[key])]
+    scores = {key: cells for key in keys if (cells := holds(sheet, "score", key))}
+    if len(scores) < 2:
+        return None
+    if not columns.tasks:
+        # Fractions could as well be whole benchmarks' scores, or metrics.
+        is_pass_or_fail = all(set(cells.values()) <= {0, 1, None} for cells in scores.values())
+        names_entries = columns.settings.keys() & {"model", "agent"}
+        is_plain = len(scores) == len(keys) and not any(has_word(key, _METRIC) for key in keys)
+        return "task" if is_pass_or_fail and names_entries and is_plain else None
+    if all(_RUN.fullmatch(bare_name(key)) for key in scores):
+        return "run"
+    if "model" in {*columns.settings, *options.settings}:
+        return None
+    if any(has_word(key, _METRIC) or lower_is_better(key) for key in scores):
+        return None
+    return "set.model" if 2 * sum(has_word(key, _MODEL) for key in scores) >= len(scores) else None
+
+
+def _unfold(sheet: Sheet, columns: Columns, role: str) -> tuple[Sheet, Columns, str]:
+    """An empty cell is a task that was not played. A row's cost or tokens belong to no one episode."""
+    keys = [key for key in columns.unread if not key.startswith("@") and _is_mostly_scores(sheet, key)]
+    if not keys or not (columns.tasks or role == "task"):
+        raise _ask(sheet, columns)
+    spread = set(keys)
+    rows, places = dict[int, dict[str, str]](), dict[int, str]()
+    for line, row in sheet.rows.items():
+        shared = {key: cell for key, cell in row.items() if key not in spread}
+        for key in filter(row.get, keys):
+            is_bare = is_percentage(key) and row[key][-1].isdigit()
+            places[len(rows)] = f"{sheet.place(line)}, {sheet.titles[key]}"
+            rows[len(rows)] = shared | {_HEADING: sheet.titles[key], _CELL: row[key] + "%" * is_bare}
+    name = role.removeprefix("set.")
+    titles = {key: title for key, title in sheet.titles.items() if key not in spread}
+    titles |= {_HEADING: name, _CELL: "score"}
+    measures = [columns.fields.pop(field) for field in MEASURES if field in columns.fields]
+    columns.unread = [key for key in columns.unread if key not in spread] + measures
+    columns.fields["score"] = _CELL
+    if role == "task":
+        columns.tasks.append(_HEADING)
+    elif role == "run":
+        columns.runs.insert(0, _HEADING)
+    elif role.startswith("set.") and name not in columns.settings:
+        columns.settings[name] = _HEADING
+    elif role == "benchmark":
+        columns.fields[role] = _HEADING
+    else:
+        remedy = "They can be tasks, runs, benchmarks, or a setting that has no column."
+        raise refuse(sheet.path, f"cannot take its headings as the {name}", remedy)
+    reading = f"Scored one column for each {name}: {some(sheet.titles[key] for key in keys)}."
+    return replace(sheet, keys=list(titles), titles=titles, rows=rows, places=places), columns, reading
+
+
+def _is_mostly_scores(sheet: Sheet, key: str) -> bool:
+    """One bad cell must refuse the table, and not drop its column."""
+    numbers = [rough_score(row[key], key) is not None for row in sheet.rows.values() if row[key]]
+    return bool(holds(sheet, "score", key)) or 2 * sum(numbers) >= max(len(numbers), 1)
+
+
+def _ask(sheet: Sheet, columns: Columns) -> InputError:
+    """A refusal with the flags for each way to read the table."""
+    score = columns.fields.get("score")
+    scores = possible_scores(sheet, columns.unread)
+    names = [key for key in columns.unread if key not in scores and key != score] or columns.unread
+    names.sort(key=lambda key: not key.startswith((KEY, CORNER)))
+    scored = " or ".join(flag("score", sheet.titles[key]) for key in scores[:3])
+    listed = f"Its columns are {some(sheet.titles.values(), 12)}."
+    if score:
+        tasks = " or ".join(flag("task", sheet.titles[key]) for key in names[:3] if key != score)
+        remedy = (
+            f"Choose with {tasks}." if tasks else "It needs a row for each task, not only overall scores."
+        )
+        return refuse(sheet.path, "has no column of tasks", remedy)
+    if not scores:
+        remedy = f"{listed} Give {flag('score', 'HEADING')} for one from 0 to 1 where higher is better."
+        return refuse(sheet.path, "has no column of scores", remedy)
+    first = sheet.titles[names[0]] if names[0] not in scores else None
+    task = "" if columns.tasks else flag("task", first or "HEADING") + " "
+    model = f"{flag('model', first)} " if first and "model" not in columns.settings else ""
+    readings = [f"If one is the score, give {task}{'and ' if task else ''}{scored}."]
+    if len(scores) > 1 and (columns.tasks or first):
+        role = "agent" if "model" in columns.settings else "model"
+        readings.append(
+            f"If they are {role}s, {task}{flag(role, ACROSS)}; if runs, {task}{flag('run', ACROSS)}."
+        )
+    if len(scores) > 1 and not columns.tasks:
+        readings.append(f"If they are tasks, {model}{flag('task', ACROSS)}.")
+    cause = f"does not say what it holds under {some(sheet.titles[key] for key in scores)}"
+    return refuse(sheet.path, cause, " ".join(readings))

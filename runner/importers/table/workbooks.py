@@ -1,0 +1,73 @@
+"""Reads Excel and OpenDocument workbooks."""
+
+import io
+from datetime import timedelta
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from runner.importers.table.choices import flag
+from runner.importers.table.headings import CORNER, SHEET
+from runner.records.files import MB, read_bytes
+from runner.records.problems import refuse, some
+from runner.records.sheets import IsHeader, Sheet, check_size, sheet_in_rows
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+MAX_WORKBOOK_BYTES = 20 * MB
+
+Grid = list[list[str]]
+
+
+def read_grids(path: Path, chosen: list[str]) -> dict[str, Grid]:
+    """The cells of the chosen sheets, or of all that are not hidden, by the sheet's name."""
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path, MAX_WORKBOOK_BYTES)))
+        if unknown := [name for name in chosen if name not in book.sheet_names]:
+            raise refuse(path, f"has no sheet named {unknown[0]!r}", f"It has {some(book.sheet_names, 20)}.")
+        names = chosen or [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+        ]
+        return {name: _grid(path, book.get_sheet_by_name(name)) for name in names}
+    except CalamineError as error:
+        remedy = 'Save it again without a password, or as "CSV UTF-8".'
+        raise refuse(path, f"cannot be read as a workbook ({error})", remedy) from None
+
+
+def _grid(path: Path, sheet: CalamineSheet) -> Grid:
+    check_size(path, sheet.total_height, sheet.total_width)
+    grid = [[_cell(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
+    # A cell that is merged down several rows is true of each.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in grid[top + 1 : bottom + 1]:
+            row[left : left + 1] = grid[top][left : left + 1]
+    return grid
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, timedelta):
+        value = value.total_seconds()
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def sheet_in_grids(path: Path, grids: dict[str, Grid], is_header: IsHeader) -> Sheet | None:
+    """Sheets with the same headings are one table, with the sheet's name as one more column."""
+    found = {
+        name: sheet
+        for name, grid in grids.items()
+        if (sheet := sheet_in_rows(path, enumerate(grid, 1), is_header, CORNER)) and sheet.rows
+    }
+    if not found:
+        return None
+    first, *others = found.values()
+    if any(other.titles.keys() != first.titles.keys() for other in others):
+        flags = " or ".join(flag("sheet", name) for name in list(found)[:5])
+        raise refuse(path, "has several sheets of results with different columns", f"Choose with {flags}.")
+    rows, places = dict[int, dict[str, str]](), dict[int, str]()
+    for name, sheet in found.items():
+        for line, row in sheet.rows.items():
+            places[len(rows)] = f"{name}, row {line}"
+            rows[len(rows)] = row | {SHEET: name} if others else row
+    titles = first.titles | {SHEET: SHEET} if others else first.titles
+    return Sheet(path, ",", list(titles), titles, rows, places)
