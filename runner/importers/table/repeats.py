@@ -65,7 +65,9 @@ def keep_apart(sheet: Sheet, columns: Columns, entries: Entries, unread: list[st
             continue
         title = sheet.titles[key]
         name = re.sub(r"[^a-z0-9_]", "", bare_name(key)) or "variant"
-        if is_task or key == columns.fields.get("benchmark"):
+        if key == columns.fields.get("benchmark"):
+            apart = "If they are different benchmarks, leave out --benchmark"
+        elif is_task:
             both = " ".join(flag("task", sheet.titles[other]) for other in (*columns.tasks, key))
             apart = f"If they are different tasks, give {both}"
         else:

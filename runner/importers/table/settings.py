@@ -4,6 +4,7 @@ import re
 from unicodedata import normalize
 
 from runner.importers.table.cells import UNKNOWN
+from runner.importers.table.choices import flag
 from runner.importers.table.columns import Columns
 from runner.records.privacy import endpoint_digest, hidden, why_private
 from runner.records.problems import refuse
@@ -33,6 +34,10 @@ def read_settings(sheet: Sheet, line: int, columns: Columns, given: dict[str, Va
             cell = cell.replace(",", ".")
         if cell:
             own[name] = _publishable(name, cell)
+            if own[name] != cell and why_private(name, own[name]):
+                title = sheet.titles[column]
+                cause = f"has a column for a secret ({title}), and settings are published"
+                raise refuse(sheet.path, cause, f"Leave it out with {flag('ignore', title)}.")
     try:
         settings: dict[str, Value] = canonical(given | own)
     except ValueError as error:

@@ -27,6 +27,7 @@ _RUN = re.compile(r"(run|trial|seed|attempt|repeat|rep|epoch)_?\d+")
 _MODEL = re.compile(
     r"(gpt|claude|opus|sonnet|haiku|gemini|gemma|llama|qwen|mistral|mixtral|deepseek|grok|kimi|glm|phi)\d*o?|o[134]"
 )
+_NAMING = re.compile(r"id|idx|index|name|number|question|test|case|item|example")
 _METRIC = re.compile(r"scores?|precision|recall|f1|em|acc|accuracy|bleu|rouge|judge|tokens|rate|pass|correct")
 
 
@@ -113,24 +114,30 @@ def _is_mostly_scores(sheet: Sheet, key: str) -> bool:
     return bool(holds(sheet, "score", key)) or 2 * sum(numbers) >= max(len(numbers), 1)
 
 
+def _holds_names(sheet: Sheet, key: str) -> bool:
+    if key.startswith("@") or has_word(key, _NAMING):
+        return True
+    return any(row[key] for row in sheet.rows.values()) and not _is_mostly_scores(sheet, key)
+
+
 def _ask(sheet: Sheet, columns: Columns) -> InputError:
     """A refusal with the flags for each way to read the table."""
     score = columns.fields.get("score")
-    scores = possible_scores(sheet, columns.unread)
-    names = [key for key in columns.unread if key not in scores and key != score] or columns.unread
+    names = [key for key in columns.unread if key != score and _holds_names(sheet, key)]
     names.sort(key=lambda key: not key.startswith((KEY, CORNER)))
+    scores = [key for key in possible_scores(sheet, columns.unread) if key not in names]
     scored = " or ".join(flag("score", sheet.titles[key]) for key in scores[:3])
     listed = f"Its columns are {some(sheet.titles.values(), 12)}."
     if score:
-        tasks = " or ".join(flag("task", sheet.titles[key]) for key in names[:3] if key != score)
-        remedy = (
-            f"Choose with {tasks}." if tasks else "It needs a row for each task, not only overall scores."
-        )
-        return refuse(sheet.path, "has no column of tasks", remedy)
+        flags = [flag("task", sheet.titles[key]) for key in names[:3]]
+        if names[:2] == [KEY, f"{KEY}2"] and "model" not in columns.settings:
+            flags = [f"{flags[0]} {flag('model', names[1])}", f"{flags[1]} {flag('model', names[0])}"]
+        remedy = "It needs a row for each task, not only overall scores."
+        return refuse(sheet.path, "has no column of tasks", f"Give {' or '.join(flags)}." if flags else remedy)
     if not scores:
         remedy = f"{listed} Give {flag('score', 'HEADING')} for one from 0 to 1 where higher is better."
         return refuse(sheet.path, "has no column of scores", remedy)
-    first = sheet.titles[names[0]] if names[0] not in scores else None
+    first = sheet.titles[names[0]] if names else None
     task = "" if columns.tasks else flag("task", first or "HEADING") + " "
     model = f"{flag('model', first)} " if first and "model" not in columns.settings else ""
     readings = [f"If one is the score, give {task}{'and ' if task else ''}{scored}."]

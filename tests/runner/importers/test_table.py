@@ -85,6 +85,7 @@ def test_a_spreadsheet_with_its_own_words(tmp_path):
         ("task,score\na,1", {"columns": {"task": "id"}}, "no column named 'id'. It has task, score"),
         ("model,score\na,1", {}, "a row for each task"),
         ("task,gpt-5,claude\na,1,1\nb,oops,0", {"columns": {"model": "*"}}, "line 3, gpt-5, score"),
+        (f"task,score,set.api_key\na,1,{KEY}", {}, "--column ignore=set.api_key"),
         ("task,score", {}, "holds no episodes"),
         ("", {}, "holds no table"),
         ("task,score\n,1\na,1", {}, "line 2, task: is empty"),
@@ -100,7 +101,7 @@ def test_refusals(tmp_path, text, options, message):
 
 
 def test_a_private_setting_is_never_shown(site):
-    site.write("in/t.csv", f"task,model,score,set.token\na,/home/ada/m,1,{KEY}\nb,/home/ada/m,1,{KEY}\n")
+    site.write("in/t.csv", f"task,model,score,set.extra\na,/home/ada/m,1,{KEY}\nb,/home/ada/m,1,{KEY}\n")
     site.write("in/bad.csv", "task,score\na,7\n")
     result = site.run("import", site.root / "in", "--benchmark", "demo", code=1)
     shown = result.output + str(contents(site.root / "results"))

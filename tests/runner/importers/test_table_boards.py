@@ -15,7 +15,6 @@ from runner.importers.base import Options
 from runner.records.problems import InputError
 
 CASES = Path(__file__).parents[2] / "cases/tables"
-OPENHANDS = Path("/work/shared/data/many-benchmarks/openhands-episodes.csv")
 M = "--set model=m"
 RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 
@@ -250,8 +249,7 @@ def test_any_file_is_read_or_refused_with_a_remedy(tmp_path_factory, value, text
             assert all(re.search(r"\w", problem.remedy) for problem in error.problems)
 
 
-@pytest.mark.skipif(not OPENHANDS.exists(), reason="The outside data is not here.")
-def test_openhands_needs_no_flag():
-    report = []
-    runs = [converted.run for converted in table.convert(OPENHANDS, OPENHANDS.name, Options(), report)]
+def test_openhands_needs_no_flag(data):
+    report, path = [], data / "many-benchmarks/openhands-episodes.csv"
+    runs = [converted.run for converted in table.convert(path, path.name, Options(), report)]
     assert (len(runs), len({run.benchmark for run in runs}), report) == (215, 5, [])
