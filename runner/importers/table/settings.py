@@ -14,8 +14,6 @@ from runner.records.sheets import Sheet
 LONGEST_SHOWN = 200
 _FRACTIONS = ("temperature", "top_p")
 _SIZES = ("max_tokens", "context_window", "timeout", "memory_mb", "storage_mb")
-# Unlike a path or an address, this is published whatever it looks like.
-_PLAIN_NAME = re.compile(r"[^\W\d][\w+() -]*(\.\d[\w+() -]*)*(/[\w.+-]+)?")
 
 
 def read_settings(sheet: Sheet, line: int, columns: Columns, given: dict[str, Value]) -> dict[str, Value]:
@@ -51,6 +49,4 @@ def read_settings(sheet: Sheet, line: int, columns: Columns, given: dict[str, Va
 def _publishable(name: str, cell: str) -> str:
     if name == "endpoint" and not cell.startswith("sha256:") and set(cell) & set(":/."):
         return endpoint_digest(cell)
-    if name in ("agent", "model") and len(cell) <= LONGEST_SHOWN and _PLAIN_NAME.fullmatch(cell):
-        return cell
     return hidden(cell) if why_private(name, cell) or "://" in cell or len(cell) > LONGEST_SHOWN else cell

@@ -56,12 +56,14 @@ def as_episodes(sheet: Sheet, choices: Choices, options: Options) -> tuple[Sheet
 def _evident_role(sheet: Sheet, columns: Columns, options: Options) -> str | None:
     """What the headings are, where the table can be read in one way only."""
     keys = [key for key in columns.unread if not TOTAL.fullmatch(sheet.titles[key])]
-    scores = {key: cells for key in keys if (cells := holds(sheet, "score", key))}
+    scores = [key for key in keys if _is_mostly_scores(sheet, key)]
     if len(scores) < 2:
         return None
     if not columns.tasks:
         # Fractions could as well be whole benchmarks' scores, or metrics.
-        is_pass_or_fail = all(set(cells.values()) <= {0, 1, None} for cells in scores.values())
+        is_pass_or_fail = all(
+            (cells := holds(sheet, "score", key)) and set(cells.values()) <= {0, 1, None} for key in scores
+        )
         names_entries = columns.settings.keys() & {"model", "agent"}
         is_plain = len(scores) == len(keys) and not any(has_word(key, _METRIC) for key in keys)
         return "task" if is_pass_or_fail and names_entries and is_plain else None
@@ -77,6 +79,7 @@ def _evident_role(sheet: Sheet, columns: Columns, options: Options) -> str | Non
 def _unfold(sheet: Sheet, columns: Columns, role: str) -> tuple[Sheet, Columns, str]:
     """An empty cell is a task that was not played. A row's cost or tokens belong to no one episode."""
     keys = [key for key in columns.unread if not key.startswith("@") and _is_mostly_scores(sheet, key)]
+    keys = [key for key in keys if role == "task" or not lower_is_better(key)]
     if not keys or not (columns.tasks or role == "task"):
         raise _ask(sheet, columns)
     spread = set(keys)
@@ -133,7 +136,9 @@ def _ask(sheet: Sheet, columns: Columns) -> InputError:
         if names[:2] == [KEY, f"{KEY}2"] and "model" not in columns.settings:
             flags = [f"{flags[0]} {flag('model', names[1])}", f"{flags[1]} {flag('model', names[0])}"]
         remedy = "It needs a row for each task, not only overall scores."
-        return refuse(sheet.path, "has no column of tasks", f"Give {' or '.join(flags)}." if flags else remedy)
+        return refuse(
+            sheet.path, "has no column of tasks", f"Give {' or '.join(flags)}." if flags else remedy
+        )
     if not scores:
         remedy = f"{listed} Give {flag('score', 'HEADING')} for one from 0 to 1 where higher is better."
         return refuse(sheet.path, "has no column of scores", remedy)
