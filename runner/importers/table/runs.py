@@ -102,9 +102,9 @@ def _episodes(sheet: Sheet, columns: Columns) -> dict[int, Episode]:
             problems += error.problems
     if problems:
         raise InputError(*problems)
-    episodes = {}
+    episodes, redactor = {}, Redactor()
     for line, row in sheet.rows.items():
-        if not (task := columns.task(row)):
+        if not (task := redactor.name(columns.task(row), sheet.path)):
             raise sheet.mistake(line, columns.tasks[0], "Name the task, or remove the row.")
         known: dict[str, Any] = {field: cells[line] for field, cells in values.items() if line in cells}
         if known.get("outcome", "finished") == "finished":

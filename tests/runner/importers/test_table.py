@@ -100,8 +100,10 @@ def test_refusals(tmp_path, text, options, message):
         read(tmp_path / "t.csv", text, **options)
 
 
-def test_a_private_setting_is_never_shown(site):
-    site.write("in/t.csv", f"task,model,score,set.extra\na,/home/ada/m,1,{KEY}\nb,/home/ada/m,1,{KEY}\n")
+def test_a_private_path_or_setting_is_never_shown(site):
+    site.write(
+        "in/t.csv", f"task,model,score,set.extra\n/home/ada/a,/home/ada/m,1,{KEY}\nb,/home/ada/m,1,{KEY}\n"
+    )
     site.write("in/bad.csv", "task,score\na,7\n")
     result = site.run("import", site.root / "in", "--benchmark", "demo", code=1)
     shown = result.output + str(contents(site.root / "results"))
