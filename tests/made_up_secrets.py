@@ -9,6 +9,7 @@ _FORMS = (
     ("TAVILY_API_KEY=tvly-{}", 32, MIXED),
     ("see tvly-dev-{} there", 32, MIXED),
     ("export GITHUB_TOKEN={}", 40, HEX),
+    ("API_KEY_FOR_SEARCH={}", 32, HEX),
     ("WANDB_KEY={}", 40, HEX),
     ("DB_PASSWORD={}", 14, MIXED),
     ("DB_PASSWORD={}", 12, string.ascii_lowercase),

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 
 from runner.records.leaks.base import KEY, PASSWORD, REDACTED, Finder, Leak, end_of_wrapped, is_random
-from runner.records.leaks.names import is_stand_in, kind_of_value, secrecy
+from runner.records.leaks.names import VARIANTS, is_stand_in, kind_of_value, secrecy
 
 _COLOUR = r"(?:\x1b\[[\d;]*[mK])*"
 _ENDING = (
     r"(?i:keys?|key[-_](?:id|base|data)|token|secrets?|pass(?:words?|wd|phrase|code)?|pwd|_pw|_pat|auth|jwt"
-    r"|authorization|credentials?|creds|sig|signature)(?:_?\d+)?"
+    r"|authorization|credentials?|creds|sig|signature)"
+    rf"(?:_(?i:{VARIANTS}))?(?:_?\d+)?"
 )
 _NAME = re.compile(r"(?:\\[nrt]|\[[\d;]*[mK]|%[0-9A-F]{2})?([\w.-]+)$", re.ASCII)
 _BETWEEN = re.compile(
@@ -18,8 +19,15 @@ _BETWEEN = re.compile(
     r"""|\s+value: +|(?<=["']), ?(?:\\*"value\\*": ?)?(?=\\*["'])|>| is:? |[ \t]+(?:\\\n\s*)?)"""
     rf"""{_COLOUR}(?:[bru]?(?P<quote>\\*["'`]))?(?P<scheme>(?i:bearer|basic|token) )?"""
 )
+_IN_A_QUERY = {"token": "?token", "key": "token"}
 _BARE = re.compile(r"""(?:(?!\\[nrt"'])[^\s"'`\x1b]){1,8000}""")
-_CODE = re.compile(r"[-*&!@]*[A-Za-z_][\w.]*(?:[(\[<{].*|(?:\?\.|->|::).*|\.[A-Za-z_]+\W*)|[(\[{<|/\\].*")
+_CODE = re.compile(
+    r"[-*&!@]*[A-Za-z_][\w.]*(?:[(\[<{].*|(?:\?\.|->|::).*|\.[A-Za-z_]+(?:\W*|[),].*))|[(\[{<|/\\].*"
+)
+_EXPRESSION = re.compile(
+    r"[a-z_.]+[(\[].*|[A-Za-z_.]+\(\W*|[a-z_]{2,}(?:\.[a-z_]+)*\.(?:[a-z_]+|[A-Z_]+)|[(\[{<|\\].*"
+)
+"""What `API_KEY=` may be followed by in a program, such as `os.getenv(` or `settings.API_KEY`."""
 _PROSE = re.compile(
     r"(?i).*(ed|ing|ly|ion|ble|ent|ect|lid)|.*(pass|secret|token|key|auth|cred|hash|cert|str|byte|bool|char).*"
 )
@@ -33,7 +41,7 @@ def _named(text: str, start: int, end: int) -> Iterator[Leak]:
     before = text[max(0, name.start(1) - 40) : name.start(1)].rpartition("\n")[2]
     is_query = before.endswith(("?", "&", "&amp;"))
     is_api_key = name[1].lower() == "key" and before.lower().endswith("api ")
-    called = "api_key" if is_api_key else "token" if is_query and name[1] == "key" else name[1]
+    called = "api_key" if is_api_key else _IN_A_QUERY.get(name[1], name[1]) if is_query else name[1]
     sign, quote, first = between["sign"], between["quote"], between.end()
     if not secrecy(called) or text.startswith(REDACTED, first):
         return
@@ -85,7 +93,7 @@ def _is_literal(value: str, kind: str, is_shell: bool, sign: str, after: str) ->
     """Without quotes, a value may be code or prose: `token=self.token`, `password: required`."""
     if kind == KEY and len(value) >= 20 and re.fullmatch(r"[\w+/=-]+|.*[A-Za-z\d]{20}[\w.=-]*", value):
         return bool(re.search(r"\d", value)) or not re.search(r"[a-z]_[a-z]", value)
-    if _CODE.fullmatch(value) and not (kind == KEY and is_shell and "(" not in value and "[" not in value):
+    if (_EXPRESSION if is_shell else _CODE).fullmatch(value):
         return False
     if is_shell:
         return after not in (",", ")") or kind == KEY
@@ -117,7 +125,10 @@ def _after(sign: str, value: str) -> Finder:
 
 
 FINDERS = (
-    Finder(_ENDING + r"""[=:"'`\\\]>*%\x1b \t\n]""", _named),
+    Finder(
+        rf"(?:(?:TOKEN|SECRET|PASSWORD|API_?KEY)_[A-Z_\d]+|{_ENDING})" + r"""[=:"'`\\\]>*%\x1b \t\n]""",
+        _named,
+    ),
     _after("://", r"""([^\s/:@"']{0,100}:[^\s/"']{1,200}|[\w-]{20,200})@"""),
     _after("[Bb]earer ", r"(?=[\w.~+/=-]*\d)([\w.~+/=-]{20,})"),
     _after("(?i:authorization): Basic ", r"([A-Za-z0-9+/]{8,}=*)"),

@@ -10,6 +10,9 @@ from runner.records.model import plain_key
 Secrecy = Literal["password", "secret", "perhaps"]
 """A password may be any text. A secret has no spaces. What is perhaps one must also look random."""
 
+VARIANTS = "prod|production|dev|test|staging|live|old|new|backup|value|b64|base64"
+"""`DB_PASSWORD_PROD` is as secret as `DB_PASSWORD`."""
+
 _PASSWORD = re.compile(
     r".*pass_?(word|wd|phrase|code)s?|(.+_)?(db|pg|mysql|redis|smtp|admin|root|user)_?(pass|pwd?)|sshpass"
 )
@@ -22,6 +25,9 @@ _PERHAPS = re.compile(
     r".*token|(.*_)?(auth|authorization|credentials?|creds|cookie|pass|pwd|(github|gh|gitlab|azure|devops)_pat|jwt|sig"
     r"|amz_signature|client_key_data|(openai|anthropic|azure|wandb|app|client|service|functions)_?key)"
 )
+_VARIANT = re.compile(rf"(_({VARIANTS}))?_?\d*$")
+_VARIABLE = re.compile(r".*_key|(.*_)?(token|secret|password|api_?key)_.*")
+_ABOUT_ONE = re.compile(r"_(ids?|name|file|path|dir|ur[il]|arn|type|header|prefix|re|regex|pattern|chars)$")
 _NOT_SECRET = re.compile(
     r"(.*_)?((eos|bos|pad|unk|sep|cls|mask|stop|start|end|page|next|continuation|per|first|last)_?token"
     r"|(public|pub|gpg|cache|primary|foreign|sort|partition|idempotency|object|s3)_?key|public_?key_?token"
@@ -40,16 +46,19 @@ _SAYS_SECRET = re.compile(r"(?i)pass_?(word|wd|phrase)|secret|token|key|credenti
 
 @lru_cache(4096)
 def secrecy(name: str) -> Secrecy | None:
-    plain = re.sub(r"_?\d+$", "", plain_key(name.rpartition(".")[2]).strip("_"))
+    plain = _VARIANT.sub("", plain_key(name.rpartition(".")[2]).strip("_"))
     if _NOT_SECRET.fullmatch(plain):
         return None
+    if name in ("--token", "?token", "TOKEN"):
+        return "secret"
     if _PASSWORD.fullmatch(plain):
         return "password"
     if _SECRET.fullmatch(plain) or plain_key(name).endswith("api.key"):
         return "secret"
     if name.isupper() and plain.endswith(("_token", "_pwd")):
         return "secret"
-    return "perhaps" if _PERHAPS.fullmatch(plain) or (name.isupper() and plain.endswith("_key")) else None
+    is_variable = name.isupper() and _VARIABLE.fullmatch(plain) and not _ABOUT_ONE.search(plain)
+    return "perhaps" if is_variable or _PERHAPS.fullmatch(plain) else None
 
 
 def is_stand_in(value: str) -> bool:
@@ -87,4 +96,5 @@ def _names_a_secret(name: str, value: str) -> bool:
     if plain_key(value) in plain_key(name) and _SAYS_SECRET.search(value):
         return len(value) > 6 or plain_key(value) == plain_key(name)
     is_variable = value.isupper() and "_" in value
-    return bool(_SAYS_SECRET.search(value)) and (is_variable or " " in value.strip())
+    words = [found[0].lower() for found in _SAYS_SECRET.finditer(value)]
+    return bool(words) and (is_variable or (" " in value.strip() and any(w in name.lower() for w in words)))

@@ -21,7 +21,7 @@ _ROOT = re.compile(
 _USER = re.compile(r"[A-Z][\w.-]*(?: [A-Z][\w.-]*){1,2}(?=[\\/])|[\w][\w.@-]*(?<![.-])")
 _NOBODY = re.compile(
     r"(?i).*\.(html?|php|aspx?|[jt]sx?|css|py|md|txt|json|ya?ml|png|jpe?g|svg|vue|sh|log|csv|xml|rb|go)"
-    r"|Shared|Public|Default|linuxbrew|\d+"
+    r"|Shared|Public|Default|linuxbrew|index|about|dashboard|login|profile|settings|\d+"
 )
 
 _NETWORKS = tuple(

@@ -16,6 +16,7 @@ hf_hub_download_with_retries_v2 hf_XLMRobertaForSequenceClassification xai-grok-
 sk-learn-pipeline-GridSearchCV-2024 risk-assessment-2024-Q1-final-version fw_update_2024_03_01_rollback
 client = Client(api_key=api_key, password=password, token=self.token, secret=config.secret)
 api_key = os.environ["OPENAI_API_KEY"]
+Client(authkey=handle.authkey).close()
 API_KEY=os.getenv("API_KEY")
 def login(password: str, api_key: Optional[str] = None, secret: bytes = b""):
 password = input("Password: ").strip() + prompt("Token: ")
@@ -28,6 +29,7 @@ The password is wrong, and the secret sauce is a key part.
 {"token": "Hello", "key": "name", "password": null, "api_key": "", "secret": "Enter the secret"}
 {"session_id": "003e29e7-4ab1-4eb8-b2cb-ad99f683da12", "cache_key": "003e29e74ab14eb8b2cbad99f683da12"}
 PWD=/app/build OLDPWD=/ PASSWORD_FILE=/run/secrets/db API_KEY=/run/secrets/key
+SECRET_NAME=my-app-db TOKEN_LIMIT=128000 API_KEY=settings.API_KEY TOKEN_URL=https://a.test/t
 --- PASS: TestParse2 (0.00s)
 nvidia-curand-cu12==10.3.2.106 nvidia_curand_cu12-10.3.5.147-py3 10.0.19041.1 10.0.0.0/8 127.0.0.1 8.8.8.8
 threading.local() self.internal .env.local jdk.internal.misc http://host.docker.internal:8000
@@ -53,6 +55,10 @@ def test_no_secret_is_left_and_a_second_pass_changes_nothing(seed):
     ("text", "clean"),
     [
         ("DB_PASSWORD=hunter2 ./run", "DB_PASSWORD=[redacted] ./run"),
+        ("DB_PASSWORD_PROD=s3cret.Pass", "DB_PASSWORD_PROD=[redacted]"),
+        ("DB_PASSWORD=Sup3r(Secret)9", "DB_PASSWORD=[redacted]"),
+        ('{"password": "My Secret Pass"}', '{"password": "[redacted]"}'),
+        ("/a?token=letmein123&b=1 --token let-me-in", "/a?token=[redacted]&b=1 --token [redacted]"),
         ("password: correct-horse-battery", "password: [redacted]"),
         ("connect(password='tiger', port=1)", "connect(password='[redacted]', port=1)"),
         ("ls /home/ann.lee/a /home/bob.", "ls /home/[user]/a /home/[user]."),
