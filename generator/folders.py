@@ -3,12 +3,11 @@
 import ctypes
 import os
 import shutil
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from runner.records.folders import locked, site_lock, work_folder
+from runner.records.folders import changing, work_folder
 from runner.records.problems import refuse, some
 
 MARKER = ".proofboard-build"
@@ -28,7 +27,7 @@ def replacing_public(root: Path) -> Iterator[Path]:
     public, work = root / "public", work_folder(root)
     new, old = work / "new-public", work / "old-public"
     _foreign_names(public)
-    with locked(site_lock(root, "build"), if_held=_announce_wait):
+    with changing(root):
         _tidy(public, new, old)  # After a build that was killed.
         try:
             new.mkdir()
@@ -42,10 +41,6 @@ def replacing_public(root: Path) -> Iterator[Path]:
                 new.rename(public)
         finally:
             _tidy(public, new, old)
-
-
-def _announce_wait() -> None:
-    print("Waiting for another build of this site.", file=sys.stderr, flush=True)
 
 
 def _tidy(public: Path, new: Path, old: Path) -> None:

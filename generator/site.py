@@ -1,7 +1,6 @@
 """Opens a site: its content, its curated runs and the database of metrics over them."""
 
 import tempfile
-from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -10,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from generator.checks.claims import false_marks
+from generator.checks.survey import list_folders
 from generator.content.curation import CuratedRun
 from generator.content.files import Content, read_content
 from generator.content.prices import Prices, Purchase
@@ -17,6 +18,7 @@ from generator.metrics.rulings import apply_rulings
 from generator.reading import results
 from generator.reading.cache import Cache
 from generator.workers import Workers
+from runner.records.copies import find_copies
 from runner.records.labels import label_conflicts
 from runner.records.problems import InputError, Problem, errors_in
 from runner.records.rates import Rates
@@ -52,19 +54,29 @@ def open_site(
     *,
     fills_cache: bool = False,
     without: Container[str] = (),
+    only: Container[str] | None = None,
+    newest: Container[str] = (),
+    tolerant: bool = False,
     output: Path | None = None,
     chore: Callable[[], object] = lambda: None,
 ) -> Iterator[Site]:
     """Raises InputError with every problem in the site, warnings too, if any of them is an error.
 
-    `without` names runs to leave unread, as `results/<benchmark>/<run id>`. `chore` is done while DuckDB
-    loads the episodes.
+    With `tolerant`, errors that forbid publishing but not measuring, such as a copied run, are listed among
+    the site's warnings instead.
+
+    `without` names runs to leave unread, as `results/<benchmark>/<run id>`. `only` names the benchmarks
+    to read. Of two copies, one in `newest` is blamed. `chore` is done while DuckDB loads the episodes.
     """
     problems: list[Problem] = []
     content = read_content(root, problems)
+    too_large: set[str] = set()
     paths = results.find_runs(root, problems)
-    if without:
-        paths = [path for path in paths if f"results/{results.name_of(path)}" not in without]
+    faults: list[Problem] = []
+    list_folders(root, faults, too_large)
+    folders = {path: f"results/{results.name_of(path)}" for path in paths}
+    paths = [path for path, name in folders.items() if name not in without and name not in too_large]
+    paths = [path for path in paths if only is None or path.parent.parent.name in only]
     with ExitStack() as stack:
         if not errors_in(problems):
             stack.enter_context(site_patterns(root))
@@ -79,14 +91,16 @@ def open_site(
             database = stack.enter_context(Database(scratch))
             batches = reading()
             stored = [run for batch in batches for run in batch.runs]
-            runs = [content.curation.apply(run.record) for run in stored]
+            runs = content.curation.apply([run.record for run in stored])
             problems += (problem for batch in batches for problem in batch.problems)
             problems += _check_across_runs(content, runs, paths)
-            if len(runs) == len(paths) and not without:
-                problems += content.curation.unused_rules(runs)
+            faults += find_copies((run.fingerprint for run in stored), newest)
+            faults += (fault for run in runs for fault in false_marks(_file_of(run), run.record))
+            if is_whole := len(runs) == len(folders):
+                faults += content.curation.unused_rules(runs)
             problems = [problem.inside(root) for problem in problems]
             if errors_in(problems):
-                raise InputError(*problems)
+                raise InputError(*dict.fromkeys((*problems, *faults)))
 
             _apply_rules(content, stored, runs)
             looking_up = workers.start(partial(_look_up, content.prices, _purchases(stored, runs), cache))
@@ -98,16 +112,24 @@ def open_site(
             rates, near_misses = looking_up()
             database.load_prices(rates)
         problems += near_misses
-        problems += apply_rulings(database, content.curation.rulings, runs)
+        in_vain = apply_rulings(database, content.curation.rulings, runs)
+        problems += (*faults, *(in_vain if is_whole else ()))
+        if errors_in(problems) and not tolerant:
+            raise InputError(*problems)
         database.seal(output)
         if fills_cache:
             cache.keep_only(("site", *map(results.name_of, paths)))
         yield Site(root, content, runs, database, problems, cache, [run.digest for run in stored])
 
 
+def _file_of(run: CuratedRun) -> str:
+    return f"results/{run.record.benchmark}/{run.record.id}/run.json"
+
+
 def _expected(content: Content, benchmark: str) -> results.Expected:
-    tasks = {task.name: task.digest for task in content.benchmarks[benchmark].tasks}
-    return results.Expected(tasks, content.references.get(benchmark, {}), content.markers_of(benchmark))
+    described, references = content.benchmarks[benchmark], content.references.get(benchmark, {})
+    is_strict = described.allowance is None
+    return results.Expected(described.digests, is_strict, references, content.markers_of(benchmark))
 
 
 def _look_up(
@@ -147,15 +169,4 @@ def _check_across_runs(content: Content, runs: list[CuratedRun], paths: list[Pat
             f"Correct the folder's name, or write content/benchmarks/{name}.yaml with `tasks: [a, b, ...]`."
         )
         yield Problem(f"results/{name}", "has no benchmark file", remedy)
-    copies = defaultdict(list)
-    for run in runs:
-        if (source := run.record.source) and source.job:
-            copies[
-                run.record.benchmark, run.entry_id, source.job, source.attempt, run.record.started_at
-            ].append(run)
-    for (benchmark, *_), (first, *others) in copies.items():
-        for other in others:
-            if other.record.settings == first.record.settings:
-                cause = f"is the same job and attempt as {first.record.id}"
-                yield Problem(f"results/{benchmark}/{other.record.id}", cause, "Delete one of the two.")
     yield from label_conflicts((run.record.benchmark, run.entry_id, run.record.labels) for run in runs)

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from generator.starter import start_site
 from runner.records.files import MAX_JSON_BYTES, read_text, write_atomically
+from runner.records.folders import changing
 from runner.records.problems import InputError, Problem, count, refuse, some
 
 MANIFEST = "proofboard-snapshot.sha256"
@@ -68,18 +69,25 @@ def is_snapshot(folder: Path) -> bool:
 def restore(folder: Path, site: Path) -> Restored:
     """From an unpacked snapshot. Writes nothing unless every sum is right and nothing would be lost."""
     sums = _checked_sums(folder)
+    _changes(folder, site, sums)  # A snapshot that is refused leaves not even a lock behind.
+    with changing(site):
+        missing, unwanted = _changes(folder, site, sums)
+        for name in missing:
+            write_atomically(site / name, (folder / name).read_bytes())
+        for name in unwanted:
+            (site / name).unlink()
+    return Restored(list(sums), set(missing))
+
+
+def _changes(folder: Path, site: Path, sums: dict[str, str]) -> tuple[list[str], set[str]]:
+    """The files to write, and those to delete so that a fresh site ends up as the one exported."""
     present = _data_files(site)
     untouched = _as_init_wrote_them(site, present)
     missing = [name for name in sums if not _holds(site / name, sums[name])]
     if blocked := [name for name in missing if name not in untouched and not _is_free(site, name)]:
         cause = f"would replace {count(len(blocked), 'file')} of this site ({some(blocked)})"
         raise refuse(folder, cause, "Import it into a new site from `proofboard init`, or move those away.")
-    for name in missing:
-        write_atomically(site / name, (folder / name).read_bytes())
-    if untouched.issuperset(present):  # A fresh site ends up as the one exported, with nothing added.
-        for name in untouched - sums.keys():
-            (site / name).unlink()
-    return Restored(list(sums), set(missing))
+    return missing, untouched - sums.keys() if untouched.issuperset(present) else set()
 
 
 def runs_among(names: list[str]) -> list[str]:

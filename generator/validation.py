@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from generator.checks import check_files, merged
+from generator.checks.files import check_files, merged
 from generator.metrics.boards import read_boards
 from generator.site import Site, open_site
+from generator.submission.benchmarks import misnamed_benchmarks
 from generator.submission.git import changes_since
 from generator.submission.review import Review, review_boards
 from generator.submission.scope import new_runs, refusals
@@ -27,7 +28,7 @@ class Validation:
 def validate_site(root: Path) -> Validation:
     found, runs = check_files(root), None
     try:
-        with open_site(root, without=found.too_large) as site:
+        with open_site(root, without=found.too_large, tolerant=True) as site:
             problems, runs = [*site.warnings, *_breaches(site)], len(site.runs)
     except InputError as error:
         problems = list(error.problems)
@@ -49,20 +50,21 @@ def _breaches(site: Site) -> list[Problem]:
 def validate_submission(root: Path, base: str, summary_file: Path | None) -> Validation:
     changes = changes_since(root, base, ignored=summary_file)
     submitted, refused = new_runs(changes), refusals(changes)
-    found, runs = check_files(root, submitted), None
+    found, runs = check_files(root), None
     doubts = [replace(d, severity="error") if d.file in changes.added else d for d in found.doubts]
     reviews: list[Review] = []
     try:
-        with open_site(root, without=found.too_large) as site:
+        with open_site(root, without=found.too_large, newest=submitted, tolerant=True) as site:
             reviews, runs = review_boards(site, submitted), len(site.runs)
             problems = [*site.warnings, *(problem for review in reviews for problem in review.problems())]
     except InputError as error:
         problems = list(error.problems)
+    refused += misnamed_benchmarks(root, changes)
 
     # Without its new runs the site is what was merged, unless the submission has tampered with that.
     is_compared = runs is not None and not any(p.file.startswith(("content", "results")) for p in refused)
     if is_compared and reviews:
-        with open_site(root, without=found.too_large | submitted) as site:
+        with open_site(root, without=found.too_large | submitted, tolerant=True) as site:
             before = {board.id: board.entries for board in read_boards(site)}
         for review in reviews:
             review.before = before.get(review.board.id, {})

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 
 from runner.episode import Played
@@ -11,15 +12,17 @@ from runner.experiments.confinement import check_exposure
 from runner.matrix import Entry
 from runner.plans import Plan
 from runner.records import store
-from runner.records.benchmark import Benchmark, find_benchmark, read_benchmark, write_benchmark
 from runner.records.benchmark import Task as ListedTask
-from runner.records.folders import locked, site_lock
+from runner.records.benchmark import benchmarks_folder, find_benchmark, read_benchmark
+from runner.records.files import write_atomically
+from runner.records.folders import changing, locked, site_lock
 from runner.records.ids import digest, run_id
 from runner.records.problems import refuse, some
 from runner.records.reference import add_references, check_references
 from runner.records.schema import SCHEMA_VERSION, Attempt, Retry, Run, Source
 from runner.records.settings import Value
 from runner.records.study import Study, update_study
+from runner.records.task_list import following_text, vote_of
 from runner.tasks.base import Task
 
 FORMAT = "proofboard"
@@ -53,12 +56,14 @@ class Ledger:
         check_references(self._site, self._plan.benchmark, self._references)
         if (path := find_benchmark(self._site, self._plan.benchmark)) is None:
             return
-        listed = {task.name: task.digest for task in read_benchmark(path).tasks}
-        remedy = "Another version is another benchmark: give the plan a new `benchmark`, or edit this file."
-        if unlisted := sorted(self._digests.keys() - listed.keys()):
-            raise refuse(path, f"does not list {some(unlisted)}", remedy)
-        if changed := [name for name, own in self._digests.items() if listed[name] not in (None, own)]:
-            raise refuse(path, f"has other contents for {some(changed)}", remedy)
+        described = read_benchmark(path)
+        listed = described.digests
+        remedy = "Another version is another benchmark: give the plan a new `benchmark`, or {} this file."
+        if described.is_pinned and (unlisted := sorted(self._digests.keys() - listed.keys())):
+            raise refuse(path, f"does not list {some(unlisted)}", remedy.format("edit"))
+        if changed := [name for name, own in self._digests.items() if listed.get(name) not in (None, own)]:
+            accept = "add `accept_changed_tasks: true` to"
+            raise refuse(path, f"has other contents for {some(changed)}", remedy.format(accept))
 
     def _open(self, entry: Entry, attempt: int) -> Run:
         plan = self._plan
@@ -89,25 +94,26 @@ class Ledger:
         return run
 
     def begin(self) -> None:
-        """Adds the benchmark file if there is none, and clears away what a killed runner half wrote."""
-        if not find_benchmark(self._site, self._plan.benchmark):
-            families = {reference.instance: reference.family for reference in self._references}
-            tasks = [
-                ListedTask(
-                    name=t.name,
-                    category=t.category,
-                    family=families.get(t.name),
-                    digest=t.digest,
-                    graded=t.graded,
-                )
-                for t in self._tasks
-            ]
-            benchmark = Benchmark(tasks=tasks, weights="family" if families else "equal")
-            write_benchmark(self._site, self._plan.benchmark, benchmark)
+        """Brings the benchmark's file up to date, and clears away what a killed runner half wrote."""
+        with changing(self._site):
+            self._list_tasks()
         add_references(self._site, self._plan.benchmark, self._references)
         for own_id in self._by_id:
             for draft in store.run_folder(self._site, self._plan.benchmark, own_id).rglob(".*.tmp"):
                 draft.unlink()
+
+    def _list_tasks(self) -> None:
+        """The planned runs have a say in the task list, as they will once they are played."""
+        site, name = self._site, self._plan.benchmark
+        families = {reference.instance: reference.family for reference in self._references}
+        known = {
+            t.name: ListedTask(name=t.name, category=t.category, family=families.get(t.name), graded=t.graded)
+            for t in self._tasks
+        }
+        others = (run for run in store.stored_runs(site, name) if run.id not in self._by_id)
+        path = find_benchmark(site, name)
+        if text := following_text(path, map(vote_of, chain(others, self._by_id.values())), known, {}):
+            write_atomically(path or benchmarks_folder(site) / f"{name}.yaml", text.encode())
 
     def announce(self, study: Study) -> None:
         """Writes what the site shows of a study, and every planned run, so that missing episodes show."""

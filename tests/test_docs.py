@@ -13,6 +13,8 @@ import yaml
 from click.testing import CliRunner
 
 from generator.cli import main
+from generator.validation import validate_site
+from runner.records.problems import errors_in
 from runner.records.yaml_files import read_yaml
 from runner.tasks.study import config as study_config
 from tests.conftest import ROOT
@@ -177,4 +179,5 @@ def test_the_documented_files_are_valid(page, site):
         else:
             plan = {"benchmark": "example", "tasks": "starter"} | data
             site.run("run", site.write("plan.yaml", plan), "--dry-run")
-    site.run("validate")
+    found = validate_site(site.root).problems
+    assert [str(p) for p in errors_in(found) if p.cause != "matches no run"] == []

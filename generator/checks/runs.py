@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from generator.checks import secrets
-from generator.checks.claims import false_marks, wrong_totals
-from generator.checks.copies import Fingerprint, fingerprint
+from generator.checks.claims import wrong_totals
 from generator.checks.spelling import misspelled_settings
 from generator.checks.survey import MAX_FILE_BYTES, Folder
 from runner.records import atif
@@ -23,7 +22,6 @@ _HARMLESS = (".gitkeep", "README.md")
 class Inspection:
     problems: list[Problem] = field(default_factory=list)
     doubts: list[Problem] = field(default_factory=list)
-    fingerprint: Fingerprint | None = None
     is_over_a_limit: bool = False
 
 
@@ -39,9 +37,8 @@ def inspect_folder(root: Path, folder: Folder) -> Inspection:
                 return Inspection([problem.inside(root) for problem in error.problems], is_over_a_limit=True)
     if run:
         file = f"{folder.name}/{RUN_FILE}"
-        found.fingerprint = fingerprint(folder.name, run)
         found.problems += secrets.in_json(file, read_json(root / file, values=MAX_RUN_VALUES))
-        found.problems += (*false_marks(file, run), *wrong_totals(file, run, root / folder.name))
+        found.problems += wrong_totals(file, run, root / folder.name)
         found.problems += misspelled_settings(file, run)
         unread.remove(RUN_FILE)
         _read_named_files(root, folder, run, unread, found)

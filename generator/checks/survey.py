@@ -7,9 +7,9 @@ from pathlib import Path
 
 from runner.records.files import MAX_JSON_BYTES, MB
 from runner.records.problems import Problem
+from runner.records.store import MAX_RUN_BYTES
 
 MAX_FILE_BYTES = MAX_JSON_BYTES  # GitHub refuses files that are a little larger.
-MAX_RUN_BYTES = 500 * MB
 MAX_DEPTH = 16
 
 

@@ -1,20 +1,33 @@
 import tempfile
-from collections import Counter
-from dataclasses import replace
+from collections.abc import Hashable
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from generator import snapshots
+from generator.checks.claims import false_marks
+from generator.cli import import_report
+from generator.cli.columns import parse_columns
+from generator.cli.import_sources import Sources, search
 from generator.cli.output import json_option, print_json, report, say_next
-from runner.records.problems import InputError, Problem, errors_in, refuse, warning
-
-if TYPE_CHECKING:
-    from runner.importers.base import Options
-    from runner.importers.ingest import Imported, Report
-    from runner.importers.search import Job
-    from runner.records.settings import Value
+from generator.cli.settings import parse_settings
+from generator.content.curation import Curation
+from generator.content.files import read_curation
+from generator.folders import require_site
+from generator.metrics.boards import Board, read_boards
+from generator.reading.privacy import check_privacy
+from generator.site import open_site
+from generator.workers import Workers
+from runner.importers.base import Options
+from runner.importers.ingest import Arrival, convert_job
+from runner.joining.intake import Intake, importing, take_in
+from runner.records.ids import is_id
+from runner.records.labels import label_conflicts
+from runner.records.problems import InputError, Problem, count, errors_in, refuse, warning
+from runner.records.schema import Run
+from runner.records.site_patterns import site_patterns
 
 JOBS_WORTH_A_POOL = 8
 
@@ -49,6 +62,7 @@ JOBS_WORTH_A_POOL = 8
     metavar="FILE",
     help="For agent-eval: the tasks' expected answers.",
 )
+@click.option("--verbose", is_flag=True, help="Print every warning, in full.")
 @json_option
 @click.pass_obj
 def import_(
@@ -60,12 +74,13 @@ def import_(
     columns: tuple[str, ...],
     tasks: Path | None,
     answers: Path | None,
+    verbose: bool,
     as_json: bool,
 ) -> None:
     """Convert outside results into records.
 
-    It reads Harbor jobs, Inspect logs, CSV and JSON Lines tables, SWE-bench entries, ATIF traces, the
-    results of WolfBench, agent-eval and WhatWorkedBench, and another site's records or snapshot.
+    It reads Harbor jobs, Inspect logs, tables, ATIF traces, the results of SWE-bench, Terminal-Bench 1,
+    lm-evaluation-harness, WolfBench, agent-eval and WhatWorkedBench, and another site's records or snapshot.
 
     A SOURCE is one of those, a folder with any below it, or an archive. HOST:PATH fetches one through ssh
     and rsync. Importing twice changes nothing.
@@ -77,113 +92,86 @@ def import_(
       proofboard import gpu-box:harbor/jobs
       proofboard import scores.csv --benchmark demo --set model=small
     """
-    from generator import snapshots
-    from generator.cli.columns import parse_columns
-    from generator.cli.import_sources import Sources, search
-    from generator.folders import require_site
-    from runner.importers.base import Options
-    from runner.records.site_patterns import site_patterns
-
-    options = Options(_settings(pairs), _benchmark(benchmark), reward, answers, tasks, parse_columns(columns))
+    options = Options(
+        parse_settings(pairs), _benchmark(benchmark), reward, answers, tasks, parse_columns(columns)
+    )
     require_site(site)
-    click.get_current_context().with_resource(site_patterns(site))
     problems: list[Problem] = []
-    places = []
-    restored = []
-    redacted: Counter[str] = Counter()
-    with tempfile.TemporaryDirectory() as scratch:
+    arrivals, intake, boards = list[Arrival](), Intake(), list[Board]()
+    with site_patterns(site), tempfile.TemporaryDirectory() as scratch:
         opened = Sources(Path(scratch), problems)
-        for source in sources:
-            try:
-                root, origin = opened.open(source)
-                if not snapshots.is_snapshot(root):
-                    places.append((root, origin))
-                elif options == Options():
-                    restored.append(snapshots.restore(root, site))
-                else:
-                    raise refuse(root, "is a snapshot, so no option applies", "Import it without options.")
-            except InputError as error:
-                problems += error.problems
-        jobs = search(places, problems)
-        runs = _import(jobs, site, options, problems, redacted)
+        places, restored = _open(sources, opened, site, options)
+        if jobs := search(places, problems):
+            with importing(site) as drafts:
+                with Workers(len(jobs) >= JOBS_WORTH_A_POOL) as workers:
+                    convert = partial(convert_job, options=options, scratch=drafts, vet=_refusals)
+                    arrivals = workers.map(convert, jobs, "Importing jobs")
+                intake = take_in(
+                    site, arrivals, drafts, partial(_entries, read_curation(site)), bool(benchmark)
+                )
+                problems += (*(p for arrival in arrivals for p in arrival.problems), *intake.problems)
+                boards = _boards(site, {run.benchmark for run in intake.runs}, problems)
         opened.discard(jobs)
-    from generator.cli import import_report
-    from runner.importers import ingest
-
-    try:
-        added = ingest.add_benchmarks(site, runs, problems)
-    except InputError as error:
-        added = []
-        problems += error.problems
-    problems = [*map(opened.as_named, problems), *ingest.check_labels(site, runs)]
-    report(problems)
+    problems = list(map(opened.as_named, problems))
+    report(problems if verbose else import_report.in_brief(problems))
+    if intake.runs:
+        import_report.say_handled(arrivals, problems)
     if as_json:
         rows = [row for snapshot in restored for row in import_report.restored_rows(site, snapshot)]
-        print_json(rows + [{key: getattr(run, key) for key in import_report.JSON_KEYS} for run in runs])
+        print_json(rows + list(map(asdict, intake.runs)))
     else:
-        import_report.say_stored(runs, added, restored)
-    if runs:
-        import_report.say_handled(jobs, problems, redacted)
-    if (runs or restored) and not as_json:
+        import_report.say_stored(intake, restored)
+        import_report.say_boards(site, boards)
+    if (intake.runs or restored) and not as_json:
         say_next(site)
     if errors_in(problems):
         raise SystemExit(1)
 
 
-def _settings(pairs: tuple[str, ...]) -> dict[str, "Value"]:
-    if not pairs:
-        return {}
-    from generator.cli.settings import parse_settings
+def _open(
+    sources: tuple[str, ...], opened: Sources, site: Path, options: Options
+) -> tuple[list[tuple[Path, Path]], list[snapshots.Restored]]:
+    """Restores the sources that are snapshots, and returns the places to search in the others."""
+    places, restored = [], []
+    for source in sources:
+        try:
+            root, origin = opened.open(source)
+            if not snapshots.is_snapshot(root):
+                places.append((root, origin))
+            elif options == Options():
+                restored.append(snapshots.restore(root, site))
+            else:
+                raise refuse(root, "is a snapshot, so no option applies", "Import it without options.")
+        except InputError as error:
+            opened.problems.extend(error.problems)
+    return places, restored
 
-    return parse_settings(pairs)
+
+def _refusals(run: Run, file: Path) -> list[Problem]:
+    return [*check_privacy(run, file), *false_marks(str(file), run)]
+
+
+def _entries(curation: Curation, runs: list[Run]) -> list[Hashable]:
+    """A run that is excluded is never joined with one that is not."""
+    return [(run.entry_id, *map(id, run.exclusions)) for run in curation.apply(runs)]
+
+
+def _boards(site: Path, benchmarks: set[str], problems: list[Problem]) -> list[Board]:
+    """The boards that the import made. What else is wrong with the site is for `validate` to say."""
+    if not benchmarks:
+        return []
+    try:
+        with open_site(site, only=benchmarks, tolerant=True) as opened:
+            runs = ((run.record.benchmark, run.entry_id, run.record.labels) for run in opened.runs)
+            problems += label_conflicts(runs)
+            return read_boards(opened)
+    except InputError as error:
+        cause = f"has {count(len(errors_in(error.problems)), 'error')}, so its boards cannot be shown"
+        problems.append(warning(site.resolve(), cause, "`proofboard validate` lists them."))
+        return []
 
 
 def _benchmark(name: str | None) -> str | None:
-    if name is not None:
-        from runner.records.ids import is_id
-
-        if not is_id(name):
-            raise click.BadParameter("use small letters, digits, dots and dashes.", param_hint="--benchmark")
+    if name is not None and not is_id(name):
+        raise click.BadParameter("use small letters, digits, dots and dashes.", param_hint="--benchmark")
     return name
-
-
-def _import_counting(job: "Job", site: Path, options: "Options") -> tuple["Report", Counter[str]]:
-    from runner.importers.ingest import import_job
-    from runner.records.privacy import counting_redactions
-
-    with counting_redactions() as redacted:
-        return import_job(job, site, options), redacted
-
-
-def _import(
-    jobs: list["Job"], site: Path, options: "Options", problems: list[Problem], redacted: Counter[str]
-) -> list["Imported"]:
-    from generator.workers import Workers
-    from runner.importers.ingest import import_job
-
-    with Workers(len(jobs) >= JOBS_WORTH_A_POOL) as workers:
-        counted = workers.map(partial(_import_counting, site=site, options=options), jobs, "Importing jobs")
-    reports = [done for done, _ in counted]
-    for _, counts in counted:
-        redacted.update(counts)
-    runs: dict[tuple[str, str], Imported] = {}
-    times = Counter((run.benchmark, run.run_id) for done in reports for run in done.runs)
-    for job, done in zip(jobs, reports, strict=True):
-        problems += done.problems
-        latest = done
-        if any(times[run.benchmark, run.run_id] > 1 for run in done.runs):
-            # Jobs that hold one run may have raced. In turn, parts add up and the fullest copy stays.
-            latest = import_job(job, site, options)
-            problems += errors_in(latest.problems)
-        statuses = {run.run_id: run.status for run in done.runs}
-        for run in latest.runs:
-            first = runs.get(key := (run.benchmark, run.run_id))
-            if first and not run.is_part:
-                problems.append(
-                    job.as_named(warning(job.path, f"is a copy of {first.source}", "It counts once."))
-                )
-            status = statuses.get(run.run_id, run.status)
-            if first and (first.status == "new" or status == "unchanged"):
-                status = first.status
-            runs[key] = replace(run, status=status)
-    return list(runs.values())

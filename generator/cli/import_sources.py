@@ -1,7 +1,6 @@
 """Brings each SOURCE of `import` within reach, fetched or unpacked if need be, and searches it."""
 
 import shutil
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -9,7 +8,6 @@ from pathlib import Path
 
 import click
 
-from generator.forks import meanwhile
 from generator.workers import progress
 from runner.importers import archives
 from runner.importers.search import Job, find_jobs
@@ -69,23 +67,11 @@ class Sources:
 
 
 def search(places: list[tuple[Path, Path]], problems: list[Problem]) -> list[Job]:
-    """The jobs in what `Sources.open` returned. A large tree takes about as long as loading pydantic."""
-
-    def find() -> tuple[list[Job], list[Problem]]:
-        jobs, report = list[Job](), list[Problem]()
-        for root, origin in places:
-            try:
-                jobs += find_jobs(root, origin, report)
-            except InputError as error:
-                report += error.problems
-        return jobs, report
-
-    jobs, report = meanwhile(find, _load_schema, worthwhile="pydantic" not in sys.modules)
-    problems += report
+    """The jobs in what `Sources.open` returned."""
+    jobs = []
+    for root, origin in places:
+        try:
+            jobs += find_jobs(root, origin, problems)
+        except InputError as error:
+            problems += error.problems
     return jobs
-
-
-def _load_schema() -> None:
-    from runner.records.schema import Run
-
-    Run.model_rebuild()

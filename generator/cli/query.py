@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from generator.cli.output import json_option, print_json, print_table
+from generator.cli.output import json_option, print_json, print_table, report
+from runner.records.problems import errors_in
 
 
 @click.command()
@@ -12,7 +13,7 @@ from generator.cli.output import json_option, print_json, print_table
 def query(site: Path, sql: str, as_json: bool) -> None:
     """Run read-only SQL over the results.
 
-    The views are episodes, runs, entries, tasks, pairs, effects, process, markers and flags.
+    The views are episodes, runs, entries, tasks, to_play, pairs, effects, process, markers and flags.
     "describe runs" lists the columns of one.
 
     \b
@@ -22,7 +23,8 @@ def query(site: Path, sql: str, as_json: bool) -> None:
     """
     from generator.site import open_site
 
-    with open_site(site) as opened:
+    with open_site(site, tolerant=True) as opened:
+        report(errors_in(opened.warnings))
         opened.database.compute()
         columns, rows = opened.database.ask(sql)
     if as_json:

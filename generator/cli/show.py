@@ -71,8 +71,21 @@ def _print_board(board: "Board") -> None:
     if board.ranked:
         scores = "Scores are effect recovery, in percent." if board.experiments else "Scores are percentages."
         click.echo(scores + (" ~ marks an estimated cost, + one that some episodes lack." if cost else ""))
-    for run in board.uncounted[:MOST_REASONS]:
+    if board.unranked:
+        click.secho("\nNot ranked, with the score on what each played", bold=True)
+        unranked = (
+            (
+                e.name,
+                wording.points(own.score),
+                f"{own.played} of {len(board.tasks)}",
+                f"{own.reason} {own.remedy}",
+            )
+            for e, own in board.unranked
+        )
+        print_table(("Entry", "Score", "Tasks", "Why"), unranked, ("left", "right", "right", "left"))
+    others = [run for run in board.uncounted if board.entries[run.entry_id].metrics]
+    for run in others[:MOST_REASONS]:
         click.echo(printable(f"Not counted: {run.id}. {run.metrics['reason']}"))
-    if len(board.uncounted) > MOST_REASONS:
+    if len(others) > MOST_REASONS:
         click.echo('For the rest: proofboard query "select run_id, reason from runs where not counted"')
     click.echo()

@@ -1,5 +1,6 @@
 """`content/curation.yaml`: the maintainer's names, corrections, exclusions and rulings. No record changes."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -7,9 +8,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from generator.content.versions import one_spelling
 from runner.records.ids import entry_id
 from runner.records.model import Model, OneOrMore, plain_key
-from runner.records.problems import Problem, warning
+from runner.records.problems import Problem, Severity, warning
 from runner.records.schema import Name, Run, Score
 from runner.records.settings import Settings, Value, as_text, canonical, canonical_value
 
@@ -55,11 +57,11 @@ class Match(Model):
 
     def covers(self, run: Run, versions: list[dict[str, Value]]) -> bool:
         """`versions` are the run's settings as recorded and after each change so far."""
-        source = run.source.path if run.source and run.source.path else ""
+        paths = [source.path or "" for source in run.sources()] or [""]
         return (
             _fits(run.benchmark, self.benchmark)
-            and _fits(run.id, self.run)
-            and _fits(source, self.source)
+            and any(_fits(name, self.run) for name in (run.id, *run.other_ids()))
+            and any(_fits(path, self.source) for path in paths)
             and any(self._covers_settings(settings) for settings in versions)
         )
 
@@ -145,8 +147,23 @@ class Curation(Model):
     rulings: list[Ruling] = []
     entries: Annotated[dict[str, EntryNotes], BeforeValidator(_without_empty)] = {}
 
-    def apply(self, run: Run) -> CuratedRun:
+    def apply(self, runs: list[Run]) -> list[CuratedRun]:
         """Aliases first, then corrections in order, then exclusions and rulings."""
+        corrected = [self._correct(run) for run in runs]
+        detected: dict[str, list[list[dict[str, Value]]]] = defaultdict(list)
+        for run, (versions, _) in zip(runs, corrected, strict=True):
+            if run.source and run.source.format == "harbor":  # It asks the agent for its version.
+                detected[run.benchmark].append(versions)
+        for histories in detected.values():
+            for versions, settings in zip(
+                histories, one_spelling([own[-1] for own in histories]), strict=True
+            ):
+                if settings != versions[-1]:
+                    versions.append(canonical(settings))
+        return [self._judge(run, *own) for run, own in zip(runs, corrected, strict=True)]
+
+    def _correct(self, run: Run) -> tuple[list[dict[str, Value]], list[Correction]]:
+        """The run's settings as recorded and after each change, and the corrections that made them."""
         versions = [run.settings]
         if self.aliases:
             versions.append(self._with_aliases(run.settings))
@@ -156,6 +173,9 @@ class Curation(Model):
                 kept = {name: value for name, value in versions[-1].items() if name not in correction.unset}
                 versions.append(canonical(kept | self._with_aliases(correction.set)))
                 corrections.append(correction)
+        return versions, corrections
+
+    def _judge(self, run: Run, versions: list[dict[str, Value]], corrections: list[Correction]) -> CuratedRun:
         exclusions = tuple(rule for rule in self.exclusions if rule.match.covers(run, versions))
         rulings = tuple(rule for rule in self.rulings if rule.match.covers(run, versions))
         *earlier, current = map(entry_id, versions)
@@ -175,7 +195,8 @@ class Curation(Model):
         for key in ("corrections", "exclusions", "rulings"):
             for position, rule in enumerate(getattr(self, key)):
                 if id(rule) not in used:
-                    yield warning(FILE, "matches no run", remedy, f"{key}[{position}]")
+                    severity: Severity = "warning" if key == "corrections" else "error"
+                    yield Problem(FILE, "matches no run", remedy, f"{key}[{position}]", severity)
         entries = {entry for run in runs for entry in (run.entry_id, *run.former_ids)}
         for entry in sorted(self.entries.keys() - entries):
             yield warning(FILE, "names no entry", remedy, f"entries.{entry}")

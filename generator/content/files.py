@@ -135,6 +135,12 @@ def read_prices(root: Path) -> Prices:
     return Prices.parse(read_yaml(path), path) if path else Prices()
 
 
+def read_curation(root: Path) -> Curation:
+    """For an import, which mistakes in the other files need not stop."""
+    path = _by_name(root / "content", SUFFIXES, []).get("curation")
+    return Curation.parse(read_yaml(path), path) if path else Curation()
+
+
 def _by_name(folder: Path, suffixes: tuple[str, ...], report: list[Problem]) -> dict[str, Path]:
     found: dict[str, Path] = {}
     for path in sorted(folder.glob("[!.]*")):

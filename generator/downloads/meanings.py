@@ -5,7 +5,7 @@ TABLES = {
     "runs": "One row for each attempt at a whole benchmark, whether or not it counts.",
     "episodes": "One row for each attempt at one task, whether or not its run counts.",
     "effects": "One row for each experiment and each way of inferring a table from its measurements.",
-    "process": "One row for each episode that has a trace: how the agent got to its answer.",
+    "process": "One row for each trace with a step of the agent: how the agent got to its answer.",
     "flags": "One row for each audit that flags an episode or a run.",
 }
 _OUTCOMES = "finished timeouts limits refusals agent_errors infrastructure_errors verifier_errors cancelled"
@@ -44,7 +44,10 @@ _OWN = {
         "source": "Its job's path inside what was imported",
         "counted reason": "Whether it counts towards its entry, and why not",
         "breaches": "The benchmark's rules that it breaks",
-        "score": "The weighted mean over tasks; unscored and missing episodes count 0",
+        "score": "The weighted mean over tasks; unscored, missing and changed episodes count 0",
+        "changed": "Episodes of another version of their task",
+        "played played_score": "Tasks that it has a score for, and its mean over those alone",
+        "remedy": "What would make it count",
         "input_tokens cached_tokens output_tokens seconds": "Sums of what is known; input includes cache",
     },
     "episodes": {
@@ -53,6 +56,8 @@ _OWN = {
         "list_cost_usd": "The tokens at list prices",
         "original_score ruling": "The recorded score, and the reason of a ruling that replaced it",
         "rewards stages": "JSON: the harness's raw rewards, and the parts of a task that has several",
+        "grader": "JSON: the tokens and cost of a model that graded it",
+        "changed": "Whether it played another version of the task, and so counts 0",
         "retries": "The number of earlier tries",
         "trace verifier_output trace_url": "Files beside the record, and an outside viewer",
         "settings conditions": "JSON: only what departed from the run's",

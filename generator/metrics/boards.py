@@ -10,6 +10,7 @@ from generator.content.curation import CuratedRun, EntryNotes
 from generator.metrics.database import Row
 from generator.metrics.marks import Mark, read_marks
 from generator.metrics.naming import Names
+from generator.metrics.unranked import Standing, standing_of
 from generator.site import Site
 from runner.records.benchmark import Benchmark
 from runner.records.ids import safe_name
@@ -119,6 +120,14 @@ class Board:
     @cached_property
     def uncounted(self) -> list[Run]:
         return [run for run in self.runs if not run.metrics["counted"]]
+
+    @cached_property
+    def unranked(self) -> list[tuple[Entry, Standing]]:
+        """The entries with no run that counts. Those that played most come first."""
+        found = [
+            (e, standing_of([run.metrics for run in e.runs])) for e in self.entries.values() if not e.metrics
+        ]
+        return sorted(found, key=lambda pair: (-pair[1].played, -(pair[1].score or 0)))
 
 
 def read_boards(site: Site) -> list[Board]:

@@ -18,9 +18,9 @@ SQL = Path(__file__).parent.parent / "sql"
 # Each is one SELECT in sql/<name>.sql, and uses only those before it.
 VIEWS = (
     *("tasks", "episodes", "runs", "effects", "process", "markers", "flags"),
-    *("scores", "task_scores", "averages", "gaps", "pairs", "entries"),
+    *("scores", "task_scores", "averages", "gaps", "pairs", "entries", "to_play"),
 )
-_ON_DEMAND = ("scores", "pairs")
+_ON_DEMAND = ("scores", "pairs", "to_play")
 """Large and seldom read, so they are not kept in memory."""
 
 Row = dict[str, Any]
@@ -53,6 +53,7 @@ class Database:
             "benchmarks",
             (
                 {"benchmark": name, "weights": b.weights, "k": b.k, **dict(b.counting)}
+                | {"allowance": b.allowance}
                 | {"min_runs": b.rules.min_runs, "traces": b.rules.traces}
                 for name, b in benchmarks.items()
             ),
@@ -181,6 +182,5 @@ def _run_row(stored: StoredRun, run: CuratedRun) -> Row:
         "conditions": record.conditions,
         "labels": record.labels,
         "excluded": " ".join(rule.reason for rule in run.exclusions) or None,
-        "changed_tasks": stored.changed_tasks,
         "refused_settings": stored.breaches,
     }

@@ -49,11 +49,13 @@ def read_marks(
     marks = {run: [MISSING] * len(tasks) for run in runs}
     positions = {task: position for position, task in enumerate(tasks)}
     # Most episodes of a task end in one of a few ways, so there are far fewer groups than episodes.
-    sql = f"""SELECT task, score, outcome, {HAS_TRACE}, list(run) FROM episodes
+    sql = f"""SELECT task, score, outcome, {HAS_TRACE}, changed, list(run) FROM episodes
         WHERE benchmark = {literal(benchmark)} GROUP BY ALL"""
-    for task, score, outcome, traced, numbers in database.stream(sql):
+    for task, score, outcome, traced, changed, numbers in database.stream(sql):
         if (position := positions.get(task)) is not None:
             found = mark(score, outcome, traced, is_fraction)
+            if changed:
+                found = found._replace(score=0, look="unscored", words=f"{found.words} on another version")
             for run in numbers:
                 marks[run][position] = found
     return marks

@@ -5,7 +5,7 @@ from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from generator.content.curation import FILE, CuratedRun, Ruling
-from runner.records.problems import Problem, warning
+from runner.records.problems import Problem, Severity
 
 if TYPE_CHECKING:
     from generator.metrics.database import Database
@@ -14,7 +14,10 @@ _AS_LIKE = str.maketrans({"*": "%", "?": "_", "%": r"\%", "_": r"\_", "\\": "\\\
 
 
 def apply_rulings(database: "Database", rulings: list[Ruling], runs: list[CuratedRun]) -> list[Problem]:
-    """Returns a warning for each task or audit that a ruling names in vain."""
+    """Returns a problem for each task or audit that a ruling names in vain.
+
+    A ruling may dismiss several audits on several tasks, so there only one that finds nothing is an error.
+    """
     if not rulings:
         return []
     positions = {id(ruling): position for position, ruling in enumerate(rulings)}
@@ -25,13 +28,15 @@ def apply_rulings(database: "Database", rulings: list[Ruling], runs: list[Curate
         for row in _rows(ruling, positions[id(ruling)])
     ]
     used = database.load_rulings(rows)
+    dismissing = {row["rule"] for row in rows if row["audit"] and row["place"] in used}
     problems = {}
     for row in rows:
         if (place := row["place"]) not in used:
             missing, view = (f"{row['audit']} flag", "flags") if row["audit"] else ("episode", "episodes")
             cause = f"matches no {missing}" + (f" of the task {row['task']!r}" if row["task"] else "")
             remedy = f"Check it against `proofboard query 'from {view}'`."
-            problems[place] = warning(FILE, cause, remedy, f"rulings[{row['rule']}]")
+            severity: Severity = "warning" if row["audit"] and row["rule"] in dismissing else "error"
+            problems[place] = Problem(FILE, cause, remedy, f"rulings[{row['rule']}]", severity)
     return list(problems.values())
 
 

@@ -33,6 +33,7 @@ BOARD_PAGES = (
     experiments.write,
     runs.write_uncounted,
     entries.write_moved,
+    runs.write_moved,
 )
 """For each board, on any core. The slowest come first."""
 SITE_PAGES = (downloads.write, home.write, documents.write)

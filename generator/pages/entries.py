@@ -12,6 +12,7 @@ from generator.pages.entry_process import read_process
 from generator.rendering.output import Output
 from generator.rendering.squares import squares
 from generator.site import Site
+from runner.records.schema import Run
 from runner.records.settings import as_text
 
 _GROUPS = ("Solved in some runs", "Never solved", "Solved in every run")
@@ -49,7 +50,7 @@ def _write_entry(site: Site, board: Board, entry: Entry, output: Output) -> None
         process=read_process(site, board).get(entry.id),
         grid=_grid(board, entry),
         means=_means(board, entry) if board.experiments and entry.counted else {},
-        conditions=_tally([record.conditions for record in records], "not recorded"),
+        conditions=_tally(list(map(_conditions, records)), "not recorded"),
         labels=_tally([record.labels for record in records], "no label"),
         corrections=list({id(rule): rule for run in entry.runs for rule in run.curated.corrections}.values()),
         price_origins=sorted({origin for run in entry.counted if (origin := run.metrics["price_origin"])}),
@@ -61,6 +62,13 @@ def _fallbacks(site: Site, board: Board) -> dict[str, Row]:
     """By entry: in how many episodes another model answered, and which."""
     rows = site.database.rows(_FALLBACKS.format(literal(board.id)))
     return {row["entry_id"]: row for row in rows}
+
+
+def _conditions(record: Run) -> dict[str, str]:
+    """The jobs of one run may have had several values of a condition."""
+    maps = [part.conditions for part in record.parts] or [record.conditions]
+    names = {name for own in maps for name in own}
+    return {name: " and ".join(sorted({as_text(own[name]) for own in maps if name in own})) for name in names}
 
 
 def _grid(board: Board, entry: Entry) -> dict[str, list[GridRow]]:

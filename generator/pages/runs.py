@@ -34,6 +34,27 @@ def write_uncounted(site: Site, board: Board, output: Output) -> None:
     output.page(f"boards/{board.id}/not-counted.html", "not_counted.html", board=board)
 
 
+def write_moved(site: Site, board: Board, output: Output) -> None:
+    """Links to a run or a board keep working once it has been joined with another."""
+    taken = {run.id for run in board.runs}
+    heirs = {name: run for run in board.runs for name in run.curated.record.other_ids()}
+    for former, run in heirs.items():
+        if former not in taken:
+            target = f"boards/{board.id}/runs/{run.id}.html"
+            output.page(
+                f"boards/{board.id}/runs/{former}.html",
+                "moved_on.html",
+                noun="run",
+                target=target,
+                name=run.id,
+            )
+    for former in sorted(set(board.benchmark.former_ids) - site.content.benchmarks.keys()):
+        target = f"boards/{board.id}/index.html"
+        output.page(
+            f"boards/{former}/index.html", "moved_on.html", noun="board", target=target, name=board.title
+        )
+
+
 @lru_cache(1)
 def _audit(site: Site, board: Board) -> tuple[dict[str, list[Row]], dict[str, list[Row]]]:
     """Flags and rulings by run."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from generator.reading.cache import Cache, folder_digest
 from generator.reading.privacy import check_privacy, hide_private
 from generator.reading.rows import Rows
+from runner.records.copies import Fingerprint, fingerprint
 from runner.records.files import file_inside
 from runner.records.problems import InputError, Problem, count, some, warning
 from runner.records.reference import Reference
@@ -29,6 +30,8 @@ class Expected:
     """What `content/` says of a benchmark, as far as reading its runs needs it."""
 
     tasks: TaskDigests = field(default_factory=dict)
+    is_strict: bool = False
+    """Whether the benchmark has no allowance, so that any other task or version deserves a warning."""
     references: Mapping[str, Reference] = field(default_factory=dict)
     markers: list[Marker] = field(default_factory=list)
 
@@ -40,7 +43,7 @@ class Expected:
 class StoredRun:
     record: Run
     """Without its episodes and task lists."""
-    changed_tasks: int
+    fingerprint: Fingerprint
     has_tokens: bool
     departures: list[tuple[str, Value]]
     """Each setting and condition in which an episode departed from the run."""
@@ -119,7 +122,7 @@ def _read(path: Path, expected: Expected) -> tuple[StoredRun | None, Rows, list[
     try:
         if path.is_symlink():
             raise InputError(Problem(str(path), "is a symbolic link", "Replace it with the file."))
-        run = read_run(path, lightly=True)
+        run = read_run(path)
     except InputError as error:
         return None, rows, list(error.problems)
     return _take_in(run, path, expected, rows, problems), rows, problems
@@ -131,7 +134,7 @@ def _take_in(run: Run, path: Path, expected: Expected, rows: Rows, report: list[
     changed = [task for task, digest in run.task_digests.items() if known.get(task) not in (None, digest)]
     report += (*check_privacy(run, path), *_check_files(run, path))
     hide_private(run)
-    report += _check_tasks(run, path, known, changed) if known else ()
+    report += _check_tasks(run, path, known, changed) if expected.is_strict else ()
     if expected.references or any(episode.experiment for episode in run.episodes):
         from generator.reading.effects import regrade
 
@@ -141,11 +144,14 @@ def _take_in(run: Run, path: Path, expected: Expected, rows: Rows, report: list[
 
         examine(run, path.parent, expected.markers, rows)
     rows.add_lines("episodes", episode_lines(run))
+    for task in changed:
+        rows.add("changed", task=task)
     has_tokens = any(episode.input_tokens for episode in run.episodes)
     head = run.model_copy(update={"episodes": [], "tasks": [], "task_digests": {}})
     departed = (own for e in run.episodes if e.settings or e.conditions for own in (e.settings, e.conditions))
-    departures = list(dict.fromkeys(pair for own in departed if own for pair in own.items()))
-    return StoredRun(head, len(changed), has_tokens, departures)
+    of_parts = (part.conditions for part in run.parts if part.conditions != run.conditions)
+    departures = list(dict.fromkeys(pair for own in (*departed, *of_parts) if own for pair in own.items()))
+    return StoredRun(head, fingerprint(run), has_tokens, departures)
 
 
 def _check_tasks(run: Run, path: Path, known: TaskDigests, changed: list[str]) -> Iterator[Problem]:
@@ -155,7 +161,9 @@ def _check_tasks(run: Run, path: Path, known: TaskDigests, changed: list[str]) -
         yield warning(path, cause, f"Spell them as in {file}, or have the maintainer add them.", "episodes")
     if changed:
         cause = f"{count(len(changed), 'task')} had other contents than the benchmark's ({some(changed)})"
-        yield warning(path, cause, f"Another version is another benchmark; see {file}.", "task_digests")
+        yield warning(
+            path, cause, f"To accept that, add `accept_changed_tasks: true` to {file}.", "task_digests"
+        )
 
 
 def _check_files(run: Run, path: Path) -> Iterator[Problem]:

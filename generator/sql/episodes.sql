@@ -19,6 +19,9 @@ SELECT
     e.cost_estimated, e.list_cost_usd, e.seconds, e.started_at, e.rewards,
     coalesce(json_array_length(e.retries), 0)::INTEGER AS retries,
     e.trace, e.trace_url, e.verifier_output, e.stages, e.settings, e.conditions,
-    if(e.ruling IS NULL, e.score, e.original_score) AS original_score, e.ruling, e.run
+    if(e.ruling IS NULL, e.score, e.original_score) AS original_score, e.ruling, e.grader,
+    c.task IS NOT NULL AND (b.allowance IS NOT NULL OR b.every_task) AS changed, e.run
 FROM priced e
 JOIN stored.runs r USING (run)
+JOIN stored.benchmarks b USING (benchmark)
+LEFT JOIN stored.changed c ON c.run = e.run AND c.task = e.task

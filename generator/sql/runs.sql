@@ -7,8 +7,10 @@ WITH totals AS (
         count(t.weight) AS graded,
         count_if(listed.task IS NULL) AS unlisted,
         count_if(t.weight IS NOT NULL AND score IS NULL) AS unscored,
-        count_if(t.weight IS NOT NULL AND score IS NOT DISTINCT FROM 1) AS solved,
-        sum(t.weight * score) AS score,
+        count_if(t.weight IS NOT NULL AND score IS NOT NULL AND changed) AS changed,
+        count_if(t.weight IS NOT NULL AND score IS NOT DISTINCT FROM 1 AND (NOT changed OR allowance IS NULL)) AS solved,
+        sum(t.weight * score) FILTER (NOT changed OR allowance IS NULL) AS score,
+        weighted_avg(score, t.weight) AS played_score,
         count_if(outcome = 'finished') AS finished,
         count_if(outcome = 'timeout') AS timeouts,
         count_if(outcome = 'limit') AS limits,
@@ -30,8 +32,12 @@ WITH totals AS (
     FROM episodes
     LEFT JOIN tasks t USING (benchmark, task)
     LEFT JOIN stored.tasks listed USING (benchmark, task)
+    JOIN stored.benchmarks USING (benchmark)
+    -- Under an allowance, a task that is not on the list takes no part in any total.
+    WHERE listed.task IS NOT NULL OR allowance IS NULL
     GROUP BY run
 ),
+everything AS (SELECT run, avg(score) AS any_score FROM episodes GROUP BY run),
 sizes AS (SELECT benchmark, count(*) AS tasks FROM tasks GROUP BY benchmark),
 -- Only a trace that can be read, and in which the agent does something, meets a rule on traces.
 untraced AS (
@@ -44,20 +50,27 @@ untraced AS (
 ),
 alone AS (
     SELECT
-        r.*, totals.* EXCLUDE (run), min_runs, coalesce(tasks, 0) AS tasks,
+        r.*, totals.* EXCLUDE (run), any_score, min_runs, coalesce(tasks, 0) AS tasks,
         coalesce(tasks, 0) - coalesce(graded, 0) AS missing,
+        missing + coalesce(unscored + changed, 0) AS gaps,
+        floor(allowance * tasks + 1e-9)::BIGINT AS allowed,
+        CASE WHEN allowance IS NULL THEN
+            (missing > 0 AND (every_task OR missing = tasks)) OR changed > 0 OR unscored > max_unscored * graded + 1e-9
+        ELSE gaps > allowed OR missing = tasks END AS has_gaps,
         nullif(concat_ws(' ',
             'Excluded: ' || excluded,
             CASE WHEN tasks IS NULL THEN 'No task of the benchmark has a grader.' END,
-            CASE WHEN missing > 0 AND (every_task OR missing = tasks)
+            CASE WHEN has_gaps AND missing > 0 AND (every_task OR missing = tasks)
                 THEN format('It lacks {} of the {} tasks.', missing, tasks) END,
             CASE WHEN every_task AND unlisted > 0
                 THEN format('The benchmark does not list {} of its tasks.', unlisted) END,
-            CASE WHEN every_task AND changed_tasks > 0
-                THEN format('It ran another version of {} of the tasks.', changed_tasks) END,
-            CASE WHEN unscored > max_unscored * graded + 1e-9
+            CASE WHEN has_gaps AND changed > 0
+                THEN format('It ran another version of {} of the tasks.', changed) END,
+            CASE WHEN allowance IS NULL AND unscored > max_unscored * graded + 1e-9
                 THEN format('It has no score for {} of {} episodes; at most {:g}% may be unscored.',
-                    unscored, graded, max_unscored * 100) END
+                    unscored, graded, max_unscored * 100)
+                WHEN allowance IS NOT NULL AND has_gaps AND unscored > 0
+                THEN format('It has no score for {} of {} episodes.', unscored, graded) END
         ), '') AS faults,
         nullif(concat_ws(' ',
             refused_settings,
@@ -68,6 +81,7 @@ alone AS (
     JOIN stored.benchmarks USING (benchmark)
     LEFT JOIN sizes USING (benchmark)
     LEFT JOIN totals USING (run)
+    LEFT JOIN everything USING (run)
     LEFT JOIN untraced USING (run)
 ),
 in_entry AS (
@@ -90,7 +104,16 @@ SELECT
     input_tokens, cached_tokens, output_tokens, coalesce(token_coverage, 0) AS token_coverage,
     cost_usd, coalesce(cost_estimated, false) AS cost_estimated, coalesce(cost_coverage, 0) AS cost_coverage,
     list_cost_usd, origin AS price_origin, seconds, coalesce(time_coverage, 0) AS time_coverage,
-    started_at, settings, conditions, labels, breaches, run
+    started_at, settings, conditions, labels, breaches,
+    coalesce(changed, 0)::BIGINT AS changed,
+    coalesce(graded - unscored, 0)::BIGINT AS played,
+    round(coalesce(played_score, any_score), 12) AS played_score,
+    CASE WHEN has_gaps AND excluded IS NULL THEN
+        CASE WHEN coalesce(allowed, 0) = 0 OR allowed >= gaps THEN format('Play {}', if(gaps = 1, 'that task', 'those tasks'))
+            ELSE format('Play at least {} of those {} tasks', gaps - allowed, gaps) END
+        || if(changed > 0, ', or have the maintainer accept the other version.', '.')
+    END AS remedy,
+    run
 FROM judged
 LEFT JOIN stored.prices USING (run)
 ORDER BY run

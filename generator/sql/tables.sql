@@ -4,7 +4,8 @@ CREATE SCHEMA computed;
 
 CREATE TABLE stored.benchmarks (
     benchmark VARCHAR, weights VARCHAR, every_task BOOLEAN, max_unscored DOUBLE, k INTEGER,
-    min_runs INTEGER, traces VARCHAR
+    min_runs INTEGER, traces VARCHAR,
+    allowance DOUBLE  -- Where there is one, it takes the place of every_task and max_unscored.
 );
 
 CREATE TABLE stored.tasks (
@@ -15,7 +16,7 @@ CREATE TABLE stored.tasks (
 CREATE TABLE stored.runs (
     run INTEGER, benchmark VARCHAR, entry_id VARCHAR, run_id VARCHAR, source VARCHAR,
     started_at TIMESTAMP, settings JSON, conditions JSON, labels JSON,
-    excluded VARCHAR, changed_tasks INTEGER, refused_settings VARCHAR
+    excluded VARCHAR, refused_settings VARCHAR
 );
 
 CREATE TABLE stored.episodes (
@@ -23,9 +24,12 @@ CREATE TABLE stored.episodes (
     input_tokens BIGINT, cached_tokens BIGINT, cache_write_tokens BIGINT,
     output_tokens BIGINT, reasoning_tokens BIGINT, cost_usd DOUBLE, seconds DOUBLE,
     started_at TIMESTAMP, rewards JSON, trace VARCHAR, trace_url VARCHAR, verifier_output VARCHAR,
-    stages JSON, retries JSON, settings JSON, conditions JSON,
+    stages JSON, retries JSON, grader JSON, settings JSON, conditions JSON,
     original_score DOUBLE, ruling VARCHAR  -- Set by rule_scores.sql.
 );
+
+-- The tasks that a run played in another version than the benchmark's.
+CREATE TABLE stored.changed (run INTEGER, task VARCHAR);
 
 -- Worked out from each experiment and its reference table. Tables are lists by the index of the mask.
 CREATE TABLE stored.effects (

@@ -53,14 +53,14 @@ def _refusals(changes: Changes) -> Iterator[Problem]:
         if file.startswith("results/"):
             yield Problem(file, f"is merged already, and was {how}", _RESTORE)
         elif file.startswith("content/benchmarks/"):
-            remedy = "Use the merged file. Another version of a benchmark is another benchmark."
+            remedy = f"Run `git restore --source BASE {file}`. A submission never changes a benchmark."
             yield Problem(file, f"belongs to a merged benchmark, and was {how}", remedy)
         else:
             yield Problem(file, f"lies outside results/, and was {how}", _APART)
 
     runs = {run.lower() for file in changes.merged if (run := run_of(file))}
-    benchmarks = {slug(name, 120) for name in _benchmarks(changes.merged)}
-    described = _benchmarks(changes.added)
+    benchmarks = {slug(name, 120) for name in benchmarks_in(changes.merged)}
+    described = benchmarks_in(changes.added)
     for file in changes.added:
         part = _OF_A_BENCHMARK.fullmatch(file)
         if file in changes.special:
@@ -74,6 +74,6 @@ def _refusals(changes: Changes) -> Iterator[Problem]:
             yield Problem(file, "lies outside results/, and was added", remedy)
 
 
-def _benchmarks(files: set[str]) -> set[str]:
+def benchmarks_in(files: set[str]) -> set[str]:
     found = (re.fullmatch(r"content/benchmarks/([^/]+)\.(?i:ya?ml)", file) for file in files)
     return {match[1] for match in found if match}

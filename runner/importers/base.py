@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
@@ -52,8 +52,6 @@ class Converted:
     dataset: Dataset
     files: dict[str, bytes]
     """Traces and verifier output, by their path in the run's folder."""
-    join: Callable[[Run], Run] | None = None
-    """For what may be one part of a run: adds it to the stored run, which it would otherwise replace."""
     reading: str = ""
     """A short sentence on how the source was read, such as which column was scored."""
 

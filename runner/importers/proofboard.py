@@ -1,7 +1,6 @@
 """Proofboard's own records, from another site. This is how the shards of a plan become whole runs."""
 
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 from runner.importers.base import Converted, Dataset, Folder, Options
@@ -10,7 +9,6 @@ from runner.records.benchmark import find_benchmark, read_benchmark
 from runner.records.files import file_inside, read_bytes
 from runner.records.problems import Problem, refuse
 from runner.records.reference import read_reference, references_folder
-from runner.records.schema import Episode, Run
 from runner.records.store import RUN_FILE, read_run
 from runner.records.study import read_study, study_file
 
@@ -32,12 +30,7 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
         name = path.relative_to(job).as_posix()
         if name != RUN_FILE and file_inside(job, name):
             files[name] = read_bytes(path, MAX_TRACE_BYTES)
-    yield Converted(
-        run,
-        _dataset(job.resolve().parent.parent.parent, run.benchmark),
-        files,
-        partial(_join, run, job / RUN_FILE),
-    )
+    yield Converted(run, _dataset(job.resolve().parent.parent.parent, run.benchmark), files)
 
 
 def _dataset(site: Path, benchmark: str) -> Dataset:
@@ -53,34 +46,3 @@ def _dataset(site: Path, benchmark: str) -> Dataset:
         study=read_study(study) if study.exists() else None,
         ungraded=frozenset(task.name for task in tasks if not task.graded),
     )
-
-
-def _join(run: Run, file: Path, stored: Run) -> Run:
-    """`stored` with the episodes of `run` that it lacks. A stored episode is never replaced."""
-    shared = stored.task_digests.keys() & run.task_digests.keys()
-    if run.settings != stored.settings or any(run.task_digests[t] != stored.task_digests[t] for t in shared):
-        raise refuse(file, f"has the id of the stored run {run.id}, but other settings or tasks", "Keep one.")
-    have = {episode.task: episode for episode in stored.episodes}
-    added = [episode for episode in run.episodes if episode.task not in have]
-    if any(e.task in have and _identity(e) != _identity(have[e.task]) for e in run.episodes):
-        cause = f"has other attempts at tasks that the stored run {run.id} already holds"
-        raise refuse(file, cause, "To keep both, run the plan under another `job`.")
-    if added and not stored.episodes:  # It was only planned.
-        stored = stored.model_copy(update={"conditions": run.conditions})
-    for episode in added:
-        episode.conditions = stored.departures(run.conditions | (episode.conditions or {}))
-    whole = stored.model_copy(
-        update={
-            "episodes": sorted((*stored.episodes, *added), key=lambda episode: episode.task),
-            "tasks": sorted({*stored.tasks, *run.tasks}),
-            "task_digests": run.task_digests | stored.task_digests,
-            "reference_digests": run.reference_digests | stored.reference_digests,
-            "started_at": min(filter(None, (stored.started_at, run.started_at)), default=None),
-        }
-    )
-    return whole if added else stored
-
-
-def _identity(episode: Episode) -> object:
-    """A record that was written by hand, or came from a table, may have no ids."""
-    return episode.source_id or (episode.score, episode.started_at, episode.seconds)

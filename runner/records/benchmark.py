@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from runner.records.files import write_atomically
+from runner.records.ids import Id, digest
 from runner.records.model import Model
 from runner.records.problems import some
 from runner.records.rules import Rules
 from runner.records.schema import Name, WebLink
-from runner.records.yaml_files import dump_yaml, read_yaml
+from runner.records.yaml_files import read_yaml
 
 SUFFIXES = (".yaml", ".yml")
 
@@ -25,6 +25,9 @@ def _percentage(value: Any) -> Any:
     return value
 
 
+Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_percentage)]
+
+
 class Task(Model):
     name: Name
     category: Name | None = None
@@ -35,7 +38,7 @@ class Task(Model):
 
 class Counting(Model):
     every_task: bool = True
-    max_unscored: Annotated[float, Field(ge=0, le=1), BeforeValidator(_percentage)] = 0.1
+    max_unscored: Share = 0.1
 
 
 def _counting(value: Any) -> Any:
@@ -55,10 +58,34 @@ class Benchmark(Model):
     url: WebLink | None = None
     order: int | None = None
     weights: Literal["equal", "family"] = "equal"
+    allowance: Share | None = None
+    """The share of its tasks that a run may have missing, unscored or of another version."""
+    accept_changed_tasks: bool = False
     counting: Annotated[Counting, BeforeValidator(_counting)] = Field(default_factory=Counting)
     rules: Rules = Field(default_factory=Rules)
     k: int | None = Field(None, ge=1, le=1_000)
+    folders: list[Name] = []
+    """The local folders that held its tasks."""
+    former_ids: list[Id] = []
+    """The benchmarks that were merged into this one."""
+    follows_results: Name | None = None
+    """A digest of `tasks` as they were last written. While it fits them, the list follows the results."""
     tasks: list[Annotated[Task, BeforeValidator(_task)]] = Field(min_length=1)
+
+    @property
+    def is_pinned(self) -> bool:
+        return self.follows_results != digest_of(self.tasks)
+
+    @property
+    def digests(self) -> dict[str, str | None]:
+        """For each task, the digest that a run must have played, if any."""
+        return {task.name: None if self.accept_changed_tasks else task.digest for task in self.tasks}
+
+    @model_validator(mode="after")
+    def _counting_comes_first(self) -> Self:
+        if "counting" in self.model_fields_set:
+            self.allowance = None
+        return self
 
     @model_validator(mode="after")
     def _tasks_are_usable(self) -> Self:
@@ -68,6 +95,11 @@ class Benchmark(Model):
         if self.weights == "family" and loose:
             raise ValueError(f"weights by family but {some(loose)} has none", "Give each task a family.")
         return self
+
+
+def digest_of(tasks: list[Task]) -> str:
+    """It begins with a letter, so that no YAML reader takes it for a number."""
+    return "list-" + digest({task.name: task.model_dump(exclude_defaults=True) for task in tasks}, 12)
 
 
 def benchmarks_folder(site: Path) -> Path:
@@ -81,13 +113,3 @@ def find_benchmark(site: Path, benchmark_id: str) -> Path | None:
 
 def read_benchmark(path: Path) -> Benchmark:
     return Benchmark.parse(read_yaml(path), path)
-
-
-def write_benchmark(site: Path, benchmark_id: str, benchmark: Benchmark) -> Path:
-    path = benchmarks_folder(site) / f"{benchmark_id}.yaml"
-    hint = (
-        "# A run counts when it covers every task and at most 10% of its episodes are unscored.\n"
-        "# To change that, add `counting: {max_unscored: 0.2}` or `counting: off`.\n"
-    )
-    write_atomically(path, (hint + dump_yaml(benchmark.model_dump(exclude_defaults=True))).encode())
-    return path

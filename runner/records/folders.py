@@ -1,10 +1,12 @@
 """Where commands keep what is no record: drafts, locks and caches."""
 
-import fcntl
 import os
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from runner.records.problems import refuse
 
@@ -33,13 +35,25 @@ def cache_folder(name: str) -> Path:
 @contextmanager
 def locked(file: Path, if_held: Callable[[], None] = lambda: None) -> Iterator[None]:
     """Waits for the lock, unless `if_held` raises. The lock dies with its process."""
-    with open(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666), "w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            if_held()
-            fcntl.flock(lock, fcntl.LOCK_EX)
+    lock = FileLock(file)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        if_held()
+        lock.acquire()
+    try:
         yield
+    finally:
+        lock.release()
+
+
+def changing(site: Path) -> AbstractContextManager[None]:
+    """Imports and builds of one site take turns."""
+
+    def announce() -> None:
+        print("Waiting for another build or import of this site.", file=sys.stderr, flush=True)
+
+    return locked(site_lock(site, "build"), if_held=announce)
 
 
 def site_lock(site: Path, name: str) -> Path:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+Severity = Literal["error", "warning"]
+
 
 @dataclass(frozen=True, order=True)
 class Problem:
@@ -12,7 +14,7 @@ class Problem:
     cause: str
     remedy: str = ""
     place: str = ""
-    severity: Literal["error", "warning"] = "error"
+    severity: Severity = "error"
 
     def __str__(self) -> str:
         where = "".join(f"{part}: " for part in (self.file, self.place) if part not in ("", "."))

@@ -26,7 +26,7 @@ OutcomeName = Literal[
 OUTCOMES: tuple[OutcomeName, ...] = get_args(OutcomeName)
 
 
-def stored_moment(moment: datetime) -> datetime:
+def _in_utc(moment: datetime) -> datetime:
     # pydantic reads a bare number such as 20260301 as seconds since 1970.
     if not 1990 <= moment.year < 9999:
         remedy = "Write a time as 2026-03-01T14:30:00Z, or leave out one that is unknown."
@@ -43,7 +43,7 @@ def _inside_the_run(path: str) -> str:
     return path
 
 
-Moment = Annotated[datetime, AfterValidator(stored_moment)]
+Moment = Annotated[datetime, AfterValidator(_in_utc)]
 Name = Annotated[str, Field(min_length=1, max_length=500)]
 Score = Annotated[float, Field(ge=0, le=1)]
 Tokens = Annotated[int, Field(ge=0, le=10**15)]
@@ -70,16 +70,12 @@ class Attempt(Model):
 
     @model_validator(mode="after")
     def _parts_fit_their_totals(self) -> Self:
-        check_tokens(self)
+        cache = (self.cached_tokens or 0) + (self.cache_write_tokens or 0)
+        if self.input_tokens is not None and cache > self.input_tokens:
+            raise ValueError("has more cached tokens than input tokens", "Count the cache in input_tokens.")
+        if self.output_tokens is not None and (self.reasoning_tokens or 0) > self.output_tokens:
+            raise ValueError("has more reasoning than output tokens", "Count reasoning in output_tokens.")
         return self
-
-
-def check_tokens(attempt: Attempt) -> None:
-    cache = (attempt.cached_tokens or 0) + (attempt.cache_write_tokens or 0)
-    if attempt.input_tokens is not None and cache > attempt.input_tokens:
-        raise ValueError("has more cached tokens than input tokens", "Count the cache in input_tokens.")
-    if attempt.output_tokens is not None and (attempt.reasoning_tokens or 0) > attempt.output_tokens:
-        raise ValueError("has more reasoning than output tokens", "Count reasoning in output_tokens.")
 
 
 class Retry(Attempt):
@@ -136,6 +132,7 @@ class Episode(Attempt, _Graded):
     trace_url: WebLink | None = Field(None, description="The trace in an outside viewer.")
     verifier_output: RunFile | None = Field(None, description="A text file, relative to run.json.")
     stages: list[Stage] | None = None
+    file_count: int | None = Field(None, ge=0, description="Files imported. One that is deleted stays so.")
     retries: list[Retry] | None = Field(None, description="Earlier tries that were thrown away.")
     grader: GraderUsage | None = None
     graded_at: Moment | None = Field(None, description="When it was graded again. The latest grade holds.")
@@ -163,6 +160,21 @@ class Source(Model):
     folder: Name | None = Field(None, description="The name of the local folder that held the tasks.")
     reward: Name | None = Field(None, description="The reward that was chosen as the score.")
     unfinished: bool = Field(False, description="Whether the job had stopped short, or was still running.")
+    origin: Name | None = Field(None, description="A digest of where a file lay, to know it again.")
+
+
+class Part(Model):
+    """One job's share in a run that several jobs make up. Its keys are those that its own run would have."""
+
+    id: Id
+    settings: Settings
+    conditions: Settings = {}
+    labels: dict[Name, Name] = {}
+    source: Source
+    started_at: Moment | None = None
+    finished_at: Moment | None = None
+    url: WebLink | None = None
+    tasks: list[Name] = []
 
 
 class Run(Model):
@@ -181,7 +193,16 @@ class Run(Model):
     tasks: list[Name] = Field([], description="The tasks planned, so that missing ones show.")
     task_digests: dict[Name, Name] = {}
     reference_digests: dict[Name, Name] = {}
+    parts: list[Part] = Field([], description="The jobs that make it up, where there are several.")
+    former_ids: list[Id] = Field([], description="Of stored runs that have become this one.")
     episodes: list[Episode]
+
+    def other_ids(self) -> list[str]:
+        """The ids that old links and curation may know it by."""
+        return sorted({*self.former_ids, *(part.id for part in self.parts)} - {self.id})
+
+    def sources(self) -> list[Source]:
+        return [part.source for part in self.parts] or ([self.source] if self.source else [])
 
     def departures(self, conditions: Settings) -> Settings | None:
         """What an episode that was played under `conditions` stores of them."""
@@ -193,17 +214,17 @@ class Run(Model):
     def _is_one_run(self) -> Self:
         if not self.settings.keys() & {"agent", "model"}:
             raise ValueError("has neither an agent nor a model in its settings", "Name at least one.")
-        check_episodes(self)
+        tasks = [episode.task for episode in self.episodes]
+        if len(set(tasks)) < len(tasks):
+            repeated = some(task for task, times in Counter(tasks).items() if times > 1)
+            raise ValueError(f"has several episodes of {repeated}", "Put each attempt in a run of its own.")
+        if self.tasks and (unplanned := set(tasks).difference(self.tasks)):
+            raise ValueError(f"has unplanned episodes of {some(sorted(unplanned))}", "Add them to `tasks`.")
+        for episode in self.episodes:
+            for played in (episode, *(episode.retries or ())):
+                if (played.part or 0) >= max(1, len(self.parts)):
+                    raise ValueError(f"has no part {played.part} for {episode.task}", "Correct its `part`.")
         return self
-
-
-def check_episodes(run: Run) -> None:
-    tasks = [episode.task for episode in run.episodes]
-    if len(set(tasks)) < len(tasks):
-        repeated = some(task for task, times in Counter(tasks).items() if times > 1)
-        raise ValueError(f"has several episodes of {repeated}", "Put each attempt in a run of its own.")
-    if run.tasks and (unplanned := set(tasks).difference(run.tasks)):
-        raise ValueError(f"has unplanned episodes of {some(sorted(unplanned))}", "Add them to `tasks`.")
 
 
 def score_of(rewards: dict[str, float], key: str | None = None) -> float | None:

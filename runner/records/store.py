@@ -1,24 +1,34 @@
 """Runs on disk: `results/<benchmark>/<run id>/run.json`, with its traces beside it."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
-from runner.records.files import read_json, write_atomically
-from runner.records.light import is_light, parse_lightly
-from runner.records.problems import refuse
-from runner.records.schema import SCHEMA_VERSION, Run
+from runner.records.files import MB, read_json, write_atomically
+from runner.records.problems import InputError, refuse
+from runner.records.schema import SCHEMA_VERSION, Episode, Run
 
 RUN_FILE = "run.json"
 MAX_RUN_VALUES = 1_000_000
+MAX_RUN_BYTES = 500 * MB
+
+
+class Filed(NamedTuple):
+    """A run, and where each of its files lies, by its name in the run's folder."""
+
+    run: Run
+    files: dict[str, Path]
 
 
 def run_folder(site: Path, benchmark: str, run_id: str) -> Path:
     return site.joinpath("results", benchmark, run_id)
 
 
-def read_run(path: Path, *, lightly: bool = False) -> Run:
+def read_run(path: Path) -> Run:
     data = read_json(path, values=MAX_RUN_VALUES)
     version = data.get("schema_version") if isinstance(data, dict) else None
     if isinstance(version, int) and version > SCHEMA_VERSION:
@@ -26,7 +36,7 @@ def read_run(path: Path, *, lightly: bool = False) -> Run:
         raise refuse(path, cause, "Upgrade Proofboard.", "schema_version")
     if version == str(SCHEMA_VERSION):
         data["schema_version"] = SCHEMA_VERSION
-    run = (parse_lightly if lightly else Run.parse)(data, path)
+    run = Run.parse(data, path)
     for key, value, folder in (("id", run.id, path.parent), ("benchmark", run.benchmark, path.parent.parent)):
         if value != folder.name:
             remedy = f"Correct it, or move the file to results/{run.benchmark}/{run.id}/{RUN_FILE}."
@@ -48,8 +58,6 @@ def _on_one_line(value: object) -> bytes:
 
 def episode_lines(run: Run) -> list[bytes]:
     """Each episode as a JSON object, without the keys that hold their defaults."""
-    if is_light(run):
-        return list(map(msgspec.json.encode, run.episodes))
     return [episode.model_dump_json(exclude_defaults=True).encode() for episode in run.episodes]
 
 
@@ -59,3 +67,30 @@ def write_run(site: Path, run: Run, files: Mapping[str, bytes] | None = None) ->
     for name, data in (files or {}).items():
         write_atomically(folder / name, data)
     write_atomically(folder / RUN_FILE, serialise(run))
+
+
+def stored_runs(site: Path, benchmark: str) -> Iterator[Run]:
+    """Those that can be read. `validate` reports the others."""
+    for path in sorted((site / "results" / benchmark).glob(f"[!.]*/{RUN_FILE}")):
+        if not (path.is_symlink() or path.parent.is_symlink()):
+            with suppress(InputError):
+                yield read_run(path)
+
+
+def with_files(site: Path, run: Run) -> Filed:
+    folder = run_folder(site, run.benchmark, run.id)
+    paths = (path for path in sorted(folder.rglob("*")) if path.is_symlink() or path.is_file())
+    return Filed(run, {p.relative_to(folder).as_posix(): p for p in paths if p != folder / RUN_FILE})
+
+
+def by_episode(files: Mapping[str, Path]) -> Callable[[Episode], dict[str, Path]]:
+    """Returns a function that picks an episode's files: those in its folder, `traces/<task>`."""
+    folders: dict[tuple[str, ...], dict[str, Path]] = defaultdict(dict)
+    for name, path in files.items():
+        folders[tuple(name.split("/")[:2])][name] = path
+
+    def files_of(episode: Episode) -> dict[str, Path]:
+        own = (folders[tuple(name.split("/")[:2])] for name in episode.files())
+        return {name: path for folder in own for name, path in folder.items()}
+
+    return files_of

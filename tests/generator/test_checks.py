@@ -82,6 +82,7 @@ def test_copies_are_told_from_runs_that_only_score_alike(site):
         ("c-renamed", "error"): "is a copy of a-first: it ran at the same times",
         ("hand-2", "warning"): "cannot be told from hand-1",
     }
+    assert "b-copy: is a copy of a-first" in site.run("build", code=1).stderr
 
 
 def test_totals_that_disagree_with_their_trace_are_reported(site):

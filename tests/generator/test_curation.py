@@ -12,7 +12,7 @@ SETTINGS = {"agent": "a1", "provider": "gemini", "temperature": 1}
 def curated(**curation):
     record = {"schema_version": 1, "benchmark": "demo", "id": "r1", "settings": SETTINGS, "episodes": []}
     run = Run.parse(record | {"source": {"format": "harbor", "path": "jobs/[int4]/one"}}, "run.json")
-    return Curation.parse(curation, "curation.yaml").apply(run)
+    return Curation.parse(curation, "curation.yaml").apply([run])[0]
 
 
 @pytest.mark.parametrize(
@@ -90,17 +90,19 @@ def test_curating_changes_the_board_and_no_record(site):
     assert contents(site.root / "results") == before
 
 
-def test_a_rule_that_matches_nothing_is_a_warning(site):
+def test_a_rule_that_matches_nothing_is_reported_and_an_exclusion_stops_the_build(site):
     curation = {
         "aliases": {"provider": {"gemini": "google"}},
         "exclusions": [{"match": {"run": "r9"}, "reason": "R."}],
         "entries": {"gone": {"verified": True}},
     }
     site.write("content/curation.yaml", curation)
-    lines = site.run("validate").stdout.splitlines()
+    lines = site.run("validate", code=1).stdout.splitlines()
     assert [line.removeprefix("warning: content/curation.yaml: ").split(". ")[0] for line in lines] == [
-        "exclusions[0]: matches no run",
         "entries.gone: names no entry",
         "aliases.provider: no run has the provider 'gemini'",
-        "0 runs checked: 0 errors, 3 warnings.",
+        "error: content/curation.yaml: exclusions[0]: matches no run",
+        "0 runs checked: 1 error, 2 warnings.",
     ]
+    assert "matches no run" in site.run("build", code=1).stderr
+    assert "matches no run" in site.run("query", "from runs").stderr

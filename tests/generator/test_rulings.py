@@ -9,7 +9,7 @@ def rule(site, *rulings):
     site.write("content/curation.yaml", {"rulings": listed})
 
 
-def test_the_last_ruling_holds_and_one_that_matches_nothing_warns(site):
+def test_the_last_ruling_holds_and_one_that_matches_nothing_is_an_error(site):
     site.add_benchmark(["a_1", "ab1", "c"])
     site.add_run(
         "r", {"agent": "a"}, {"a_1": 1, "ab1": 1, "c": {"score": 1, "settings": {"agent_version": "2"}}}
@@ -24,10 +24,11 @@ def test_the_last_ruling_holds_and_one_that_matches_nothing_warns(site):
     rows = site.query("SELECT score, original_score, ruling FROM episodes ORDER BY task")
     assert [tuple(row.values()) for row in rows] == [(0.5, 1, "R1"), (0, 1, "R0"), (1, 1, None)]
     assert site.query("SELECT dismissed FROM flags") == [{"dismissed": "R2"}]
-    assert {(p["place"], p["cause"]) for p in json.loads(site.run("validate", "--json").stdout)} == {
-        ("rulings[1]", "matches no episode of the task 'typo'"),
-        ("rulings[2]", "matches no loop flag"),
-        ("rulings[3]", "matches no run"),
+    found = json.loads(site.run("validate", "--json", code=1).stdout)
+    assert {(p["place"], p["severity"], p["cause"]) for p in found} == {
+        ("rulings[1]", "error", "matches no episode of the task 'typo'"),
+        ("rulings[2]", "warning", "matches no loop flag"),
+        ("rulings[3]", "error", "matches no run"),
     }
 
 

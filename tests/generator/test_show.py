@@ -21,7 +21,7 @@ def test_show_prints_the_five_metrics_and_marks_unknown_cost(site):
         "100.0",
     ]
     assert lines[3].split()[11] == "–"
-    assert lines[5].startswith("Not counted: short. It ")
+    assert lines[6].startswith("Not ranked") and "It lacks" in lines[9]
     (entry,) = json.loads(site.run("show", "demo", "--json").stdout)
     assert (entry["average"], entry["runs"], entry["cost_usd"], entry["settings"]["agent"]) == (
         0.75,

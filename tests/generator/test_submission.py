@@ -146,3 +146,20 @@ def test_a_base_that_is_no_commit_is_explained(site, tmp_path):
     shutil.rmtree(site.root.parent / ".git")
     assert "--base: git failed" in site.run("validate", "--base", "main", code=1).stdout
     site.run("validate", "--summary", tmp_path / "summary.md", code=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "tasks", "cause"),
+    [
+        ("Demo_", "ab", "is another spelling of demo"),
+        ("demmo", "abcx", "looks like a misspelling of demo"),
+        ("my-checkout", "abcd", "has the same tasks as demo"),
+        ("my-part", "abc", "has only tasks of demo"),
+        ("other", "xy", None),
+    ],
+)
+def test_a_submission_to_a_benchmark_that_is_there_under_another_name_is_refused(site, name, tasks, cause):
+    site.add_benchmark(tasks, name.lower())
+    site.add_run("new", {"agent": "new"}, dict.fromkeys(tasks, 1), name.lower())
+    found = json.loads(site.run("validate", "--base", "main", "--json", code=1 if cause else 0).stdout)
+    assert [p["cause"] for p in found if p["cause"].endswith(" demo")] == ([cause] if cause else [])

@@ -73,6 +73,8 @@ def test_only_files_in_the_runs_folder_are_read(site):
     results = [{"subagent_trajectory_ref": [{"trajectory_path": path} for path in paths]}]
     add_trace(site, trace({"observation": {"results": results}}))
     (site.root / "results/demo/one/link.json").symlink_to(outside)
+    assert "link.json: is a symbolic link" in site.run("build", code=1).stderr
+    (site.root / "results/demo/one/link.json").unlink()
     warnings = site.run("build").stderr
     assert "refers to 'outside.json', which is not" in warnings and "refers to 'link.json'" in warnings
     assert b"private words" not in b"".join(unpacked(site))

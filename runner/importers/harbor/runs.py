@@ -30,7 +30,6 @@ from runner.importers.harbor.settings import (
 from runner.importers.harbor.versions import is_same, most_frequent, version_of
 from runner.importers.traces import TraceCopier, one_of_each
 from runner.records.ids import digest, run_id
-from runner.records.light import parse_lightly
 from runner.records.privacy import Redactor
 from runner.records.problems import InputError, Problem, count, refuse, some, warning
 from runner.records.schema import SCHEMA_VERSION, Episode, Run
@@ -191,7 +190,7 @@ def _local_paths(job: HarborJob) -> set[str]:
 def _validated(record: dict[str, Any], trials: list[Trial], job: Path, report: list[Problem]) -> Run:
     """Where a trial holds impossible values, the run goes on without it."""
     try:
-        return parse_lightly(record, job)
+        return Run.parse(record, job)
     except InputError:
         sound = []
         for trial, episode in zip(trials, record["episodes"], strict=True):

@@ -44,15 +44,12 @@ def test_attempts_that_start_together_are_ordered_by_trial_id(site, job):
     assert [by_task(run, "source_id") for run in imported(site, job)] == [{"a": "y"}, {"a": "z"}]
 
 
-def test_a_benchmark_file_is_added_once_and_never_edited(site, job):
+def test_a_benchmark_file_is_added_with_the_datasets_name_and_digests(site, job):
     job.trial("a")
     assert [run["benchmark"] for run in imported(site, job, "--benchmark", "mine")] == ["mine"]
-    file = site.root / "content/benchmarks/mine.yaml"
-    written = file.read_text()
-    assert written.endswith("title: demo\nversion: '1.0'\ntasks:\n- name: a\n  digest: sum-of-a\n")
-    job.trial("b")
-    assert "does not list 1 imported task (b)" in site.run("import", job.path, "--benchmark", "mine").stderr
-    assert file.read_text() == written
+    written = (site.root / "content/benchmarks/mine.yaml").read_text()
+    assert "title: demo\nversion: '1.0'\nallowance: 10%\n" in written
+    assert written.endswith("tasks:\n- name: a\n  digest: sum-of-a\n")
 
 
 def test_importing_twice_or_from_elsewhere_changes_nothing(site, job, tmp_path):
@@ -89,7 +86,7 @@ def test_an_unfinished_job_is_completed_under_the_same_id(site, job, tmp_path):
     job.trial("c", 0, config={"job_id": "resumed"})
     job.summary(3)
     assert statuses(site, job.path) == ["updated"]
-    assert "holds fewer episodes" in site.run("import", early).stderr
+    assert statuses(site, early) == ["unchanged"]
     assert site.query("select run_id, counted, solved from runs") == [
         {"run_id": before["run_id"], "counted": True, "solved": 2}
     ]

@@ -10,9 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runner.importers import ingest
 from runner.importers.base import Options
+from runner.importers.ingest import convert_job
 from runner.importers.search import find_jobs
+from runner.joining.intake import importing, take_in
+from runner.records.ids import entry_id
 from runner.records.problems import InputError
 from runner.records.store import read_run
 from tests.runner.importers.outside import (
@@ -167,9 +169,13 @@ def import_whatever(root):
         jobs = find_jobs(root / "in", root / "in")
     except InputError:
         return
-    for found in jobs:
-        report = ingest.import_job(found, root / "site", Options())
-        assert report.runs or report.problems
+    (root / "site").mkdir(exist_ok=True)
+    with importing(root / "site") as scratch:
+        arrivals = [convert_job(found, Options(), scratch, lambda *_: ()) for found in jobs]
+        take_in(
+            root / "site", arrivals, scratch, lambda runs: [entry_id(run.settings) for run in runs], False
+        )
+    assert all(arrival.runs or arrival.problems for arrival in arrivals)
     for path in root.glob("site/results/*/*/run.json"):
         assert all((path.parent / name).is_file() for e in read_run(path).episodes for name in e.files())
 

@@ -92,7 +92,7 @@ def test_each_step_keeps_its_trace_and_a_copy_without_traces_deletes_none(site, 
     stages = by_task(imported(site, job)[0], "stages")
     assert stages == {"a": [{"name": "plan", "trace": "traces/a/plan/trajectory.json"}]}
     file.unlink()
-    assert "holds fewer episodes or traces" in site.run("import", job.path).stderr
+    assert "(1 unchanged)" in site.run("import", job.path).stdout
     assert stored(site) == {"a/plan/trajectory.json": trace("planned")}
 
 

@@ -1,0 +1,194 @@
+"""Takes converted jobs into a site: each run to its benchmark, and each benchmark's changes all at once."""
+
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+from typing import Literal
+
+from runner.importers.base import Dataset
+from runner.importers.ingest import Arrival
+from runner.joining import drafts, folders
+from runner.joining.settlement import Grouping, Newcomers, Settlement, settle
+from runner.records import store
+from runner.records.benchmark import Task, benchmarks_folder, find_benchmark, read_benchmark
+from runner.records.folders import changing, work_folder
+from runner.records.ids import entry_id
+from runner.records.problems import InputError, Problem, refuse, some, warning
+from runner.records.reference import add_references, check_references
+from runner.records.schema import Run
+from runner.records.study import update_study
+from runner.records.task_list import following_text
+
+
+@dataclass(frozen=True)
+class Imported:
+    """A run that holds something of this import. Its fields are the keys of `import --json`."""
+
+    benchmark: str
+    entry_id: str
+    run_id: str
+    source: str
+    status: Literal["new", "updated", "unchanged"]
+    episodes: int
+    traces: int
+
+
+@dataclass
+class Intake:
+    runs: list[Imported] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """What became of benchmark files, in a line each."""
+    problems: list[Problem] = field(default_factory=list)
+
+
+@contextmanager
+def importing(site: Path) -> Iterator[Path]:
+    """Locks the site, and yields an empty folder on its disk."""
+    with changing(site):
+        drafts.finish(site)
+        shutil.rmtree(scratch := work_folder(site) / "import", ignore_errors=True)
+        scratch.mkdir()
+        try:
+            yield scratch
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def take_in(site: Path, arrivals: list[Arrival], scratch: Path, grouping: Grouping, is_named: bool) -> Intake:
+    """`is_named` where the user has chosen the benchmark."""
+    intake = Intake()
+    runs = [filed.run for arrival in arrivals for filed, _ in arrival.runs]
+    local = [] if is_named else [run for run in runs if _is_named_after_its_folder(run)]
+    merged = folders.place(local, _shelves(site, {run.benchmark for run in local})) if local else {}
+    new: dict[str, dict[int, list[store.Filed]]] = defaultdict(lambda: defaultdict(list))
+    datasets: dict[str, list[Dataset]] = defaultdict(list)
+    for position, arrival in enumerate(arrivals):
+        for filed, dataset in arrival.runs:
+            try:
+                if dataset not in datasets[filed.run.benchmark][-1:]:
+                    check_references(site, filed.run.benchmark, dataset.references)
+                    datasets[filed.run.benchmark].append(dataset)
+                new[filed.run.benchmark][position].append(filed)
+            except InputError as error:
+                arrival.report(error.problems)
+    for benchmark in sorted(new):
+        newcomers = [(arrivals[position], own) for position, own in new[benchmark].items()]
+        gone = sorted(name for name, heir in merged.items() if heir == benchmark)
+        draft = drafts.Draft(site, scratch / f"draft-{benchmark}")
+        try:
+            _Change(site, benchmark, gone, datasets[benchmark], draft).make(newcomers, grouping, intake)
+        except InputError as error:
+            intake.problems += error.problems
+    order = {arrival.job.source: position for position, arrival in enumerate(arrivals)}
+    intake.runs.sort(key=lambda run: order[run.source])
+    return intake
+
+
+def _is_named_after_its_folder(run: Run) -> bool:
+    return bool(run.source and run.source.folder and run.benchmark == folders.folder_id(run.source.folder))
+
+
+def _shelves(site: Path, names: set[str]) -> dict[str, folders.Shelf]:
+    """The site's benchmarks that a local folder may belong to."""
+    shelves = {}
+    for path in sorted(benchmarks_folder(site).glob("[!.]*.y*ml")):
+        with suppress(InputError):
+            described = read_benchmark(path)
+            if path.stem in names or folders.may_take_folders(described):
+                shelves[path.stem] = folders.Shelf(path.stem, described, set(described.digests))
+                shelves[path.stem].add(store.stored_runs(site, path.stem) if described.folders else ())
+    return shelves
+
+
+@dataclass
+class _Change:
+    """All that one import changes in one benchmark."""
+
+    site: Path
+    benchmark: str
+    gone: list[str]
+    """The benchmarks that become part of this one."""
+    datasets: list[Dataset]
+    draft: drafts.Draft
+
+    def make(self, new: Newcomers, grouping: Grouping, intake: Intake) -> None:
+        stored = chain.from_iterable(
+            store.stored_runs(self.site, name) for name in (self.benchmark, *self.gone)
+        )
+        done = settle(self.site, self.benchmark, stored, new, grouping)
+        if not done.sources:
+            return
+        runs, notes = self._draft_runs(done), self._draft_files(done)
+        add_references(
+            self.site, self.benchmark, {r.instance: r for d in self.datasets for r in d.references}.values()
+        )
+        if study := self.datasets[0].study:
+            update_study(self.site, self.benchmark, study)
+        self.draft.commit()
+        intake.runs += runs
+        intake.notes += notes
+        if len(rewards := {s.reward for f in done.runs.values() for s in f.run.sources() if s.reward}) > 1:
+            cause = f"has runs that are scored by different rewards ({some(sorted(rewards))})"
+            intake.problems.append(
+                warning(f"results/{self.benchmark}", cause, "Import them with one --reward.")
+            )
+
+    def _draft_runs(self, done: Settlement) -> list[Imported]:
+        imported = []
+        for name, (old, _) in done.stored.items():
+            if name not in done.runs or old.benchmark != self.benchmark:
+                self.draft.remove_run(old.benchmark, name)
+        for name, filed in done.runs.items():
+            run, stored = filed.run, done.stored.get(name)
+            if (
+                stored is None
+                and (path := store.run_folder(self.site, self.benchmark, name) / store.RUN_FILE).exists()
+            ):
+                store.read_run(path)  # It could not be read before, and this says why.
+                raise refuse(path, "is in the way of a new run", "Move it away.")
+            if filed != stored:
+                self.draft.put_run(filed)
+            if name in done.sources:
+                traces = sum(any(part.trace for part in (e, *(e.stages or ()))) for e in run.episodes)
+                identity = (self.benchmark, entry_id(run.settings), name, done.sources[name])
+                status: Literal["new", "updated", "unchanged"]
+                status = "new" if stored is None else "unchanged" if filed == stored else "updated"
+                imported.append(Imported(*identity, status, len(run.episodes), traces))
+        return imported
+
+    def _draft_files(self, done: Settlement) -> list[str]:
+        notes, path = [], find_benchmark(self.site, self.benchmark)
+        local = {source.folder for run, _ in done.runs.values() for source in run.sources() if source.folder}
+        former = set(self.gone)
+        for name in self.gone:
+            if old := find_benchmark(self.site, name):
+                described = read_benchmark(old)
+                local, former = local | {*described.folders}, former | {*described.former_ids}
+                self.draft.put_benchmark(old, "")
+            notes.append(f"Merged {name} into {self.benchmark}, since they share tasks")
+        named = (d for d in self.datasets if folders.folder_id(d.title) == self.benchmark)
+        dataset = next(named, self.datasets[0])
+        about = {"title": dataset.title, "version": dataset.version, "folders": local, "former_ids": former}
+        if text := following_text(path, done.votes, self._known_tasks(), about):
+            self.draft.put_benchmark(
+                file := path or benchmarks_folder(self.site) / f"{self.benchmark}.yaml", text
+            )
+            notes.append(f"{'Updated' if path else 'Added'} {file}")
+        elif path is None:
+            remedy = (
+                f"Write content/benchmarks/{self.benchmark}.yaml with `tasks: [a, b, ...]`, and import again."
+            )
+            raise refuse(f"results/{self.benchmark}", "would have only runs that name no task", remedy)
+        return notes
+
+    def _known_tasks(self) -> dict[str, Task]:
+        families = {table.instance: table.family for dataset in self.datasets for table in dataset.references}
+        ungraded = {name for dataset in self.datasets for name in dataset.ungraded}
+        names = {*families, *ungraded}
+        return {
+            name: Task(name=name, family=families.get(name), graded=name not in ungraded) for name in names
+        }

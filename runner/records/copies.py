@@ -1,0 +1,92 @@
+"""Finds a run that is stored twice. Equal scores prove nothing, since an agent can be deterministic."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import time
+
+from runner.records.ids import digest, run_id
+from runner.records.problems import Problem, warning
+from runner.records.schema import Run
+
+_RENAMED = {"trace", "trace_url", "verifier_output", "stages", "source_id", "file_count"}
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    folder: str
+    key: str
+    """A digest of its episodes' times where those are too fine to recur, or else of all that it records."""
+    is_timed: bool
+    is_exact: bool
+    """Whether its starts have fractions of a second, which settles that two runs with its key are one."""
+    is_dated: bool
+    scores: str | None
+    """A digest of its scores, unless its durations are few and round enough to recur with them."""
+    settings: str
+    job: str | None
+    """A digest of its job, attempt and settings, where it names a job."""
+    table: str | None
+    """The table that it was imported from. The runs of one table may share their times."""
+
+
+def fingerprint(run: Run) -> Fingerprint:
+    episodes = sorted(run.episodes, key=lambda episode: episode.task)
+    starts = [episode.started_at for episode in episodes if episode.started_at]
+    durations = {episode.seconds for episode in episodes if (episode.seconds or 0) >= 1}
+    is_exact = any(start.microsecond for start in starts)
+    is_timed = is_exact or len(durations) >= 3
+    is_telling = len(durations) >= 10 or any(seconds % 1 for seconds in durations if seconds)
+    starts = starts or ([run.started_at] if run.started_at else [])
+    facts: list[object]
+    if is_timed:
+        facts = [(episode.task, str(episode.started_at), episode.seconds) for episode in episodes]
+    else:
+        facts = [run.settings, str(starts), *(e.model_dump_json(exclude=_RENAMED) for e in episodes)]
+    job = table = None
+    if (source := run.source) and source.job:
+        job = digest([run.benchmark, source.job, source.attempt, run.settings, str(run.started_at)], 32)
+        is_imported = source.format == "table" and run.id == run_id(source.job, run.settings, source.attempt)
+        table = source.path if is_imported else None
+    return Fingerprint(
+        f"results/{run.benchmark}/{run.id}",
+        digest([run.benchmark, facts if episodes else run.id], 32),
+        is_timed,
+        is_exact,
+        any(start.time() != time() for start in starts),
+        digest([episode.score for episode in episodes], 32) if is_telling else None,
+        digest(run.settings, 32),
+        job,
+        table,
+    )
+
+
+def find_copies(prints: Iterable[Fingerprint], submitted: Container[str] = ()) -> Iterator[Problem]:
+    """Of two copies, one that is `submitted` is blamed, or else the one that comes later in `prints`."""
+    earlier: dict[str, list[Fingerprint]] = defaultdict(list)
+    jobs: dict[str, Fingerprint] = {}
+    for own in sorted(prints, key=lambda own: own.folder in submitted):
+        if own.job and (other := jobs.setdefault(own.job, own)) is not own:
+            yield Problem(
+                own.folder, f"is the same job and attempt as {_name(other)}", "Delete one of the two."
+            )
+        elif found := [problem for other in earlier[own.key] if (problem := _compare(own, other, submitted))]:
+            yield min(found, key=lambda problem: problem.severity)
+        earlier[own.key].append(own)
+
+
+def _compare(own: Fingerprint, other: Fingerprint, submitted: Container[str]) -> Problem | None:
+    if (own.table and own.table == other.table) or (not own.is_timed and own.job and other.job):
+        return None
+    is_alike = (own.scores and own.scores == other.scores) or own.settings == other.settings
+    if not (is_alike or own.is_exact or own.folder in submitted):
+        return warning(own.folder, f"took the same times as {_name(other)}", "If it is a copy, delete it.")
+    if own.is_timed or own.is_dated:
+        cause = f"is a copy of {_name(other)}: it ran at the same times"
+        return Problem(own.folder, cause, "Delete one of the two.")
+    remedy = "If it is another run, give each its `started_at`. If not, delete one."
+    return warning(own.folder, f"cannot be told from {_name(other)}", remedy)
+
+
+def _name(own: Fingerprint) -> str:
+    return own.folder.rpartition("/")[2]

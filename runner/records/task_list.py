@@ -1,0 +1,123 @@
+"""A benchmark's task list, which follows the results until the maintainer pins it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from runner.records.benchmark import Benchmark, Task, digest_of, read_benchmark
+from runner.records.files import read_text
+from runner.records.schema import Run
+from runner.records.yaml_files import dump_yaml, read_nodes
+
+_HEADING = """\
+# A run counts when at most `allowance` of its tasks are missing, unscored or of another version.
+# To count every version of a task alike, add `accept_changed_tasks: true`.
+# The task list follows the results. To pin it, edit it or delete `follows_results`.
+"""
+
+
+@dataclass(frozen=True)
+class Vote:
+    """What one run says that the benchmark's tasks are."""
+
+    tasks: frozenset[str]
+    digests: Mapping[str, str]
+    started: float
+
+
+def vote_of(run: Run) -> Vote:
+    """A finished job may still list tasks that were retired since, so only what it played counts."""
+    is_imported = run.source is not None and run.source.format != "proofboard"
+    tasks = {episode.task for episode in run.episodes}
+    if not (is_imported and tasks) or any(source.unfinished for source in run.sources()):
+        tasks.update(run.tasks)
+    return Vote(frozenset(tasks), run.task_digests, run.started_at.timestamp() if run.started_at else 0)
+
+
+def elect(votes: Iterable[Vote]) -> dict[str, str | None]:
+    """The tasks that two thirds of the runs played, each with its most common digest.
+
+    Runs of half the largest's size or less are taken for smoke tests, and have no say in the list. Where the
+    others agree on less than half of the largest run, that run's tasks are the list.
+    """
+    votes = list(votes)
+    largest = max((sorted(vote.tasks) for vote in votes), key=lambda tasks: (len(tasks), tasks), default=[])
+    voters = [vote for vote in votes if 2 * len(vote.tasks) > len(largest)]
+    times = Counter(task for vote in voters for task in vote.tasks)
+    agreed = sorted(task for task in times if 3 * times[task] >= 2 * len(voters))
+    starts: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for vote in voters:
+        for task, digest in vote.digests.items():
+            starts[task][digest].append(vote.started)
+
+    def most_common(task: str) -> str | None:
+        """Of two versions that were played equally often, the later one holds."""
+        ranked = ((len(own), max(own), digest) for digest, own in starts[task].items())
+        return max(ranked)[2] if starts[task] else None
+
+    return {task: most_common(task) for task in (agreed if 2 * len(agreed) >= len(largest) else largest)}
+
+
+def following_text(
+    path: Path | None, votes: Iterable[Vote], known: Mapping[str, Task], about: Mapping[str, Any]
+) -> str | None:
+    """What the benchmark file at `path` should hold now, or None where it is right as it is.
+
+    `known` has what the newest results say of tasks. `about` has the keys of a new file, such as its title;
+    of those, only `folders` and `former_ids` are added to a file that exists.
+    """
+    stored = read_benchmark(path) if path else None
+    if stored and stored.is_pinned:
+        return None
+    known = {task.name: task for task in (stored.tasks if stored else ())} | dict(known)
+    tasks = [
+        (known.get(name) or Task(name=name)).model_copy(update={"digest": digest})
+        for name, digest in elect(votes).items()
+    ]
+    had = {key: getattr(stored, key, []) for key in ("folders", "former_ids")}
+    lists = {key: sorted({*names, *about.get(key, ())}) for key, names in had.items()}
+    if not tasks or (stored and (tasks, lists) == (stored.tasks, had)):
+        return None
+    keys: dict[str, Any] = {key: names for key, names in lists.items() if names}
+    keys |= {
+        "follows_results": digest_of(tasks),
+        "tasks": [t.model_dump(exclude_defaults=True) for t in tasks],
+    }
+    if path:
+        return _with_keys(path, keys)
+    weights = {"weights": "family"} if all(task.family for task in tasks) else {}
+    described = {key: value for key, value in about.items() if value and key not in keys}
+    return _HEADING + dump_yaml(described | weights | {"allowance": "10%"} | keys)
+
+
+def is_as_written(benchmark: Benchmark) -> bool:
+    """Whether the maintainer has decided nothing in it."""
+    written = {"title", "version", "allowance", "folders", "former_ids", "follows_results", "tasks"}
+    is_titled = benchmark.title is None or benchmark.title in benchmark.folders
+    is_plain = benchmark.model_fields_set <= written and benchmark.allowance == 0.1
+    return is_titled and is_plain and not benchmark.is_pinned
+
+
+def _with_keys(path: Path, keys: dict[str, Any]) -> str:
+    """The file's text with `keys` at its end. The maintainer's other keys and comments stay as they are."""
+    [root] = read_nodes(path)
+    pairs = [(key, value) for key, value in root.value if key.value.lower() not in keys]
+    if getattr(root, "flow_style", False) or root.start_mark.column:
+        kept = yaml.serialize(yaml.MappingNode("tag:yaml.org,2002:map", pairs, flow_style=False))
+        return kept + dump_yaml(keys)
+    lines = read_text(path).splitlines()
+    starts = [key.start_mark.line for key, _ in root.value]
+    replaced = {
+        number
+        for (key, _), start, end in zip(root.value, starts, [*starts[1:], len(lines)], strict=True)
+        if key.value.lower() in keys
+        for number in range(start, end)
+        if not lines[number].lstrip().startswith("#")
+    }
+    return "".join(f"{line}\n" for number, line in enumerate(lines) if number not in replaced) + dump_yaml(
+        keys
+    )
