@@ -8,8 +8,9 @@ from runner.records.store import Filed
 def assemble(hand: Hand) -> Filed:
     """It has the id and the settings of its earliest job."""
     slots = [hand.slots[task] for task in sorted(hand.slots)]
-    places = sorted({(own.series.id, own.attempt): own.series for slot in slots for own in slot}.items())
-    heads = {place: series.head(place[1]) for place, series in places}
+    places = {(own.series.id, own.attempt): own.series for slot in slots for own in slot}
+    found = {place: series.head(place[1]) for place, series in places.items()}
+    heads = dict(sorted(found.items(), key=lambda pair: (str(pair[1].started_at), pair[0])))
     positions = {place: position for position, place in enumerate(heads)}
     lead, parts = hand.founder.head, list(heads.values())
     standing = [slot[-1] for slot in slots]
