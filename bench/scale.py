@@ -13,7 +13,7 @@ from pathlib import Path
 
 from bench.copies import write_copies
 from bench.measure import baseline, check, proofboard, seconds, spread, unpack_real_runs, watch
-from generator.rendering.hosts import check_size
+from generator.render.hosts import check_size
 
 ROUNDS = 5
 COPIES_FOR_A_MILLION = 36

@@ -10,17 +10,17 @@ from functools import partial
 from importlib import import_module
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from generator.folders import replacing_public, require_site
+from generator import pages
+from generator.analysis.boards import Board, read_boards
+from generator.base.folders import replacing_public, require_site
 from generator.forks import in_forks
-from generator.rendering.hosts import check_size
+from generator.pages import FIRST_PAGES
+from generator.pages.downloads.files import write_table
+from generator.render.hosts import check_size
+from generator.render.output import Output
 from generator.site import Site, open_site
-from runner.records.problems import Problem
-
-if TYPE_CHECKING:
-    from generator.metrics.boards import Board
-    from generator.rendering.output import Output
+from runner.base.problems import Problem
 
 MOST_PARTS = 32
 
@@ -46,10 +46,6 @@ def build_site(root: Path) -> Built:
 
 def _begin(site: Site, folder: Path) -> tuple[list["Board"], "Output"]:
     """All that must be done before the work can be shared out. DuckDB leaves Python free while it works."""
-    from generator.downloads.files import write_table
-    from generator.metrics.boards import read_boards
-    from generator.pages import FIRST_PAGES
-
     with ThreadPoolExecutor(2) as threads:
         preparing = threads.submit(_prepare, site, folder)
         site.database.compute(up_to="episodes")
@@ -63,8 +59,6 @@ def _begin(site: Site, folder: Path) -> tuple[list["Board"], "Output"]:
 
 
 def _prepare(site: Site, folder: Path) -> "Output":
-    from generator.rendering.output import Output
-
     output = Output(folder, site)
     if site.is_large:
         output.compile_templates()
@@ -72,8 +66,6 @@ def _prepare(site: Site, folder: Path) -> "Output":
 
 
 def _write_pages(site: Site, boards: list["Board"], output: "Output") -> None:
-    from generator import pages
-
     def step(write: Callable[..., None], subject: object, *part: slice) -> tuple[int, list[Problem]]:
         write(site, subject, branch := output.branch(), *part)
         return branch.pages, branch.warnings

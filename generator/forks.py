@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
-from generator.workers import cores, killed, progress, start_worker
+from generator.base.workers import cores, killed, progress, start_worker
 
 R = TypeVar("R")
 

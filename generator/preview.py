@@ -11,8 +11,8 @@ from typing import Any
 
 import watchfiles
 
-from generator.folders import require_site
-from runner.records.problems import refuse
+from generator.base.folders import require_site
+from runner.base.problems import refuse
 
 SOURCES = ("content", "results", "templates")
 

@@ -7,26 +7,23 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from generator.checks.claims import false_marks
-from generator.checks.survey import list_folders
+from generator.base.workers import Workers
 from generator.content.curation import CuratedRun
 from generator.content.files import Content, read_content
 from generator.content.prices import Prices, Purchase
-from generator.metrics.rulings import apply_rulings
-from generator.reading import results
-from generator.reading.cache import Cache
-from generator.workers import Workers
+from generator.db.database import Database
+from generator.db.rulings import apply_rulings
+from generator.load import results
+from generator.load.cache import Cache
+from generator.load.claims import false_marks
+from generator.load.survey import list_folders
+from runner.base.problems import InputError, Problem, errors_in
+from runner.privacy.site_patterns import site_patterns
 from runner.records.copies import find_copies
 from runner.records.labels import label_conflicts
-from runner.records.problems import InputError, Problem, errors_in
 from runner.records.rates import Rates
 from runner.records.settings import as_text
-from runner.records.site_patterns import site_patterns
-
-if TYPE_CHECKING:
-    from generator.metrics.database import Database
 
 RUNS_WORTH_A_POOL = 40
 
@@ -86,8 +83,6 @@ def open_site(
             expected = {name: _expected(content, name) for name in content.benchmarks}
             read = partial(results.read_batch, expected=expected, scratch=scratch, cache=cache)
             reading = workers.start_map(read, results.in_batches(paths), "Reading runs")
-            from generator.metrics.database import Database  # Slow to import, so runs are read meanwhile.
-
             database = stack.enter_context(Database(scratch))
             batches = reading()
             stored = [run for batch in batches for run in batch.runs]

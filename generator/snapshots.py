@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from generator.starter import start_site
-from runner.records.files import MAX_JSON_BYTES, read_text, write_atomically
-from runner.records.folders import changing
-from runner.records.problems import InputError, Problem, count, refuse, some
+from runner.base.files import MAX_JSON_BYTES, read_text, write_atomically
+from runner.base.folders import changing
+from runner.base.problems import InputError, Problem, count, refuse, some
 
 MANIFEST = "proofboard-snapshot.sha256"
 FOLDERS = ("content", "results")

@@ -13,9 +13,9 @@ import yaml
 from click.testing import CliRunner
 
 from generator.cli import main
-from generator.validation import validate_site
-from runner.records.problems import errors_in
-from runner.records.yaml_files import read_yaml
+from generator.validate.validation import validate_site
+from runner.base.problems import errors_in
+from runner.base.yaml_files import read_yaml
 from runner.tasks.study import config as study_config
 from tests.conftest import ROOT
 from tests.harbor_jobs import Job

@@ -1,26 +1,46 @@
-"""The `proofboard` command. Each subcommand imports what it needs when it runs, so that help is instant."""
+"""The `proofboard` command. Only the subcommand that runs is imported, so a build never loads the runner."""
 
 import os
 import sys
+from collections.abc import Iterator, Mapping
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import click
 
-from generator.cli.build import build
-from generator.cli.compare import compare
-from generator.cli.experiment import experiment
-from generator.cli.export import export
-from generator.cli.import_ import import_
-from generator.cli.init import init
 from generator.cli.output import report
-from generator.cli.query import query
-from generator.cli.run import run
-from generator.cli.serve import serve
-from generator.cli.show import show
-from generator.cli.validate import validate
 from generator.exit_codes import PIPE_CLOSED, STOPPED
-from runner.records.problems import InputError, Problem
+from runner.base.problems import InputError, Problem
+
+COMMANDS = {
+    "init": "init",
+    "import": "import_",
+    "run": "run",
+    "validate": "validate",
+    "build": "build",
+    "serve": "serve",
+    "show": "show",
+    "compare": "compare",
+    "query": "query",
+    "export": "export",
+    "experiment": "experiment",
+}
+"""Each command's module in this folder, which is also the name of its function."""
+
+
+class _Table(Mapping[str, click.Command]):
+    """Imports a command when it is asked for."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        command: click.Command = getattr(import_module(f"generator.cli.{COMMANDS[name]}"), COMMANDS[name])
+        return command
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(COMMANDS)
+
+    def __len__(self) -> int:
+        return len(COMMANDS)
 
 
 def _is_ctrl_c(error: BaseException | None) -> bool:
@@ -59,12 +79,12 @@ class _Commands(click.Group):
         raise SystemExit(1)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+        return list(COMMANDS)
 
 
 @click.group(
     cls=_Commands,
-    commands=[init, import_, run, validate, build, serve, show, compare, query, export, experiment],
+    commands=cast(dict[str, click.Command], _Table()),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.option(

@@ -2,8 +2,9 @@ from pathlib import Path
 
 import click
 
+from generator.build import build_site
 from generator.cli.output import report
-from runner.records.problems import count
+from runner.base.problems import count
 
 
 @click.command()
@@ -14,8 +15,6 @@ def build(site: Path) -> None:
     The same content and results always give the same bytes. If the build fails, the previous
     public/ stays as it was.
     """
-    from generator.build import build_site
-
     built = build_site(site)
     report(built.warnings)
     home = site / "public" / "index.html"

@@ -2,6 +2,8 @@
 
 import click
 
+from runner.importers.table.headings import role_named
+
 _REPEATABLE = ("task", "run", "ignore", "sheet", "totals")
 
 
@@ -10,8 +12,6 @@ def parse_columns(pairs: tuple[str, ...]) -> dict[str, str]:
     if not pairs:
         return {}
     # The importer is slow to load, and most imports need none of it.
-    from runner.importers.table.headings import role_named
-
     columns: dict[str, str] = {}
     for pair in pairs:
         written, _, heading = (part.strip() for part in pair.partition("="))

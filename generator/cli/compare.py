@@ -1,16 +1,19 @@
 from difflib import get_close_matches
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from generator.analysis import comparison, verdict
+from generator.analysis.boards import METRICS, Board, Entry, read_boards
+from generator.analysis.comparison import Comparison
+from generator.analysis.paired import FEW_TASKS
+from generator.base import wording
+from generator.cli import compare_gate as gate
 from generator.cli.output import json_option, print_json, print_table, report
-from runner.records.problems import InputError, errors_in, printable, refuse, some
-
-if TYPE_CHECKING:
-    from generator.metrics.boards import Board, Entry
-    from generator.metrics.comparison import Comparison
-
+from generator.site import open_site
+from runner.base.problems import InputError, errors_in, printable, refuse, some
+from runner.records.settings import as_text
 
 _MEASURES = ("success", "time", "tokens")
 
@@ -48,11 +51,6 @@ def compare(site: Path, a: str, b: str, benchmark: str | None, gated: tuple[str,
       proofboard compare openclaw-claude-opus-4-7 terminus-2-claude-opus-4-7
       proofboard compare v1.0 main --fail-if-worse=success,tokens
     """
-    from generator.cli import compare_gate as gate
-    from generator.metrics import comparison
-    from generator.metrics.boards import read_boards
-    from generator.site import open_site
-
     with open_site(site) as opened:
         boards, found = read_boards(opened), None
         chosen = [board for board in boards if benchmark in (None, board.id)]
@@ -126,9 +124,6 @@ def _entry(site: Path, board: "Board", name: str) -> "Entry":
 
 
 def _as_json(board: "Board", c: "Comparison") -> dict[str, Any]:
-    from generator.metrics import verdict
-    from generator.metrics.paired import FEW_TASKS
-
     low, high = c.interval or (None, None)
     return {
         "benchmark": board.id,
@@ -156,11 +151,6 @@ def _as_json(board: "Board", c: "Comparison") -> dict[str, Any]:
 
 
 def _print(board: "Board", c: "Comparison") -> None:
-    from generator import wording
-    from generator.metrics import verdict
-    from generator.metrics.boards import METRICS
-    from runner.records.settings import as_text
-
     click.secho(printable(board.title), bold=True)
     rows = (
         (

@@ -7,15 +7,15 @@ from typing import Any
 
 import click
 
+from generator.analysis import verdict
+from generator.analysis.boards import Board, Entry
+from generator.analysis.studies.change import Change, Changes, hardware_caution, tasks_caution
+from generator.analysis.studies.episodes import Episodes
+from generator.analysis.studies.figures import WRITERS
+from generator.analysis.studies.layout import Layout, Pair, lay_out, pairs
 from generator.cli.output import print_table
-from generator.metrics import verdict
-from generator.metrics.boards import Board, Entry
 from generator.site import Site
-from generator.studies.change import Change, Changes, hardware_caution, tasks_caution
-from generator.studies.episodes import Episodes
-from generator.studies.figures import WRITERS
-from generator.studies.layout import Layout, Pair, lay_out, pairs
-from runner.records.problems import Problem, count, printable, refuse, some
+from runner.base.problems import Problem, count, printable, refuse, some
 
 _SHORTEST_COMMIT = 7
 _FINISH = "Finish or repeat the runs, or exclude them in content/curation.yaml."

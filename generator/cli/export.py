@@ -2,8 +2,10 @@ from pathlib import Path
 
 import click
 
+from generator import snapshots
+from generator.base.folders import require_site
 from generator.cli.output import json_option, print_json
-from runner.records.problems import count
+from runner.base.problems import count
 
 
 @click.command()
@@ -20,9 +22,6 @@ def export(site: Path, file: Path, as_json: bool) -> None:
       proofboard export board.tar.gz
       proofboard -C new-site import board.tar.gz
     """
-    from generator import snapshots
-    from generator.folders import require_site
-
     if not file.name.lower().endswith(snapshots.SUFFIXES):
         raise click.BadParameter("end its name with .tar.gz.", param_hint="FILE")
     require_site(site)

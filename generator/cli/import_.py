@@ -7,7 +7,9 @@ from pathlib import Path
 import click
 
 from generator import snapshots
-from generator.checks.claims import false_marks
+from generator.analysis.boards import Board, read_boards
+from generator.base.folders import require_site
+from generator.base.workers import Workers
 from generator.cli import import_report
 from generator.cli.columns import parse_columns
 from generator.cli.import_sources import Sources, search
@@ -15,19 +17,17 @@ from generator.cli.output import json_option, print_json, report, say_next
 from generator.cli.settings import parse_settings
 from generator.content.curation import Curation
 from generator.content.files import read_curation
-from generator.folders import require_site
-from generator.metrics.boards import Board, read_boards
-from generator.reading.privacy import check_privacy
+from generator.load.claims import false_marks
+from generator.load.privacy import check_privacy
 from generator.site import open_site
-from generator.workers import Workers
+from runner.base.problems import InputError, Problem, count, errors_in, refuse, warning
 from runner.importers.base import Options
 from runner.importers.ingest import Arrival, convert_job
 from runner.joining.intake import Intake, importing, take_in
+from runner.privacy.site_patterns import site_patterns
 from runner.records.ids import is_id
 from runner.records.labels import label_conflicts
-from runner.records.problems import InputError, Problem, count, errors_in, refuse, warning
 from runner.records.schema import Run
-from runner.records.site_patterns import site_patterns
 
 JOBS_WORTH_A_POOL = 8
 

@@ -11,16 +11,16 @@ from typing import Any
 
 import click
 
-from generator import wording
+from generator.analysis.boards import Board
+from generator.base import wording
 from generator.cli.output import command_for
-from generator.metrics.boards import Board
 from generator.snapshots import Restored
+from runner.base.problems import InputError, Problem, count, errors_in, printable, warning
 from runner.importers import IMPORTERS
 from runner.importers.ingest import Arrival
 from runner.joining.intake import Imported, Intake
 from runner.records.benchmark import find_benchmark
 from runner.records.ids import entry_id
-from runner.records.problems import InputError, Problem, count, errors_in, printable, warning
 from runner.records.store import read_run
 
 MOST_WARNINGS = 5

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import click
 
-from generator.workers import progress
-from runner.importers import archives
+from generator.base.workers import progress
+from runner.base.problems import InputError, Problem, printable
+from runner.importers import archives, remote
 from runner.importers.search import Job, find_jobs
-from runner.records.problems import InputError, Problem, printable
 
 _REMOVALS_AT_ONCE = 16
 
@@ -35,8 +35,6 @@ class Sources:
         return root, origin
 
     def _fetch(self, source: str) -> Path:
-        from runner.importers import remote
-
         if not remote.is_remote(source):
             return Path(source)
         click.echo(f"Fetching {printable(source)}", err=True)

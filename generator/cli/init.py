@@ -2,6 +2,11 @@ from pathlib import Path
 
 import click
 
+from generator.cli.output import command_for, report
+from generator.starter import REQUIREMENT_FILE, start_site
+from generator.starter.origin import requirement
+from runner.base.problems import warning
+
 
 @click.command()
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path))
@@ -16,11 +21,6 @@ def init(site: Path, folder: Path | None, install_from: str | None) -> None:
     Example:
       proofboard init my-board
     """
-    from generator.cli.output import command_for, report
-    from generator.starter import REQUIREMENT_FILE, start_site
-    from generator.starter.origin import requirement
-    from runner.records.problems import warning
-
     root = site / folder if folder else site
     if install_from and not install_from.startswith(("git+https://", "https://")):
         raise click.BadParameter(

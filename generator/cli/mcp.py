@@ -1,13 +1,20 @@
+import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from runner.records.problems import refuse, some
-
-if TYPE_CHECKING:
-    from runner.records.schema import Run
-    from runner.tasks.base import Task
+from generator.base.folders import require_site
+from generator.cli.settings import parse_settings
+from runner.base.backoff import RetryPolicy
+from runner.base.problems import refuse, some
+from runner.failures import Misconfigured, SandboxFailed
+from runner.jobs.episode import Order
+from runner.jobs.ledger import Ledger, exclusive
+from runner.jobs.plans import Plan
+from runner.jobs.sitting import Sitting, outside_entry
+from runner.records.schema import Run
+from runner.tasks import SHIPPED, read_suite
+from runner.tasks.base import Task
 
 
 @click.command()
@@ -41,16 +48,6 @@ def mcp(
     Example:
       proofboard experiment mcp workflows-4 --budget 8 --set agent=my-agent --set model=my-model
     """
-    from generator.cli.settings import parse_settings
-    from generator.folders import require_site
-    from runner.backoff import RetryPolicy
-    from runner.episode import Order
-    from runner.experiments.sitting import Sitting, outside_entry
-    from runner.failures import Misconfigured, SandboxFailed
-    from runner.ledger import Ledger, exclusive
-    from runner.plans import Plan
-    from runner.tasks import read_suite
-
     require_site(site)
     flags = [
         f"budget={budget}",
@@ -76,7 +73,7 @@ def mcp(
             sitting = Sitting(Order(run.id, attempt, entry, chosen, {}, plan.retry, None, None, {}), ledger)
         except (Misconfigured, SandboxFailed) as error:
             raise refuse("--sandbox", str(error)) from None
-        from runner.experiments.mcp_server import serve
+        from runner.jobs.mcp_server import serve
 
         progress = f"{len(run.episodes)} of its {len(suite.tasks)} tasks have an episode"
         click.echo(f"Serving {chosen.name} for results/{plan.benchmark}/{run.id}; {progress}.", err=True)
@@ -84,8 +81,6 @@ def mcp(
 
 
 def _folder(name: str) -> Path:
-    from runner.tasks import SHIPPED
-
     if (path := Path(name).expanduser()).is_dir():
         return path.resolve()
     if name.lower() in SHIPPED:
@@ -95,8 +90,6 @@ def _folder(name: str) -> Path:
 
 
 def _name_of(folder: Path) -> str:
-    import re
-
     name = folder.parent.name if folder.name == "benchmark" else folder.name
     return re.sub(r"[^a-z0-9.]+", "-", name.lower()).strip("-.")
 

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import click
+from tabulate import tabulate
 
-from runner.records.problems import Problem, printable
+from runner.base.problems import Problem, printable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print a JSON list of objects instead.")
 
@@ -43,8 +44,6 @@ def _plain(value: Any) -> Any:
 def print_table(
     headers: Sequence[str], rows: Iterable[Sequence[Any]], align: Sequence[str] | None = None
 ) -> None:
-    from tabulate import tabulate
-
     table = list(rows)
     numeric = (any(type(row[i]) in (int, float, Decimal) for row in table) for i in range(len(headers)))
     sides = align or ["right" if is_number else "left" for is_number in numeric]

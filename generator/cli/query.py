@@ -3,7 +3,8 @@ from pathlib import Path
 import click
 
 from generator.cli.output import json_option, print_json, print_table, report
-from runner.records.problems import errors_in
+from generator.site import open_site
+from runner.base.problems import errors_in
 
 
 @click.command()
@@ -21,8 +22,6 @@ def query(site: Path, sql: str, as_json: bool) -> None:
       proofboard query "select agent, model, average from entries limit 5"
       proofboard query "describe episodes"
     """
-    from generator.site import open_site
-
     with open_site(site, tolerant=True) as opened:
         report(errors_in(opened.warnings))
         opened.database.compute()

@@ -3,15 +3,15 @@ from collections import Counter
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from generator.base.workers import Workers, progress
 from generator.cli.output import json_option, print_json, print_table, report
-from runner.records.problems import InputError, refuse
-
-if TYPE_CHECKING:
-    from runner.experiments.workflows.replay import Replay, Verdict
+from runner.base.problems import InputError, refuse
+from runner.experiments.own_workflow import read_workflow
+from runner.experiments.suite import SHIPPED, read_references
+from runner.experiments.workflows.replay import Replay, Verdict
 
 
 @click.command()
@@ -56,7 +56,6 @@ def replay(
       proofboard experiment replay workflows-4 --only forecasting
       proofboard experiment replay my-suite --workflow my.py --write
     """
-    from runner.experiments.suite import SHIPPED
     from runner.experiments.workflows.replay import replays
 
     if math.isnan(tolerance):
@@ -81,7 +80,6 @@ def replay(
 def _replay_shipped(
     chosen: list["Replay"], sources: Path | None, tolerance: float, write: bool
 ) -> list["Verdict"]:
-    from generator.workers import Workers
     from runner.experiments.workflows.replay import Verdict, execute, judge
 
     names = list(dict.fromkeys(one.task for one in chosen if not one.lacks(sources)))
@@ -103,9 +101,6 @@ def _replay_shipped(
 
 def _replay_own(suite: str, path: Path, tolerance: float, write: bool) -> "Verdict":
     """In this process, one configuration at a time: the user's code may not bear two copies of itself."""
-    from generator.workers import progress
-    from runner.experiments.own_workflow import read_workflow
-    from runner.experiments.suite import read_references
     from runner.experiments.workflows.replay import Replay, judge
     from runner.experiments.workflows.tasks import execute_own, tasks
 

@@ -2,20 +2,28 @@ import re
 from contextlib import ExitStack
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from generator.base.folders import require_site
 from generator.cli.output import json_option, report, say_next
+from generator.cli.run_report import announce, progress, summarise
+from generator.content.files import read_prices
+from generator.content.prices import Purchase
 from generator.exit_codes import STOPPED
-from runner.records.problems import errors_in, refuse
-
-if TYPE_CHECKING:
-    from runner.job import Job
-    from runner.matrix import Entry
-    from runner.plans import Plan
-    from runner.records.rates import Rates
-    from runner.records.study import Study
+from runner.agents import AGENTS
+from runner.base.problems import errors_in, refuse
+from runner.failures import Misconfigured
+from runner.jobs import places
+from runner.jobs.job import Job
+from runner.jobs.keys import read_secrets
+from runner.jobs.ledger import Ledger, exclusive
+from runner.jobs.matrix import Entry, expand
+from runner.jobs.plans import ANY, IDENTICAL, Plan, read_plan
+from runner.privacy.site_patterns import site_patterns
+from runner.records.rates import Rates
+from runner.records.study import Study
+from runner.tasks import read_suite
 
 
 def _shard(ctx: click.Context, parameter: click.Parameter, text: str) -> tuple[int, int]:
@@ -55,15 +63,6 @@ def run(
       proofboard run plan.yaml --dry-run
       proofboard run plan.yaml --shard 2/8
     """
-    from generator.cli.run_report import announce, summarise
-    from generator.folders import require_site
-    from runner.job import Job
-    from runner.ledger import Ledger, exclusive
-    from runner.matrix import expand
-    from runner.plans import IDENTICAL, read_plan
-    from runner.records.site_patterns import site_patterns
-    from runner.tasks import read_suite
-
     require_site(site)
     click.get_current_context().with_resource(site_patterns(site))
     plan = read_plan(file)
@@ -92,9 +91,6 @@ def run(
 
 def _rates(site: Path, file: Path, plan: "Plan", entries: list["Entry"]) -> dict[str, "Rates | None"]:
     """Prices for counting what is spent. A cap that could never be reached is refused."""
-    from generator.content.files import read_prices
-    from generator.content.prices import Purchase
-
     purchases = {
         entry.id: Purchase(str(entry.settings.get("provider", "")) or None, str(model), date.today())
         for entry in entries
@@ -113,13 +109,6 @@ def _rates(site: Path, file: Path, plan: "Plan", entries: list["Entry"]) -> dict
 
 
 def _work(job: "Job", entries: list["Entry"], site: Path, address: str | None, study: "Study | None") -> None:
-    from generator.cli.run_report import progress
-    from runner import places
-    from runner.agents import AGENTS
-    from runner.failures import Misconfigured
-    from runner.keys import read_secrets
-    from runner.plans import ANY, IDENTICAL
-
     secrets = {} if address else read_secrets(entries, job.file, site)
     kinds = {entry.limits.sandbox for entry in entries if AGENTS[entry.agent].NEEDS.sandbox}
     wanted = None if (job.plan.hardware or ANY).lower() == ANY else job.plan.hardware

@@ -9,13 +9,13 @@ from statistics import fmean
 
 import click
 
+from generator.base.wording import UNKNOWN, dollars, points
 from generator.cli.output import print_json, print_table, report
-from generator.wording import UNKNOWN, dollars, points
-from runner import hardware
-from runner.episode import Order
-from runner.job import Job, Tally
-from runner.matrix import Entry
-from runner.records.problems import count, printable, some, warning
+from runner.base.problems import count, printable, some, warning
+from runner.jobs import hardware
+from runner.jobs.episode import Order
+from runner.jobs.job import Job, Tally
+from runner.jobs.matrix import Entry
 from runner.records.schema import Episode
 from runner.records.settings import Value, as_text
 

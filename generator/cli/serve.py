@@ -2,6 +2,8 @@ from pathlib import Path
 
 import click
 
+from generator.preview import preview
+
 
 @click.command()
 @click.option(
@@ -13,6 +15,4 @@ def serve(site: Path, port: int) -> None:
 
     It is served on 127.0.0.1. After a failed build, the last good one stays.
     """
-    from generator.preview import preview
-
     preview(site, port, lambda url: click.echo(f"Serving {url} (Ctrl-C stops)"))

@@ -2,8 +2,8 @@
 
 import click
 
-from runner.records.model import plain_key
-from runner.records.privacy import endpoint_digest, why_private
+from runner.base.model import plain_key
+from runner.privacy.redaction import endpoint_digest, why_private
 from runner.records.settings import Value, canonical
 
 

@@ -1,14 +1,13 @@
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from generator.analysis.boards import METRICS, Board, read_boards
+from generator.base import wording
 from generator.cli.output import json_option, print_json, print_table
-from runner.records.problems import count, printable, refuse
-
-if TYPE_CHECKING:
-    from generator.metrics.boards import Board
+from generator.site import open_site
+from runner.base.problems import count, printable, refuse
 
 MOST_REASONS = 3
 
@@ -24,9 +23,6 @@ def show(site: Path, benchmark: str | None, as_json: bool) -> None:
     Example:
       proofboard show terminal-bench-2.0
     """
-    from generator.metrics.boards import read_boards
-    from generator.site import open_site
-
     with open_site(site) as opened:
         boards = read_boards(opened)
     if benchmark is not None and benchmark not in (ids := [board.id for board in boards]):
@@ -42,9 +38,6 @@ def show(site: Path, benchmark: str | None, as_json: bool) -> None:
 
 
 def _print_board(board: "Board") -> None:
-    from generator import wording
-    from generator.metrics.boards import METRICS
-
     sizes = f"{count(len(board.tasks), 'task')}, {count(len(board.ranked), 'entry', 'entries')}"
     left_out = (
         f", {len(board.uncounted)} of {count(len(board.runs), 'run')} not counted" if board.uncounted else ""

@@ -1,16 +1,15 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from generator.cli.output import json_option, print_json, print_table
-from runner.records.problems import count, printable, refuse
-
-if TYPE_CHECKING:
-    from runner.experiments.advice import Advice
-    from runner.experiments.grid import Grid
-    from runner.experiments.notebook import Notebook
-    from runner.experiments.own_workflow import OwnWorkflow
+from runner.base.model import plain_key
+from runner.base.problems import count, printable, refuse
+from runner.experiments.advice import Advice, advise
+from runner.experiments.estimators import ESTIMATORS
+from runner.experiments.grid import Grid
+from runner.experiments.notebook import Notebook, add_measurement, read_notebook
+from runner.experiments.own_workflow import OwnWorkflow, in_letters, read_workflow
 
 
 @click.command()
@@ -48,12 +47,6 @@ def suggest(
       proofboard experiment suggest ablations.csv --next 3
       proofboard experiment suggest ablations.csv --workflow my_pipeline.py --budget 8
     """
-    from runner.experiments.advice import advise
-    from runner.experiments.estimators import ESTIMATORS
-    from runner.experiments.grid import Grid
-    from runner.experiments.notebook import Notebook, read_notebook
-    from runner.experiments.own_workflow import in_letters, read_workflow
-
     if (estimator := estimator.lower()) not in ESTIMATORS:
         raise click.BadParameter(f"use one of: {', '.join(ESTIMATORS)}.", param_hint="--estimator")
     if budget is not None and workflow is None:
@@ -81,10 +74,6 @@ def _measure(
     budget: int | None,
 ) -> None:
     """Each measurement is saved as it ends, so the same command carries on."""
-    from runner.experiments.advice import advise
-    from runner.experiments.notebook import add_measurement
-    from runner.records.model import plain_key
-
     names = [plain_key(option) for option in notebook.options]
     if names not in ([plain_key(option) for option in own.options], list("abcdefghij"[: len(own.options)])):
         remedy = f"Give it those of {own.path}, in order: {', '.join(own.options)}."

@@ -5,7 +5,12 @@ from pathlib import Path
 import click
 
 from generator.cli.output import json_option, print_json, report
-from runner.records.problems import InputError, Problem, count, errors_in, refuse
+from generator.validate.annotations import Lines, annotation
+from generator.validate.submission.git import prefix_of
+from generator.validate.submission.summary import summarise
+from generator.validate.validation import Validation, validate_site, validate_submission
+from runner.base.problems import InputError, Problem, count, errors_in, refuse
+from runner.privacy.site_patterns import site_patterns
 
 
 @click.command()
@@ -38,10 +43,6 @@ def validate(site: Path, form: str | None, base: str | None, summary: Path | Non
         raise click.UsageError("--summary describes a submission, so it needs --base.")
     if summary and summary.is_symlink():
         raise refuse(summary, "is a symbolic link", "Name an ordinary file for the summary.")
-    from generator.submission.summary import summarise
-    from generator.validation import Validation, validate_site, validate_submission
-    from runner.records.site_patterns import site_patterns
-
     with suppress(InputError):  # Opening the site reports it, with every other problem.
         click.get_current_context().with_resource(site_patterns(site))
     try:
@@ -63,9 +64,6 @@ def validate(site: Path, form: str | None, base: str | None, summary: Path | Non
 
 
 def _print(problems: list[Problem], form: str | None, site: Path) -> None:
-    from generator.checks.annotations import Lines, annotation
-    from generator.submission.git import prefix_of
-
     lines = Lines(site)
     if form == "json":
         print_json(asdict(problem) | {"line": lines.of(problem)} for problem in problems)

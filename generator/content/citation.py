@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from runner.base.model import Model, OneOrMore
 from runner.records.ids import slug
-from runner.records.model import Model, OneOrMore
 from runner.records.schema import Name
 
 _TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}

@@ -9,9 +9,10 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from generator.content.versions import one_spelling
+from generator.traces.audits import AUDITS
+from runner.base.model import Model, OneOrMore, plain_key
+from runner.base.problems import Problem, Severity, warning
 from runner.records.ids import entry_id
-from runner.records.model import Model, OneOrMore, plain_key
-from runner.records.problems import Problem, Severity, warning
 from runner.records.schema import Name, Run, Score
 from runner.records.settings import Settings, Value, as_text, canonical, canonical_value
 
@@ -95,8 +96,6 @@ class Correction(Model):
 
 
 def _audit(name: str) -> str:
-    from generator.conduct.audits import AUDITS
-
     if plain_key(name) not in AUDITS:
         raise ValueError(f"is {name!r}, which is no audit", f"Use: {', '.join(AUDITS)}.")
     return plain_key(name)

@@ -8,21 +8,21 @@ from typing import TypeVar
 
 from pydantic import Field
 
+from generator.base.folders import require_site
 from generator.content.citation import Authors, Citation
 from generator.content.curation import Curation
 from generator.content.prices import Prices
 from generator.content.theme import Colours, read_logo
-from generator.folders import require_site
+from runner.base.files import read_text
+from runner.base.model import Model
+from runner.base.problems import InputError, Problem, refuse, warning
+from runner.base.yaml_files import read_yaml
+from runner.privacy.site_patterns import Patterns
 from runner.records.benchmark import SUFFIXES, Benchmark, benchmarks_folder, read_benchmark
-from runner.records.files import read_text
 from runner.records.ids import is_id, slug
-from runner.records.model import Model
-from runner.records.problems import InputError, Problem, refuse, warning
 from runner.records.reference import Reference, read_reference, references_folder
 from runner.records.schema import Name, WebLink
-from runner.records.site_patterns import Patterns
 from runner.records.study import Marker, Markers, Study, read_study, study_file
-from runner.records.yaml_files import read_yaml
 
 T = TypeVar("T")
 M = TypeVar("M", bound=Model)

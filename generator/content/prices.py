@@ -6,10 +6,11 @@ from datetime import UTC, date, datetime, time
 from difflib import get_close_matches
 from typing import Annotated
 
+from genai_prices import Usage, calc_price
 from pydantic import BeforeValidator, Field
 
-from runner.records.model import Model, without_dollar
-from runner.records.problems import Problem, warning
+from runner.base.model import Model, without_dollar
+from runner.base.problems import Problem, warning
 from runner.records.rates import Rates
 from runner.records.schema import Name
 
@@ -70,8 +71,6 @@ class Prices(Model):
 
 def _list_price(purchase: Purchase) -> Rates | None:
     """The list price on the day of the run. Records do not hold each request's size, so the lowest tier."""
-    from genai_prices import Usage, calc_price
-
     moment = datetime.combine(purchase.day or date(2100, 1, 1), time(12), UTC)
     sample = 1_000
     usages = (

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from runner.records.files import MB, file_inside, read_bytes
-from runner.records.model import plain_key
-from runner.records.problems import refuse
+from runner.base.files import MB, file_inside, read_bytes
+from runner.base.model import plain_key
+from runner.base.problems import refuse
 
 MAX_LOGO_BYTES = 1 * MB
 _PICTURES = (".svg", ".png", ".jpg", ".jpeg", ".webp")

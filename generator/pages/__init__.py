@@ -2,7 +2,6 @@
 
 from operator import attrgetter
 
-from generator.downloads import page as downloads
 from generator.pages import (
     audit,
     board,
@@ -19,6 +18,7 @@ from generator.pages import (
     traces,
     what_worked,
 )
+from generator.pages.downloads import page as downloads
 
 FIRST_PAGES = (study.write, board.write)
 """For each board, before all others: those may link to the data that these write."""

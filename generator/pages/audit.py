@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from itertools import chain, zip_longest
 from urllib.parse import quote
 
-from generator.conduct.audits import AUDITS
-from generator.metrics.boards import Board
-from generator.metrics.database import Row, literal
-from generator.metrics.marks import HAS_TRACE, mark
-from generator.rendering.output import Output
+from generator.analysis.boards import Board
+from generator.analysis.marks import HAS_TRACE, mark
+from generator.db.database import Row, literal
+from generator.render.output import Output
 from generator.site import Site
+from generator.traces.audits import AUDITS
 from runner.records.ids import safe_name
 
 PAGE, MOST_FLAGS, MOST_RULINGS = 100, 5_000, 200

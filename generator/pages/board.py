@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from generator import wording
-from generator.metrics.boards import METRICS, Board, Entry, Run
-from generator.rendering.output import Output
+from generator.analysis.boards import METRICS, Board, Entry, Run
+from generator.base import wording
+from generator.render.output import Output
 from generator.site import Site
 from runner.records.settings import TITLES, Value, as_text, listing_order
 

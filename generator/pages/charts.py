@@ -1,12 +1,12 @@
 """A board's social card and figure for papers: what they show. `figures` draws them."""
 
-from generator import wording
+from generator.analysis.boards import METRICS, Board, Entry
+from generator.base import wording
 from generator.content.files import SiteConfig
-from generator.metrics.boards import METRICS, Board, Entry
-from generator.rendering.figures import Bar, Chart, draw
-from generator.rendering.output import Output
+from generator.render.figures import Bar, Chart, draw
+from generator.render.output import Output
 from generator.site import Site
-from runner.records.problems import count
+from runner.base.problems import count
 
 
 def write(site: Site, board: Board, output: Output) -> None:

@@ -1,10 +1,10 @@
 """Two entries side by side. The page holds the first two; its script draws any others."""
 
-from generator.metrics import verdict
-from generator.metrics.boards import Board
-from generator.metrics.comparison import compare, default_pair
-from generator.metrics.marks import mark
-from generator.rendering.output import Output
+from generator.analysis import verdict
+from generator.analysis.boards import Board
+from generator.analysis.comparison import compare, default_pair
+from generator.analysis.marks import mark
+from generator.render.output import Output
 from generator.site import Site
 
 

@@ -1,9 +1,9 @@
 """The maintainer's own pages, from `content/pages/`, and the images beside them."""
 
-from generator.metrics.boards import Board
-from generator.rendering.output import Output
+from generator.analysis.boards import Board
+from generator.render.output import Output
 from generator.site import Site
-from runner.records.files import MB, file_inside, read_bytes
+from runner.base.files import MB, file_inside, read_bytes
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from generator.metrics.boards import Board, Entry
-from generator.metrics.database import literal
-from generator.rendering.output import Output
+from generator.analysis.boards import Board, Entry
+from generator.db.database import literal
+from generator.render.output import Output
 from generator.site import Site
 from runner.records.settings import Value, as_text
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from markupsafe import Markup
 
-from generator.metrics.boards import Board, Entry, Task
-from generator.metrics.database import Row, literal
+from generator.analysis.boards import Board, Entry, Task
+from generator.db.database import Row, literal
 from generator.pages.entry_process import read_process
-from generator.rendering.output import Output
-from generator.rendering.squares import squares
+from generator.render.output import Output
+from generator.render.squares import squares
 from generator.site import Site
 from runner.records.schema import Run
 from runner.records.settings import as_text

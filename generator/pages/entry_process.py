@@ -3,8 +3,8 @@
 from functools import lru_cache
 from typing import Any
 
-from generator.metrics.boards import Board
-from generator.metrics.database import literal
+from generator.analysis.boards import Board
+from generator.db.database import literal
 from generator.site import Site
 
 _MEDIANS = ("turns", "tool_calls", "failed_calls", "recovered_calls", "repeated_commands", "interventions")

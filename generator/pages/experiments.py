@@ -3,12 +3,12 @@
 from itertools import groupby
 from operator import itemgetter
 
-from generator.metrics.boards import Board
-from generator.metrics.database import literal
-from generator.metrics.marks import HAS_TRACE
+from generator.analysis.boards import Board
+from generator.analysis.marks import HAS_TRACE
+from generator.db.database import literal
 from generator.pages.effects import INFERENCES, METRICS
-from generator.rendering.chunks import ChunkStream
-from generator.rendering.output import Output
+from generator.render.chunks import ChunkStream
+from generator.render.output import Output
 from generator.site import Site
 
 CHUNK_BYTES = 300_000

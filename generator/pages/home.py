@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from generator.metrics.boards import Board
+from generator.analysis.boards import Board
 from generator.pages import what_worked
-from generator.rendering.output import Output
+from generator.render.output import Output
 from generator.site import Site
 from runner.records.schema import SCHEMA_VERSION, json_schema
 

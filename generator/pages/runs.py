@@ -3,11 +3,11 @@
 from collections import defaultdict
 from functools import lru_cache
 
-from generator.metrics.boards import Board
-from generator.metrics.database import Row
+from generator.analysis.boards import Board
+from generator.db.database import Row
 from generator.pages.audit import PAGE, read_flags, read_rulings
-from generator.rendering.episode_rows import EpisodeRows
-from generator.rendering.output import Output
+from generator.render.episode_rows import EpisodeRows
+from generator.render.output import Output
 from generator.site import Site
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from markupsafe import Markup, escape
 
-from generator.metrics.boards import Board, Task
-from generator.metrics.marks import Mark
-from generator.rendering.output import Output
-from generator.rendering.squares import squares
+from generator.analysis.boards import Board, Task
+from generator.analysis.marks import Mark
+from generator.render.output import Output
+from generator.render.squares import squares
 from generator.site import Site
 
 MOST_HEAT_CELLS = 250_000

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from generator.metrics.boards import Board
-from generator.metrics.database import literal
-from generator.metrics.marks import HAS_TRACE
-from generator.rendering.output import Output
+from generator.analysis.boards import Board
+from generator.analysis.marks import HAS_TRACE
+from generator.db.database import literal
+from generator.render.output import Output
+from generator.render.trace_packing import pack
 from generator.site import Site
 
 _SHOWN = f"benchmark = {{}} AND ({HAS_TRACE} OR trace_url IS NOT NULL)"
@@ -54,8 +55,6 @@ def write(site: Site, board: Board, output: Output) -> None:
         "chunks": {},
     }
     if site.database.rows(f"SELECT run FROM episodes WHERE {_SHOWN.format(literal(board.id))} LIMIT 1"):
-        from generator.rendering.trace_packing import pack
-
         catalogue |= pack(site, board, output, site.database.stream(_EPISODES.format(literal(board.id))))
     address = output.data(f"boards/{board.id}/traces/catalogue.js", "traces", catalogue)
     output.page(f"boards/{board.id}/trace.html", "trace.html", board=board, catalogue=address)

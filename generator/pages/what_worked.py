@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from generator import wording
-from generator.metrics import paired
-from generator.metrics.boards import Board, Entry
-from generator.metrics.verdict import p_value, signed
-from generator.rendering.output import Output
+from generator.analysis import paired
+from generator.analysis.boards import Board, Entry
+from generator.analysis.verdict import p_value, signed
+from generator.analysis.what_worked import findings
+from generator.analysis.what_worked.changes import Change, find_changes, in_pairing_order
+from generator.analysis.what_worked.factors import IDENTITY, MOST_ALIKE, Factors, carries, items_of
+from generator.analysis.what_worked.next_run import suggest
+from generator.base import wording
+from generator.render.output import Output
 from generator.site import Site
-from generator.what_worked import findings
-from generator.what_worked.changes import Change, find_changes, in_pairing_order
-from generator.what_worked.factors import IDENTITY, MOST_ALIKE, Factors, carries, items_of
-from generator.what_worked.next_run import suggest
 from runner.records.settings import as_text
 
 

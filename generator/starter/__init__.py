@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from generator.shipped import METHODS_PAGE
-from runner.records.files import write_atomically
+from generator.base.shipped import METHODS_PAGE
+from runner.base.files import write_atomically
 
 _FILES = Path(__file__).parent / "files"
 _EMPTY_FOLDERS = ("content/benchmarks", "results", "public")

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Protocol
 
 from runner.agents.log import Log
-from runner.backoff import RetryPolicy
+from runner.base.backoff import RetryPolicy
+from runner.base.model import Model
 from runner.experiments.lab import Lab
-from runner.records.model import Model
 from runner.records.settings import Value
 from runner.sandboxes.base import Sandbox
 

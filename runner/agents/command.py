@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from runner.agents.base import Assignment, Needs
-from runner.agents.models import options
-from runner.agents.models.client import out_of_time
-from runner.agents.models.options import Rules, Settings
-from runner.agents.models.providers import provider_named
 from runner.agents.process import Process
 from runner.failures import EpisodeEnded, Misconfigured
+from runner.models import options
+from runner.models.client import out_of_time
+from runner.models.options import Rules, Settings
+from runner.models.providers import provider_named
 
 if TYPE_CHECKING:
     from runner.agents.relay.gate import Gate

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from runner.agents.base import Assignment, Prompt
-from runner.agents.models import options
-from runner.agents.models.base import Call, Json, Reply
-from runner.agents.models.client import Client
-from runner.agents.models.options import Rules, Settings
-from runner.agents.models.providers import provider_named
 from runner.failures import EpisodeEnded
+from runner.models import options
+from runner.models.base import Call, Json, Reply
+from runner.models.client import Client
+from runner.models.options import Rules, Settings
+from runner.models.providers import provider_named
 
 _BLOCK = re.compile(r"^( *)(`{3,})([^`\n]*)\n(.*?)(^\1\2`*[ \t\r]*$|\Z)", re.M | re.S)
 

@@ -4,12 +4,12 @@ import json
 
 from runner.agents import conversation
 from runner.agents.base import Assignment, Needs
-from runner.agents.models.base import Call, Json, Reply, arguments_of
-from runner.agents.models.client import out_of_time
-from runner.agents.models.options import Number, Rules, Settings
-from runner.agents.models.providers import provider_named
-from runner.experiments import tools
-from runner.experiments.calculator import Calculator
+from runner.models.base import Call, Json, Reply, arguments_of
+from runner.models.client import out_of_time
+from runner.models.options import Number, Rules, Settings
+from runner.models.providers import provider_named
+from runner.tools import experiment as tools
+from runner.tools.calculator import Calculator
 
 NEEDS = Needs(lab=True)
 

@@ -1,10 +1,10 @@
 """The numerical agents: an estimator chooses each measurement and predicts the table. No model takes part."""
 
 from runner.agents.base import Assignment, Needs
-from runner.agents.models import options
 from runner.experiments.estimators import ESTIMATORS
 from runner.experiments.estimators.base import investigate
 from runner.experiments.grid import Grid
+from runner.models import options
 from runner.records.settings import TITLES, Value
 
 VERSION = "1"

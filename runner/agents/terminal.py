@@ -4,8 +4,8 @@ from functools import partial
 
 from runner.agents import conversation, shell
 from runner.agents.base import Assignment, Needs
-from runner.agents.models.options import Number, Rules, Settings
-from runner.agents.models.providers import provider_named
+from runner.models.options import Number, Rules, Settings
+from runner.models.providers import provider_named
 
 VERSION = "1"
 """Raise it with any change to what a model is sent: that makes another entry."""

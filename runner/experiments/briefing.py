@@ -3,8 +3,8 @@
 import json
 from string import ascii_uppercase
 
+from runner.base.problems import count
 from runner.experiments.lab import Lab
-from runner.records.problems import count
 
 
 def briefing(lab: Lab) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from runner.records.problems import count, some
+from runner.base.problems import count, some
 from runner.records.reference import Reference, Rules, masks_of
 from runner.records.schema import Experiment, Measurement
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from statistics import fmean
 from string import ascii_uppercase
 
-from runner.records.files import read_text, write_atomically
-from runner.records.model import plain_key
-from runner.records.problems import count, refuse
+from runner.base.files import read_text, write_atomically
+from runner.base.model import plain_key
+from runner.base.problems import count, refuse
+from runner.base.sheets import Sheet, flag, read_sheet
 from runner.records.reference import MAX_OPTIONS
-from runner.records.sheets import Sheet, flag, read_sheet
 
 SCORES = ("utility", "score")
 REPEATS = ("seed", "run", "repeat", "trial", "fold")

@@ -13,9 +13,9 @@ from string import ascii_uppercase
 from types import ModuleType
 from typing import Any
 
-from runner.records.files import read_text
+from runner.base.files import read_text
+from runner.base.problems import count, refuse
 from runner.records.ids import digest
-from runner.records.problems import count, refuse
 from runner.records.reference import MAX_OPTIONS, Rules, representatives
 
 _SHAPE = "Write it as in `def workflow(scale: bool, prune: bool) -> float`."

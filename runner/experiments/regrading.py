@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from runner.base.problems import count, some
 from runner.experiments.estimators.base import Estimator
 from runner.experiments.estimators.kriging import Kriging
 from runner.experiments.estimators.ridge import Ridge
 from runner.experiments.grid import Grid, Table
 from runner.experiments.scoring import Grade, grade
-from runner.records.problems import count, some
 from runner.records.reference import SAME, Reference
 from runner.records.schema import Experiment
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from runner.records.files import MAX_CONTENT_BYTES, read_json
-from runner.records.problems import InputError, Problem, refuse
+from runner.base.files import MAX_CONTENT_BYTES, read_json
+from runner.base.problems import InputError, Problem, refuse
 from runner.records.reference import Reference, Rules, read_reference
 
 SHIPPED = {name: Path(__file__).parent / "suites" / name for name in ("workflows-4", "workflows-6")}

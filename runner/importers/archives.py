@@ -16,8 +16,8 @@ from typing import IO, Any
 
 import zstandard
 
-from runner.records.files import MB
-from runner.records.problems import InputError, Problem, count, refuse, warning
+from runner.base.files import MB
+from runner.base.problems import InputError, Problem, count, refuse, warning
 
 SUFFIXES = (".tar.xz", ".tar.gz", ".tar.zst", ".zip", ".tar", ".tgz", ".txz", ".tar.bz2")
 MAX_RATIO = 500

@@ -8,15 +8,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from runner.base.files import file_inside
+from runner.base.problems import InputError, Problem, refuse, warning
 from runner.importers.base import HEAD_BYTES, Converted, Dataset, Folder, Options
 from runner.importers.harbor.files import AgentInfo
 from runner.importers.harbor.settings import public, settings_of
 from runner.importers.traces import TraceCopier
+from runner.privacy.redaction import Redactor
 from runner.records import atif
-from runner.records.files import file_inside
 from runner.records.ids import digest, run_id, safe_name
-from runner.records.privacy import Redactor
-from runner.records.problems import InputError, Problem, refuse, warning
 from runner.records.schema import SCHEMA_VERSION, Episode, Run
 
 BENCHMARK = "traces"

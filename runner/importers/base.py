@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, cast
 
-from runner.records.problems import Problem
+from runner.base.problems import Problem
 
 if TYPE_CHECKING:
     from runner.records.reference import Reference

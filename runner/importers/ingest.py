@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from runner.base.problems import InputError, Problem, errors_in, warning
 from runner.importers import IMPORTERS
 from runner.importers.base import Converted, Dataset, Options
 from runner.importers.search import Job
+from runner.privacy.redaction import counting_redactions
 from runner.records.ids import digest
-from runner.records.privacy import counting_redactions
-from runner.records.problems import InputError, Problem, errors_in, warning
 from runner.records.schema import Run
 from runner.records.settings import canonical
 from runner.records.store import Filed, by_episode

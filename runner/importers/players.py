@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from runner.base.problems import refuse
 from runner.importers.base import Options
-from runner.records.problems import refuse
 from runner.records.settings import Value
 
 

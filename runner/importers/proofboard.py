@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from runner.base.files import file_inside, read_bytes
+from runner.base.problems import Problem, refuse
 from runner.importers.base import Converted, Dataset, Folder, Options
 from runner.records.atif import MAX_TRACE_BYTES
 from runner.records.benchmark import find_benchmark, read_benchmark
-from runner.records.files import file_inside, read_bytes
-from runner.records.problems import Problem, refuse
 from runner.records.reference import read_reference, references_folder
 from runner.records.store import RUN_FILE, read_run
 from runner.records.study import read_study, study_file

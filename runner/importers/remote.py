@@ -7,7 +7,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from runner.records.problems import Problem, count, refuse, warning
+from runner.base.problems import Problem, count, refuse, warning
 
 _REMOTE = re.compile(r"((?:[^/:\[]*@)?\[[^/\]]*\]|[^/:]+):(.*)", re.DOTALL)
 _HOST = re.compile(r"(\w[\w.@+-]*@)?(\w[\w.-]*|\[[0-9A-Fa-f:.]+\])")

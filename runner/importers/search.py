@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from runner.base.problems import Problem, refuse
 from runner.importers import IMPORTERS
 from runner.importers.archives import SUFFIXES
 from runner.importers.base import Folder
-from runner.records.problems import Problem, refuse
 
 
 @dataclass(frozen=True)

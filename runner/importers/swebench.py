@@ -7,17 +7,17 @@ from typing import Any
 
 from pydantic import Field
 
+from runner.base.files import read_json
+from runner.base.model import Excerpt
+from runner.base.problems import InputError, Problem, count, refuse, some, warning
+from runner.base.yaml_files import read_yaml
 from runner.importers.base import Converted, Dataset, Folder, Options
 from runner.importers.harbor.settings import public
 from runner.importers.task_lists import read_task_list
-from runner.records.files import read_json
+from runner.privacy.redaction import Redactor
 from runner.records.ids import run_id
-from runner.records.model import Excerpt
-from runner.records.privacy import Redactor
-from runner.records.problems import InputError, Problem, count, refuse, some, warning
 from runner.records.schema import SCHEMA_VERSION, Amount, Name, Run
 from runner.records.settings import canonical
-from runner.records.yaml_files import read_yaml
 
 _METADATA = ("metadata.yaml", "metadata.yml")
 _RESULTS, _DETAILS = "results/results.json", "per_instance_details.json"

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from runner.base.files import read_json
+from runner.base.model import Excerpt
+from runner.base.problems import Problem, count, refuse, some, warning
 from runner.importers.base import Converted, Dataset, Folder, Options
 from runner.importers.harbor.settings import public
 from runner.importers.plain_logs import add_trace, read_log
 from runner.importers.players import supplied_player
 from runner.importers.task_lists import read_task_list
 from runner.importers.traces import TraceCopier
-from runner.records.files import read_json
+from runner.privacy.redaction import Redactor
 from runner.records.ids import digest, run_id, safe_name, slug
-from runner.records.model import Excerpt
-from runner.records.privacy import Redactor
-from runner.records.problems import Problem, count, refuse, some, warning
 from runner.records.schema import SCHEMA_VERSION, Name, Run
 from runner.records.settings import Value, canonical
 

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from runner.records.files import MAX_JSON_BYTES, read_text
-from runner.records.problems import refuse, some
+from runner.base.files import MAX_JSON_BYTES, read_text
+from runner.base.problems import refuse, some
 
 _HEADINGS = ("instance_id", "id", "task", "tasks", "name")
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from runner.base.files import MB, file_inside, read_bytes
+from runner.base.problems import InputError, Problem, warning
+from runner.privacy.redaction import Redactor
 from runner.records import atif
-from runner.records.files import MB, file_inside, read_bytes
 from runner.records.ids import safe_name
-from runner.records.privacy import Redactor
-from runner.records.problems import InputError, Problem, warning
 
 KEPT_OUTPUT_BYTES = 1 * MB
 # Every agent has its own name for them.

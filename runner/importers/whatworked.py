@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from runner.base.files import read_json
+from runner.base.model import Excerpt
+from runner.base.problems import InputError, Problem, refuse
 from runner.experiments.suite import benchmark_folder, read_references
 from runner.importers.base import Converted, Dataset, Folder, Options
-from runner.records.files import read_json
 from runner.records.ids import run_id, slug
-from runner.records.model import Excerpt
-from runner.records.problems import InputError, Problem, refuse
 from runner.records.reference import Reference
 from runner.records.schema import SCHEMA_VERSION, Mask, Name, Run
 from runner.records.settings import canonical

@@ -9,15 +9,15 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
+from runner.base.files import read_json
+from runner.base.model import Excerpt
+from runner.base.problems import InputError, Problem, count, refuse, some, warning
 from runner.importers.base import Converted, Dataset, Folder, Options
 from runner.importers.harbor.files import AgentInfo
 from runner.importers.harbor.settings import conditions_of, labels_of, public, settings_of
 from runner.importers.task_lists import read_task_list
-from runner.records.files import read_json
+from runner.privacy.redaction import Redactor
 from runner.records.ids import run_id, slug
-from runner.records.model import Excerpt
-from runner.records.privacy import Redactor
-from runner.records.problems import InputError, Problem, count, refuse, some, warning
 from runner.records.schema import SCHEMA_VERSION, Name, Run, Score
 
 _SIGN = re.compile(r'\s*\{[^{]*"(n_vms|expected_tasks)"\s*:')

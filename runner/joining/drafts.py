@@ -4,10 +4,10 @@ import os
 import shutil
 from pathlib import Path
 
+from runner.base.files import MAX_JSON_BYTES, MB, check_values
+from runner.base.folders import work_folder
+from runner.base.problems import InputError, refuse
 from runner.records.benchmark import read_benchmark
-from runner.records.files import MAX_JSON_BYTES, MB, check_values
-from runner.records.folders import work_folder
-from runner.records.problems import InputError, refuse
 from runner.records.store import MAX_RUN_BYTES, MAX_RUN_VALUES, RUN_FILE, Filed, serialise
 
 _READY = "ready"

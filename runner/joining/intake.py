@@ -9,15 +9,15 @@ from itertools import chain
 from pathlib import Path
 from typing import Literal
 
+from runner.base.folders import changing, work_folder
+from runner.base.problems import InputError, Problem, refuse, some, warning
 from runner.importers.base import Dataset
 from runner.importers.ingest import Arrival
 from runner.joining import drafts, folders
 from runner.joining.settlement import Grouping, Newcomers, Settlement, settle
 from runner.records import store
 from runner.records.benchmark import Task, benchmarks_folder, find_benchmark, read_benchmark
-from runner.records.folders import changing, work_folder
 from runner.records.ids import entry_id
-from runner.records.problems import InputError, Problem, refuse, some, warning
 from runner.records.reference import add_references, check_references
 from runner.records.schema import Run
 from runner.records.study import update_study

@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from itertools import count
 
+from runner.base.problems import refuse, some
 from runner.joining.lookalikes import facts_of, same_tries
 from runner.joining.series import Series, Try, source_of
 from runner.joining.versions import merge
-from runner.records.problems import refuse, some
 from runner.records.schema import Run, score_of
 
 SHORTEST_UNIQUE_ID = 16

@@ -1,6 +1,6 @@
 """Completes a run that the runner or a person wrote. This is how the shards of a plan become whole runs."""
 
-from runner.records.problems import refuse
+from runner.base.problems import refuse
 from runner.records.schema import Episode
 from runner.records.store import Filed
 

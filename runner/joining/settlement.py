@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from runner.base.problems import InputError, errors_in, refuse, warning
 from runner.importers import IMPORTERS
 from runner.importers.ingest import Arrival
 from runner.joining.assembly import assemble
@@ -14,7 +15,6 @@ from runner.joining.records import completed
 from runner.joining.series import Series, can_be_taken_apart, take_apart
 from runner.records import store
 from runner.records.copies import Fingerprint, find_copies, fingerprint
-from runner.records.problems import InputError, errors_in, refuse, warning
 from runner.records.schema import Episode, Run
 from runner.records.store import Filed
 from runner.records.task_list import Vote, vote_of

@@ -3,11 +3,11 @@
 import json
 from pathlib import Path
 
+from runner.base.files import read_bytes
+from runner.base.problems import InputError
 from runner.joining.series import Try
+from runner.privacy.redaction import Redactor
 from runner.records import atif
-from runner.records.files import read_bytes
-from runner.records.privacy import Redactor
-from runner.records.problems import InputError
 from runner.records.schema import Episode
 
 _GRADE = ("score", "rewards", "stages", "grader", "graded_at")

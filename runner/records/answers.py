@@ -6,8 +6,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from runner.records.model import Model
-from runner.records.patterns import MAX_PATTERN_LENGTH, compiled, is_found
+from runner.base.model import Model
+from runner.base.patterns import MAX_PATTERN_LENGTH, compiled, is_found
 
 _NUMBER = re.compile(r"(?<![\w.])[-−]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:[eE][-+]?\d+)?")
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import jiter
 
-from runner.records.files import MB, read_json, read_json_bytes
-from runner.records.problems import InputError, refuse
+from runner.base.files import MB, read_json, read_json_bytes
+from runner.base.problems import InputError, refuse
 
 VERSION = "ATIF-v1.7"
 """Of the traces that we write."""

@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from runner.base.model import Model
+from runner.base.problems import some
+from runner.base.yaml_files import read_yaml
 from runner.records.ids import Id, digest
-from runner.records.model import Model
-from runner.records.problems import some
 from runner.records.rules import Rules
 from runner.records.schema import Name, WebLink
-from runner.records.yaml_files import read_yaml
 
 SUFFIXES = (".yaml", ".yml")
 

@@ -5,8 +5,8 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import time
 
+from runner.base.problems import Problem, warning
 from runner.records.ids import digest, run_id
-from runner.records.problems import Problem, warning
 from runner.records.schema import Run
 
 _RENAMED = {"trace", "trace_url", "verifier_output", "stages", "source_id", "file_count"}

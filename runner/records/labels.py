@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from runner.records.problems import Problem, some, warning
+from runner.base.problems import Problem, some, warning
 
 
 def label_conflicts(runs: Iterable[tuple[str, str, Mapping[str, str]]]) -> list[Problem]:

@@ -13,11 +13,11 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from runner.base.files import MAX_CONTENT_BYTES, read_json, write_atomically
+from runner.base.model import Model, OneOrMore
+from runner.base.problems import refuse, some
 from runner.records.benchmark import benchmarks_folder
-from runner.records.files import MAX_CONTENT_BYTES, read_json, write_atomically
 from runner.records.ids import digest, safe_name
-from runner.records.model import Model, OneOrMore
-from runner.records.problems import refuse, some
 from runner.records.schema import Mask, Name, Score
 
 MAX_OPTIONS = 10

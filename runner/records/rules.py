@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from runner.records.model import Model, plain_key
+from runner.base.model import Model, plain_key
 from runner.records.settings import Value, as_text, canonical_value
 
 UNSET = "unset"

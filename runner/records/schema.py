@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
+from runner.base.model import Model
+from runner.base.problems import some
 from runner.records.ids import Id
-from runner.records.model import Model
-from runner.records.problems import some
 from runner.records.settings import Settings
 
 SCHEMA_VERSION = 1

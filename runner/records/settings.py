@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from runner.records.model import plain_key
+from runner.base.model import plain_key
 
 Value = bool | int | float | str
 

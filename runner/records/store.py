@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from runner.records.files import MB, read_json, write_atomically
-from runner.records.problems import InputError, refuse
+from runner.base.files import MB, read_json, write_atomically
+from runner.base.problems import InputError, refuse
 from runner.records.schema import SCHEMA_VERSION, Episode, Run
 
 RUN_FILE = "run.json"

@@ -6,13 +6,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator
 
+from runner.base.files import write_atomically
+from runner.base.model import Model, plain_key
+from runner.base.patterns import Pattern
+from runner.base.problems import some
+from runner.base.yaml_files import dump_yaml, read_yaml
 from runner.records.benchmark import benchmarks_folder
-from runner.records.files import write_atomically
-from runner.records.model import Model, plain_key
-from runner.records.patterns import Pattern
-from runner.records.problems import some
 from runner.records.schema import Name, WebLink
-from runner.records.yaml_files import dump_yaml, read_yaml
 
 TIERS = ("bare", "clone", "skill")
 MAX_MARKERS = 100

@@ -8,10 +8,10 @@ from typing import Any
 
 import yaml
 
+from runner.base.files import read_text
+from runner.base.yaml_files import dump_yaml, read_nodes
 from runner.records.benchmark import Benchmark, Task, digest_of, read_benchmark
-from runner.records.files import read_text
 from runner.records.schema import Run
-from runner.records.yaml_files import dump_yaml, read_nodes
 
 _HEADING = """\
 # A run counts when at most `allowance` of its tasks are missing, unscored or of another version.

@@ -6,8 +6,8 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from runner.records.files import write_atomically
-from runner.records.folders import cache_folder, locked
+from runner.base.files import write_atomically
+from runner.base.folders import cache_folder, locked
 from runner.sandboxes.base import Spec
 from runner.sandboxes.shell import pack
 

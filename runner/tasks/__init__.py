@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from runner.base.problems import refuse
 from runner.experiments import suite as experiments
-from runner.records.problems import refuse
 from runner.tasks import experiment, harbor, study
 from runner.tasks.base import Kind, Suite
 

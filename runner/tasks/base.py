@@ -7,9 +7,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Protocol
 
+from runner.base.problems import InputError, Problem, some
 from runner.experiments.lab import Lab
 from runner.failures import EpisodeEnded
-from runner.records.problems import InputError, Problem, some
 from runner.records.reference import Reference
 from runner.records.schema import Experiment
 from runner.records.settings import Value

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from runner.experiments import confinement
 from runner.experiments.briefing import briefing
 from runner.experiments.lab import Lab
 from runner.experiments.regrading import Examiner
@@ -15,6 +14,7 @@ from runner.records.reference import Reference
 from runner.records.settings import Value
 from runner.sandboxes.base import Sandbox, Spec
 from runner.tasks.base import Suite, Task, Verdict, chosen
+from runner.tools import confinement
 
 DESCRIPTION = "an experiment suite, with benchmark/evaluator/references/*.json"
 TIMEOUT = 1_800

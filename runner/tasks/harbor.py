@@ -12,10 +12,10 @@ from typing import Self
 
 from dirhash import dirhash
 
+from runner.base.files import MB, read_bytes, read_text
+from runner.base.problems import InputError, Problem, refuse
 from runner.experiments.lab import Lab
 from runner.failures import EpisodeEnded, Misconfigured
-from runner.records.files import MB, read_bytes, read_text
-from runner.records.problems import InputError, Problem, refuse
 from runner.records.reference import Reference
 from runner.records.settings import Value
 from runner.sandboxes.base import File, Files, Sandbox, Spec

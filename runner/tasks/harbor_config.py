@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from runner.records.files import read_text
-from runner.records.model import Model
-from runner.records.problems import InputError, Problem, refuse
+from runner.base.files import read_text
+from runner.base.model import Model
+from runner.base.problems import InputError, Problem, refuse
 
 REMEDY = "Leave the task out with `only`, or run it with Harbor and import the job."
 # These change nothing that a score depends on. Docker cannot limit storage on most file systems.

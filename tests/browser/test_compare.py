@@ -5,9 +5,9 @@ from itertools import permutations
 import pytest
 from playwright.sync_api import expect
 
-from generator.metrics import verdict
-from generator.metrics.boards import read_boards
-from generator.metrics.comparison import compare
+from generator.analysis import verdict
+from generator.analysis.boards import read_boards
+from generator.analysis.comparison import compare
 from generator.site import open_site
 from runner.records.ids import entry_id
 from tests.browser.reader import PHONE, axe_violations, scrolls_sideways, url_of

@@ -10,7 +10,7 @@ import pytest
 import yaml
 from PIL import Image
 
-from generator import wording
+from generator.base import wording
 from tests.browser.board import INDEX, open_panel, press
 from tests.browser.reader import url_of
 from tests.demo import IDS, MARKUP, TASKS, write_demo

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from generator.checks import survey
-from runner.records import files
+from generator.load import survey
+from runner.base import files
+from runner.base.problems import InputError
 from runner.records.atif import read_trace
-from runner.records.problems import InputError
 from runner.records.rules import Rules
 from runner.records.store import read_run
 from tests.trace_sites import call, trace

@@ -11,8 +11,8 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from generator.metrics.boards import read_boards
-from generator.metrics.comparison import compare
+from generator.analysis.boards import read_boards
+from generator.analysis.comparison import compare
 from generator.site import open_site
 from runner.records.ids import entry_id
 from tests import reference_statistics as reference

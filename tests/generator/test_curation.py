@@ -1,8 +1,8 @@
 import pytest
 
 from generator.content.curation import Curation
+from runner.base.problems import InputError
 from runner.records.ids import entry_id
-from runner.records.problems import InputError
 from runner.records.schema import Run
 from tests.sites import contents
 

@@ -7,7 +7,7 @@ import re
 import duckdb
 import pytest
 
-from generator.downloads import files, meanings
+from generator.pages.downloads import files, meanings
 from generator.site import open_site
 from tests.sites import SiteFolder
 

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-from generator import wording
+from generator.base import wording
 from tests.demo import BOARD
 
 

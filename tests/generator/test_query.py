@@ -3,7 +3,7 @@ import re
 import pytest
 
 from generator.site import open_site
-from runner.records.problems import InputError
+from runner.base.problems import InputError
 from tests.conftest import ROOT
 from tests.sites import SiteFolder
 

@@ -10,12 +10,12 @@ import sys
 import psutil
 import pytest
 
-from generator import folders, workers
-from generator.reading import cache, results
-from generator.rendering import hosts, trace_packing
+from generator.base import folders, workers
+from generator.load import cache, results
+from generator.render import hosts, trace_packing
 from generator.site import open_site
-from runner.records.problems import InputError
-from tests.generator.conduct.traces import runs, trace, user
+from runner.base.problems import InputError
+from tests.generator.traces.traces import runs, trace, user
 from tests.sites import contents
 from tests.waiting import eventually
 
@@ -162,7 +162,7 @@ def test_a_worker_that_dies_is_an_error_and_no_hang():
 def test_a_worker_whose_command_was_killed_before_it_began_ends_at_once():
     script = """
 import multiprocessing, os, time
-from generator.workers import start_worker
+from generator.base.workers import start_worker
 def late(parent):
     while os.getppid() == parent:
         time.sleep(0.01)

@@ -1,7 +1,7 @@
 import json
 
 from generator.pages import audit
-from tests.generator.conduct.traces import add_traced_run, runs, trace, user
+from tests.generator.traces.traces import add_traced_run, runs, trace, user
 
 
 def rule(site, *rulings):

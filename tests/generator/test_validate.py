@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from generator.reading.cache import Cache
-from generator.reading.results import read_batch
+from generator.load.cache import Cache
+from generator.load.results import read_batch
 
 
 def test_every_problem_is_reported_at_once(site):

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy import stats
 
-from generator.metrics.boards import read_boards
+from generator.analysis.boards import read_boards
+from generator.analysis.what_worked import findings
+from generator.analysis.what_worked.changes import find_changes, in_pairing_order
+from generator.analysis.what_worked.factors import IDENTITY, MOST_ALIKE, Factors, items_of
+from generator.analysis.what_worked.next_run import suggest
 from generator.site import open_site
-from generator.what_worked import findings
-from generator.what_worked.changes import find_changes, in_pairing_order
-from generator.what_worked.factors import IDENTITY, MOST_ALIKE, Factors, items_of
-from generator.what_worked.next_run import suggest
 from tests.sites import SiteFolder
 
 TASKS = [f"t{n:02}" for n in range(40)]

@@ -5,9 +5,9 @@ import subprocess
 import deno
 import pytest
 
-from generator import wording
-from generator.metrics.database import Database, literal
-from generator.shipped import TEMPLATES
+from generator.base import wording
+from generator.base.shipped import TEMPLATES
+from generator.db.database import Database, literal
 
 # Halves, and the places where a unit or the number of digits changes.
 EDGES = [1, 1.005, 1.05, 1.25, 2.5, 3.6, 6, 9.95, 9.995, 9.9995]

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from runner import places
 from runner.failures import Misconfigured
+from runner.jobs import places
 from tests.task_folders import write_plan, write_task
 
 

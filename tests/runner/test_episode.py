@@ -2,9 +2,9 @@ from datetime import UTC, datetime
 from types import SimpleNamespace
 
 from runner.agents.log import Log
-from runner.episode import Try, record
 from runner.failures import EpisodeEnded
-from runner.records.privacy import Redactor
+from runner.jobs.episode import Try, record
+from runner.privacy.redaction import Redactor
 
 
 def test_a_key_that_lies_where_long_text_is_cut_leaves_no_part_behind():

@@ -10,7 +10,7 @@ import uuid
 import psutil
 import pytest
 
-from runner import hardware
+from runner.jobs import hardware
 from tests.sites import SiteFolder, contents
 from tests.task_folders import DOCKERFILE, write_plan, write_task
 from tests.waiting import eventually

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from runner.job import MOST_ERRORS_IN_A_ROW
+from runner.jobs.job import MOST_ERRORS_IN_A_ROW
 from tests.model_server import ModelServer, Say, error
 from tests.sites import contents
 from tests.task_folders import write_plan, write_task

@@ -3,7 +3,7 @@
 from collections.abc import Container
 from typing import Any
 
-from runner.agents.models.base import Json
+from runner.models.base import Json
 
 # These choose other models, reach the web or the account's stored data, or are billed out of sight.
 _FIELDS = (

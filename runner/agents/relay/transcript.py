@@ -3,7 +3,7 @@
 from collections import Counter
 
 from runner.agents.log import Log
-from runner.agents.models.base import Json, Reply, Turn, atif_calls
+from runner.models.base import Json, Reply, Turn, atif_calls
 
 
 class Transcript:

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 from scipy.signal import butter, find_peaks, sosfiltfilt
 
+from runner.base.files import MAX_CONTENT_BYTES, read_bytes
+from runner.base.problems import refuse
 from runner.experiments.workflows.base import Array, Family, Source, quartiles
 from runner.experiments.workflows.tables import AS_PUBLISHED
-from runner.records.files import MAX_CONTENT_BYTES, read_bytes
-from runner.records.problems import refuse
 
 RATE = 360
 SAMPLES = 300 * RATE

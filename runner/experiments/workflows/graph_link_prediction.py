@@ -11,10 +11,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import StandardScaler
 
+from runner.base.files import read_text
+from runner.base.problems import refuse
 from runner.experiments.workflows.base import SEED, Array, Family, Source
 from runner.experiments.workflows.tables import AS_PUBLISHED
-from runner.records.files import read_text
-from runner.records.problems import refuse
 
 Pair = tuple[int, int]
 

@@ -6,10 +6,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
 
+from runner.base.problems import InputError, refuse
 from runner.experiments.suite import SHIPPED, read_references
 from runner.experiments.workflows.tables import AS_PUBLISHED
 from runner.experiments.workflows.tasks import Executed, tasks
-from runner.records.problems import InputError, refuse
 from runner.records.reference import Reference
 
 

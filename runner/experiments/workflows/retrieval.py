@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from runner.base.files import MAX_CONTENT_BYTES, read_bytes, read_text
+from runner.base.problems import refuse
 from runner.experiments.workflows.base import Array, Family, Source, quartiles
 from runner.experiments.workflows.tables import AS_PUBLISHED, read_numbers
-from runner.records.files import MAX_CONTENT_BYTES, read_bytes, read_text
-from runner.records.problems import refuse
 
 
 class Collection(NamedTuple):

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.model_selection import GroupShuffleSplit
 
+from runner.base.files import read_text
+from runner.base.problems import refuse
 from runner.experiments.workflows.base import SEED, Array, quartiles
-from runner.records.files import read_text
-from runner.records.problems import refuse
 
 UCI = "UCI Machine Learning Repository"
 AS_PUBLISHED = "Use the file as it was published; docs/workflows.md says where to get it."

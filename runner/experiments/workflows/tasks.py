@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 
 from threadpoolctl import threadpool_limits
 
+from runner.base.files import write_atomically
+from runner.base.problems import refuse
 from runner.experiments.own_workflow import OwnWorkflow
 from runner.experiments.suite import benchmark_folder
 from runner.experiments.workflows import families
 from runner.experiments.workflows.base import Family, Source
-from runner.records.files import write_atomically
-from runner.records.problems import refuse
 from runner.records.reference import SAME, Reference, Rules, masks_of, representatives, write_reference
 
 

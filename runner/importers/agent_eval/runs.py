@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from runner.base.files import read_json, read_json_lines
+from runner.base.model import Excerpt
+from runner.base.problems import InputError, Problem, count, some, warning
 from runner.importers.agent_eval.events import steps_of
 from runner.importers.agent_eval.tasks import Task, read_tasks
 from runner.importers.base import Converted, Dataset, Folder, Options
+from runner.privacy.redaction import Redactor
 from runner.records.atif import VERSION
-from runner.records.files import read_json, read_json_lines
 from runner.records.ids import run_id, safe_name, slug
-from runner.records.model import Excerpt
-from runner.records.privacy import Redactor
-from runner.records.problems import InputError, Problem, count, some, warning
 from runner.records.schema import SCHEMA_VERSION, Name, Run
 from runner.records.settings import canonical
 from runner.records.study import Question, Revision, Study

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from pydantic import ConfigDict
 
+from runner.base.files import MAX_CONTENT_BYTES, read_json
+from runner.base.problems import refuse
+from runner.base.yaml_files import read_yaml
 from runner.records.answers import Expectation
-from runner.records.files import MAX_CONTENT_BYTES, read_json
-from runner.records.problems import refuse
-from runner.records.yaml_files import read_yaml
 
 _USUAL_NAMES = ("task-answers.json", "tasks.yaml")
 _REMEDY = 'Name the profile\'s tasks.yaml with --answers, or a file such as {"task": {"expected": "42"}}.'

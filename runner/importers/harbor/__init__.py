@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from runner.base.problems import Problem
 from runner.importers.base import Converted, Options
 from runner.importers.harbor.files import find
-from runner.records.problems import Problem
 
 __all__ = ["convert", "find"]
 

@@ -11,9 +11,9 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 from msgspec import Meta, Raw, Struct
 
+from runner.base.files import MAX_JSON_BYTES, decode, read_bytes
+from runner.base.problems import InputError, Problem, refuse, warning
 from runner.importers.base import Folder
-from runner.records.files import MAX_JSON_BYTES, decode, read_bytes
-from runner.records.problems import InputError, Problem, refuse, warning
 
 T = TypeVar("T")
 

@@ -4,11 +4,11 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
+from runner.base.files import file_inside
+from runner.base.problems import InputError
 from runner.importers.harbor.episodes import usages_of
 from runner.importers.harbor.files import Trial
 from runner.records.atif import objects, read_trace
-from runner.records.files import file_inside
-from runner.records.problems import InputError
 
 
 def models_used(trials: list[Trial]) -> list[str]:

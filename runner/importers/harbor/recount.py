@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from operator import attrgetter
 
+from runner.base.problems import Problem, count, some, warning
 from runner.importers.harbor.episodes import rewards_of, usages_of
 from runner.importers.harbor.files import HarborJob, Stats, Trial
-from runner.records.problems import Problem, count, some, warning
 from runner.records.schema import score_of
 
 

@@ -13,6 +13,7 @@ from urllib.parse import unquote
 
 import msgspec
 
+from runner.base.problems import InputError, Problem, count, refuse, some, warning
 from runner.importers.base import Converted, Options
 from runner.importers.harbor.datasets import dataset_of, folder_of, planned_tasks
 from runner.importers.harbor.episodes import episode_of, input_excludes_cache
@@ -29,9 +30,8 @@ from runner.importers.harbor.settings import (
 )
 from runner.importers.harbor.versions import is_same, most_frequent, version_of
 from runner.importers.traces import TraceCopier, one_of_each
+from runner.privacy.redaction import Redactor
 from runner.records.ids import digest, run_id
-from runner.records.privacy import Redactor
-from runner.records.problems import InputError, Problem, count, refuse, some, warning
 from runner.records.schema import SCHEMA_VERSION, Episode, Run
 from runner.records.settings import as_text
 

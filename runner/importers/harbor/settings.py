@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from runner.base.model import plain_key
 from runner.importers.harbor.files import AgentInfo
-from runner.records.model import plain_key
-from runner.records.privacy import endpoint_digest, hidden, host_of, is_secret_name, private_part
+from runner.privacy.redaction import endpoint_digest, hidden, host_of, is_secret_name, private_part
 from runner.records.settings import Value, canonical, canonical_value
 
 # Harbor's name (after `_arguments` has flattened it) and ours. Where two give one setting, the first wins.

@@ -11,9 +11,9 @@ from runner.importers.inspect_ai.graders import split_usage
 from runner.importers.inspect_ai.shapes import Failure, Sample, Spec
 from runner.importers.inspect_ai.steps import Transcript
 from runner.importers.inspect_ai.usage import usage_of
+from runner.privacy.redaction import Redactor
 from runner.records.atif import VERSION
 from runner.records.ids import digest, safe_name
-from runner.records.privacy import Redactor
 from runner.records.schema import Episode, GraderUsage
 
 INVALIDATED = "invalidated"

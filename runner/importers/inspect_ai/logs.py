@@ -14,11 +14,11 @@ from typing import Any
 import jiter
 import zstandard
 
+from runner.base.files import MAX_JSON_BYTES, MB, read_bytes
+from runner.base.problems import InputError, Problem, refuse
 from runner.importers.archives import MAX_RATIO
 from runner.importers.base import Folder
 from runner.importers.inspect_ai.shapes import Header, Sample
-from runner.records.files import MAX_JSON_BYTES, MB, read_bytes
-from runner.records.problems import InputError, Problem, refuse
 
 ALWAYS_ALLOWED_BYTES = 20 * MB
 _ZSTANDARD = 93

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from runner.base.problems import InputError, Problem, count, refuse, warning
 from runner.importers.base import Converted, Dataset, Options
 from runner.importers.harbor.settings import public
 from runner.importers.inspect_ai.episodes import episode_of
@@ -12,9 +13,8 @@ from runner.importers.inspect_ai.logs import open_log
 from runner.importers.inspect_ai.scores import check_scale, choose, compare, regraded_at, values_of
 from runner.importers.inspect_ai.settings import conditions_of, judge_of, private_values, settings_of
 from runner.importers.inspect_ai.shapes import Header
+from runner.privacy.redaction import Redactor
 from runner.records.ids import run_id, slug
-from runner.records.privacy import Redactor
-from runner.records.problems import InputError, Problem, count, refuse, warning
 from runner.records.schema import SCHEMA_VERSION, Episode, Run, score_of
 
 

@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from runner.base.problems import Problem, count, refuse, some, warning
 from runner.importers.harbor.files import in_utc
 from runner.importers.inspect_ai.episodes import INVALIDATED
 from runner.importers.inspect_ai.shapes import Header, Sample
-from runner.records.problems import Problem, count, refuse, some, warning
 from runner.records.schema import Episode, Run
 
 _WORDS = {"c": 1.0, "p": 0.5, "i": 0.0, "n": 0.0, "yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}

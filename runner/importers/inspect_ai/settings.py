@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from runner.base.model import plain_key
 from runner.importers.harbor.settings import public
 from runner.importers.inspect_ai.graders import models_in, named_judges
 from runner.importers.inspect_ai.shapes import Header, Scorer
-from runner.records.model import plain_key
-from runner.records.privacy import endpoint_digest, hidden, host_of, is_secret_name, private_part
+from runner.privacy.redaction import endpoint_digest, hidden, host_of, is_secret_name, private_part
 from runner.records.settings import Value, canonical
 
 _PUBLIC_TEXT = (

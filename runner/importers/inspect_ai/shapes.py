@@ -16,7 +16,7 @@ from pydantic import (
 )
 from pydantic_core import PydanticUseDefault
 
-from runner.records.model import Excerpt
+from runner.base.model import Excerpt
 from runner.records.schema import Amount, Name, Tokens
 
 MOST_EPOCHS = 10_000

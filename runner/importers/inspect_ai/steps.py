@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from runner.base.files import MB
+from runner.base.problems import refuse
 from runner.importers.inspect_ai.shapes import Event, Message, Output, Sample
 from runner.importers.inspect_ai.usage import usage_of
 from runner.records.atif import MAX_MEDIA_BYTES, MAX_TRACE_BYTES
-from runner.records.files import MB
 from runner.records.ids import digest
-from runner.records.problems import refuse
 
 _SOURCES = {"system": "system", "assistant": "agent"}
 _IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,")

@@ -7,9 +7,9 @@ from typing import Any
 
 import jiter
 
+from runner.base.files import check_values
+from runner.base.problems import refuse
 from runner.importers.base import Folder
-from runner.records.files import check_values
-from runner.records.problems import refuse
 
 _STAMP = re.compile(r"_(\d{4}-\d\d-\d\dT\d\d[-:]\d\d[-:]\d\d(\.\d+)?)$")
 _SAMPLES = re.compile(

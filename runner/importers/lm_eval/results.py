@@ -6,10 +6,10 @@ from typing import Any, Self
 
 from pydantic import ConfigDict, Field
 
+from runner.base.files import MAX_JSON_BYTES, read_json_bytes
+from runner.base.model import Excerpt
 from runner.importers.lm_eval.files import parse
 from runner.records.atif import objects
-from runner.records.files import MAX_JSON_BYTES, read_json_bytes
-from runner.records.model import Excerpt
 
 DEEPEST_GROUP = 10
 

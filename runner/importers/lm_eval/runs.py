@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from runner.base.problems import InputError, Problem, refuse, warning
 from runner.importers.base import Converted, Dataset, Options
 from runner.importers.harbor.settings import public
 from runner.importers.lm_eval.files import files_of, stamp_of, task_of
@@ -16,9 +17,8 @@ from runner.importers.lm_eval.settings import recorded_in
 from runner.importers.plain_logs import Turn, add_trace
 from runner.importers.players import supplied_player
 from runner.importers.traces import TraceCopier
+from runner.privacy.redaction import Redactor
 from runner.records.ids import digest, run_id, safe_name, slug
-from runner.records.privacy import Redactor
-from runner.records.problems import InputError, Problem, refuse, warning
 from runner.records.schema import SCHEMA_VERSION, Run
 from runner.records.settings import Value
 

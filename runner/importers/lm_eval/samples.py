@@ -10,10 +10,10 @@ from typing import Any
 
 from pydantic import ConfigDict
 
+from runner.base.files import MAX_JSON_BYTES, read_text
+from runner.base.model import Excerpt
+from runner.base.problems import refuse
 from runner.importers.lm_eval.files import parse
-from runner.records.files import MAX_JSON_BYTES, read_text
-from runner.records.model import Excerpt
-from runner.records.problems import refuse
 from runner.records.schema import Name
 
 Reading = tuple[str, str]

@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Callable
 from pathlib import Path
 
+from runner.base.problems import refuse, some
 from runner.importers.lm_eval.samples import Document, Reading
-from runner.records.problems import refuse, some
 
 _MOST_FLAGS = 8
 

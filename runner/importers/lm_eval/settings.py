@@ -6,7 +6,7 @@ from typing import Any
 from runner.importers.harbor.files import AgentInfo
 from runner.importers.harbor.settings import Recorded, public, settings_of
 from runner.importers.lm_eval.results import Results
-from runner.records.privacy import hidden
+from runner.privacy.redaction import hidden
 from runner.records.settings import canonical
 
 # The harness names a model by the first of these arguments that it has.

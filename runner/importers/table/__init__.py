@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from runner.base.model import plain_key
+from runner.base.problems import some, warning
 from runner.importers.base import Folder
 from runner.importers.table.choices import Choices
 from runner.importers.table.files import SUFFIXES
 from runner.importers.table.runs import convert
 from runner.importers.table.workbooks import WORKBOOKS
-from runner.records.model import plain_key
-from runner.records.problems import some, warning
 
 __all__ = ["convert", "find"]
 

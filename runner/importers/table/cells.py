@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from runner.base.model import plain_key
+from runner.base.problems import InputError
+from runner.base.sheets import Sheet
 from runner.importers.table.headings import is_percentage
 from runner.importers.table.moments import read_moments
-from runner.records.model import plain_key
-from runner.records.problems import InputError
 from runner.records.schema import OUTCOMES
-from runner.records.sheets import Sheet
 
 UNKNOWN = {"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none", "<na>", "nat", "\\n"}
 _PASSES = "pass passed true yes y success succeeded resolved solved correct ok ✓ ✔ ✅ wahr vrai verdadero"

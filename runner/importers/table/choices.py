@@ -4,6 +4,9 @@ import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from runner.base.model import plain_key
+from runner.base.problems import refuse, some
+from runner.base.sheets import Sheet
 from runner.importers.base import Options
 from runner.importers.table.headings import (
     ACROSS,
@@ -14,9 +17,6 @@ from runner.importers.table.headings import (
     is_named,
     role_named,
 )
-from runner.records.model import plain_key
-from runner.records.problems import refuse, some
-from runner.records.sheets import Sheet
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from runner.base.problems import refuse
+from runner.base.sheets import Sheet
 from runner.importers.table.cells import holds
 from runner.importers.table.choices import Choices, flag
 from runner.importers.table.headings import (
@@ -14,8 +16,6 @@ from runner.importers.table.headings import (
     bare_name,
     inner_names,
 )
-from runner.records.problems import refuse
-from runner.records.sheets import Sheet
 
 _OFTEN_OF_TASKS = ("prompt", "timeout", "tools", "cpus", "memory_mb", "storage_mb", "gpus", "network")
 

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from runner.base.files import MAX_JSON_BYTES
+from runner.base.problems import refuse
+from runner.base.sheets import IsHeader, Sheet, read_sheet_text, sheet_in_text
 from runner.importers.table.choices import Choices
 from runner.importers.table.headings import CORNER
 from runner.importers.table.nested import JSON_LINES, read_nested
 from runner.importers.table.workbooks import WORKBOOKS, read_grids, sheet_in_grids
-from runner.records.files import MAX_JSON_BYTES
-from runner.records.problems import refuse
-from runner.records.sheets import IsHeader, Sheet, read_sheet_text, sheet_in_text
 
 JSON = (".json", *JSON_LINES)
 SUFFIXES = (".csv", ".tsv", ".txt", *JSON, *WORKBOOKS)

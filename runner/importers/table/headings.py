@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from runner.records.model import plain_key
+from runner.base.model import plain_key
 from runner.records.settings import TITLES
 
 # Where a table has several names for one thing, the first of these is read.

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from runner.base.files import read_json, read_json_lines
+from runner.base.model import plain_key
+from runner.base.problems import InputError, Problem, refuse
+from runner.base.sheets import Sheet, check_size
 from runner.importers.table.choices import Choices
 from runner.importers.table.headings import FIELDS, KEY, LESSER_SCORES, MEASURES, is_named
-from runner.records.files import read_json, read_json_lines
-from runner.records.model import plain_key
-from runner.records.problems import InputError, Problem, refuse
-from runner.records.sheets import Sheet, check_size
 
 JSON_LINES = (".jsonl", ".ndjson")
 _HOLDERS = (

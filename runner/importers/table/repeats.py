@@ -4,12 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
 
+from runner.base.problems import refuse, some
+from runner.base.sheets import Sheet
 from runner.importers.table.cells import UNKNOWN, holds, rough_score
 from runner.importers.table.choices import flag
 from runner.importers.table.columns import Columns
 from runner.importers.table.headings import FIELDS, SEEDS, TRIALS, bare_name, has_word, is_named
-from runner.records.problems import refuse, some
-from runner.records.sheets import Sheet
 
 Entries = Mapping[int, Hashable]
 """Each line's benchmark and settings."""

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
+from runner.base.problems import InputError, Problem, count, refuse, some, warning
+from runner.base.sheets import Sheet
 from runner.importers.base import Converted, Dataset, Options
 from runner.importers.table.cells import ending, read_column
 from runner.importers.table.choices import Choices, flag
@@ -17,12 +19,10 @@ from runner.importers.table.repeats import keep_apart, run_columns
 from runner.importers.table.settings import read_settings
 from runner.importers.table.shapes import as_episodes
 from runner.importers.table.totals import episodes_only
+from runner.privacy.redaction import Redactor
 from runner.records.ids import is_id, run_id, slug
-from runner.records.privacy import Redactor
-from runner.records.problems import InputError, Problem, count, refuse, some, warning
 from runner.records.schema import SCHEMA_VERSION, Episode, Run
 from runner.records.settings import Value
-from runner.records.sheets import Sheet
 
 
 class _Entry(NamedTuple):

@@ -2,6 +2,8 @@
 
 import re
 
+from runner.base.problems import refuse
+from runner.base.sheets import Sheet
 from runner.importers.table.cells import holds, rough_score
 from runner.importers.table.choices import flag
 from runner.importers.table.columns import Columns, named_inside, plainly_named
@@ -15,8 +17,6 @@ from runner.importers.table.headings import (
     lower_is_better,
 )
 from runner.importers.table.workbooks import WORKBOOKS
-from runner.records.problems import refuse
-from runner.records.sheets import Sheet
 
 _GRADING = re.compile(r"scores?|grade|rating|points|marks?|verdict|reward|correct|accuracy|acc|match")
 

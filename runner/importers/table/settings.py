@@ -3,13 +3,13 @@
 import re
 from unicodedata import normalize
 
+from runner.base.problems import refuse
+from runner.base.sheets import Sheet
 from runner.importers.table.cells import UNKNOWN
 from runner.importers.table.choices import flag
 from runner.importers.table.columns import Columns
-from runner.records.privacy import endpoint_digest, hidden, why_private
-from runner.records.problems import refuse
+from runner.privacy.redaction import endpoint_digest, hidden, why_private
 from runner.records.settings import Value, canonical
-from runner.records.sheets import Sheet
 
 LONGEST_SHOWN = 200
 _FRACTIONS = ("temperature", "top_p")

@@ -3,6 +3,8 @@
 import re
 from dataclasses import replace
 
+from runner.base.problems import InputError, refuse, some
+from runner.base.sheets import Sheet
 from runner.importers.base import Options
 from runner.importers.table.cells import holds, rough_score
 from runner.importers.table.choices import Choices, flag
@@ -19,8 +21,6 @@ from runner.importers.table.headings import (
 )
 from runner.importers.table.scores import check_score, find_score, possible_scores
 from runner.importers.table.totals import TOTAL
-from runner.records.problems import InputError, refuse, some
-from runner.records.sheets import Sheet
 
 _HEADING, _CELL = "@heading", "@cell"
 _RUN = re.compile(r"(run|trial|seed|attempt|repeat|rep|epoch)_?\d+")

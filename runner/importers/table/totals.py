@@ -5,11 +5,11 @@ from collections import defaultdict
 from dataclasses import replace
 from statistics import fmean, median
 
+from runner.base.problems import Problem, count, refuse, some, warning
+from runner.base.sheets import Sheet
 from runner.importers.table.cells import UNKNOWN, rough_score
 from runner.importers.table.choices import Choices, flag
 from runner.importers.table.columns import Columns
-from runner.records.problems import Problem, count, refuse, some, warning
-from runner.records.sheets import Sheet
 
 TOTAL = re.compile(
     r"((grand |sub-?)?totals?|overall|gesamt|summe|sum|mean|average|avg|median):?", re.IGNORECASE

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from runner.base.files import MB, read_bytes
+from runner.base.problems import refuse, some
+from runner.base.sheets import IsHeader, Sheet, check_size, sheet_in_rows
 from runner.importers.table.choices import flag
 from runner.importers.table.headings import CORNER, SHEET
-from runner.records.files import MB, read_bytes
-from runner.records.problems import refuse, some
-from runner.records.sheets import IsHeader, Sheet, check_size, sheet_in_rows
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MAX_WORKBOOK_BYTES = 20 * MB

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 from pydantic import ConfigDict, Field
 
+from runner.base.files import read_json
+from runner.base.model import Excerpt
+from runner.base.problems import InputError, Problem, refuse
 from runner.importers.base import Folder
-from runner.records.files import read_json
-from runner.records.model import Excerpt
-from runner.records.problems import InputError, Problem, refuse
 from runner.records.schema import Moment, Name, Tokens
 
 RESULTS, METADATA, LOCK = "results.json", "run_metadata.json", "tb.lock"

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
+from runner.base.problems import Problem, refuse
 from runner.importers.base import Converted, Dataset, Options
 from runner.importers.harbor.files import AgentInfo
 from runner.importers.harbor.settings import Recorded, public, settings_of
@@ -12,9 +13,8 @@ from runner.importers.players import supplied_player
 from runner.importers.terminal_bench.episodes import episode_of
 from runner.importers.terminal_bench.files import METADATA, Job, Trial, is_task, read_job
 from runner.importers.traces import TraceCopier
+from runner.privacy.redaction import Redactor
 from runner.records.ids import run_id, slug
-from runner.records.privacy import Redactor
-from runner.records.problems import Problem, refuse
 from runner.records.schema import SCHEMA_VERSION, Run
 
 _ATTEMPT = re.compile(r"\.([1-9]\d{0,3})-of-\d+(\.|$)")

@@ -3,10 +3,10 @@
 from functools import partial
 from pathlib import Path
 
-from runner.records.privacy import hidden
+from runner.base.yaml_files import read_yaml
+from runner.privacy.redaction import hidden
 from runner.records.settings import Value, as_text
 from runner.records.study import TIERS, Question, Revision, Study
-from runner.records.yaml_files import read_yaml
 from runner.tasks.base import Suite, chosen
 from runner.tasks.study.config import StudyConfig, is_study, parse
 from runner.tasks.study.exercise import Release

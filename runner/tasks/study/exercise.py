@@ -4,9 +4,9 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 
+from runner.base.files import MB
 from runner.experiments.lab import Lab
 from runner.failures import EpisodeEnded
-from runner.records.files import MB
 from runner.records.reference import Reference
 from runner.records.settings import Value
 from runner.sandboxes.base import File, Files, Sandbox, Spec

@@ -7,7 +7,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from runner.records.folders import cache_folder, locked
+from runner.base.folders import cache_folder, locked
 from runner.records.ids import digest
 from runner.sandboxes.base import File
 from runner.tasks.study.sources import MAX_SOURCE_BYTES, TOO_LARGE, Source, is_inside

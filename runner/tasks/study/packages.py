@@ -11,8 +11,8 @@ import zlib
 from collections.abc import Iterator
 from urllib.parse import unquote, urljoin, urlsplit
 
-from runner.records.files import write_atomically
-from runner.records.folders import cache_folder
+from runner.base.files import write_atomically
+from runner.base.folders import cache_folder
 from runner.records.ids import digest
 from runner.sandboxes.base import File
 from runner.tasks.study.sources import MAX_SOURCE_BYTES, TOO_LARGE, Source, is_inside

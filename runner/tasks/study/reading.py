@@ -10,9 +10,9 @@ from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 
-from runner.records.files import MB, decode, file_inside, read_bytes, read_text
+from runner.base.files import MB, decode, file_inside, read_bytes, read_text
+from runner.base.problems import InputError, Problem
 from runner.records.ids import digest
-from runner.records.problems import InputError, Problem
 from runner.sandboxes.base import File, Files
 from runner.sandboxes.shell import pack
 from runner.tasks.study import git, packages

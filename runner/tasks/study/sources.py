@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from runner.records.files import MB
+from runner.base.files import MB
 from runner.sandboxes.base import Files
 
 MAX_SOURCE_BYTES = 500 * MB

@@ -6,7 +6,7 @@ import pytest
 from runner.agents import AGENTS
 from runner.agents.base import Assignment, Connection
 from runner.agents.log import Log
-from runner.backoff import RetryPolicy
+from runner.base.backoff import RetryPolicy
 from runner.sandboxes.base import Result
 from tests.model_server import ModelServer
 from tests.task_folders import write_plan, write_task

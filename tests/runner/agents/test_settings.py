@@ -1,8 +1,8 @@
 import pytest
 
 from runner.agents import command, numerical, terminal
-from runner.agents.models import options
-from runner.agents.models.providers import provider_named
+from runner.models import options
+from runner.models.providers import provider_named
 
 USUAL = {"agent": "terminal", "model": "m", "provider": "openai"}
 ROUTED = {"provider": "openrouter", "upstream_provider": "deepinfra"}

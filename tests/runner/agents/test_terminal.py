@@ -6,10 +6,10 @@ import pytest
 from runner.agents import shell, terminal
 from runner.agents.base import Connection
 from runner.agents.log import Usage
-from runner.agents.models import chat, errors
-from runner.agents.models.base import Reply
-from runner.agents.models.client import Client
 from runner.failures import EpisodeEnded, Misconfigured
+from runner.models import chat, errors
+from runner.models.base import Reply
+from runner.models.client import Client
 from runner.sandboxes.base import Result
 from tests.model_server import DROP, HANG, TRICKLE, Raw, Say, error
 from tests.runner.agents.conftest import KEY

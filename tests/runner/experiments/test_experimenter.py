@@ -8,10 +8,11 @@ import pytest
 import sklearn
 
 from runner import sandboxes
-from runner.experiments import confinement, tools
-from runner.experiments.calculator import Calculator
 from runner.experiments.lab import Lab
 from runner.records.reference import Reference
+from runner.tools import confinement
+from runner.tools import experiment as tools
+from runner.tools.calculator import Calculator
 from tests.conftest import ROOT
 from tests.model_server import ModelServer, Raw, Say
 from tests.runner.experiments.tiny_suite import TRUTH, episodes_of, write_suite

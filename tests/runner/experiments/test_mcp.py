@@ -6,7 +6,7 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from runner.experiments import mcp_server
+from runner.jobs import mcp_server
 from tests.runner.experiments.tiny_suite import TRUTH, episodes_of, write_suite
 from tests.trace_sites import unpacked
 

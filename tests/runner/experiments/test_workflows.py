@@ -3,12 +3,12 @@ import json
 
 import pytest
 
+from runner.base.problems import InputError
 from runner.experiments.suite import SHIPPED, read_description, read_references
 from runner.experiments.workflows import FAMILIES, families
 from runner.experiments.workflows.replay import folder_of
 from runner.experiments.workflows.tables import read_numbers
 from runner.experiments.workflows.tasks import tasks
-from runner.records.problems import InputError
 
 
 @pytest.fixture(scope="module")

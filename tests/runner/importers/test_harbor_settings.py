@@ -4,7 +4,7 @@ import pytest
 
 from runner.importers.harbor.files import AgentInfo, ModelInfo
 from runner.importers.harbor.settings import conditions_of, settings_of
-from runner.records.privacy import endpoint_digest, hidden
+from runner.privacy.redaction import endpoint_digest, hidden
 from tests.harbor_jobs import Job, by_task, imported, records
 from tests.sites import contents
 

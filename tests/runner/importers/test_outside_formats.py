@@ -10,12 +10,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from runner.base.problems import InputError
 from runner.importers.base import Options
 from runner.importers.ingest import convert_job
 from runner.importers.search import find_jobs
 from runner.joining.intake import importing, take_in
 from runner.records.ids import entry_id
-from runner.records.problems import InputError
 from runner.records.store import read_run
 from tests.runner.importers.outside import (
     inspect_log,

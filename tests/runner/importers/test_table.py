@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from runner.base.problems import InputError
 from runner.importers import table
 from runner.importers.base import Options
-from runner.records.problems import InputError
 from runner.records.schema import OUTCOMES
 from tests.sites import contents
 

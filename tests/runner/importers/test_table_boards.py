@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from runner.base.problems import InputError
 from runner.importers import table
 from runner.importers.base import Options
-from runner.records.problems import InputError
 
 CASES = Path(__file__).parents[2] / "cases/tables"
 M = "--set model=m"

@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 from runner.importers.traces import TraceCopier
-from runner.records.privacy import Redactor
+from runner.privacy.redaction import Redactor
 from tests.harbor_jobs import JOBS_DIR, by_task, imported, records, write_json
 from tests.sites import contents
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from runner.privacy.redaction import endpoint_digest
 from runner.records.ids import entry_id, is_id, run_id, safe_name
-from runner.records.privacy import endpoint_digest
 from runner.records.settings import canonical
 
 SETTINGS = {"agent": "terminus-2", "model": "openai/GPT-5.4", "reasoning_effort": "high", "temperature": 1}

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from runner.records.privacy import Redactor
-from runner.records.problems import InputError
+from runner.base.problems import InputError
+from runner.privacy.redaction import Redactor
 from tests.made_up_secrets import MIXED, leaked, made_up
 
 ORDINARY = r"""

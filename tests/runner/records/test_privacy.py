@@ -1,6 +1,6 @@
 import pytest
 
-from runner.records.privacy import Redactor, endpoint_digest, is_secret_name
+from runner.privacy.redaction import Redactor, endpoint_digest, is_secret_name
 
 
 @pytest.mark.parametrize(

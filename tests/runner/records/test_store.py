@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runner.records.files import write_atomically
-from runner.records.model import Excerpt
-from runner.records.problems import InputError
+from runner.base.files import write_atomically
+from runner.base.model import Excerpt
+from runner.base.problems import InputError
 from runner.records.schema import OUTCOMES, Run, json_schema
 from runner.records.store import read_run, serialise, write_run
 from tests.conftest import ROOT

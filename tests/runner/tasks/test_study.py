@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from runner.plans import read_plan
-from runner.records.yaml_files import read_yaml
+from runner.base.yaml_files import read_yaml
+from runner.jobs.plans import read_plan
 from runner.tasks.study.config import parse
 from tests.model_server import ModelServer, Say
 from tests.sites import SiteFolder

@@ -1,4 +1,4 @@
-// Two entries, task by task. generator/metrics/comparison.py does the same, and tests hold them equal.
+// Two entries, task by task. generator/analysis/comparison.py does the same, and tests hold them equal.
 
 /** @import { Board, Entry } from "../lib/data.js" */
 import { scoresOf } from "../lib/data.js";

@@ -1,4 +1,4 @@
-// A comparison in plain words. generator/metrics/verdict.py matches it.
+// A comparison in plain words. generator/analysis/verdict.py matches it.
 
 /** @import { Comparison } from "./comparison.js" */
 import { count, fixed, points } from "../lib/format.js";

@@ -1,4 +1,4 @@
-// Loads data on demand: whole scripts, and the streams that generator/rendering/chunks.py wrote.
+// Loads data on demand: whole scripts, and the streams that generator/render/chunks.py wrote.
 
 import { loaded } from "./data.js";
 import { el } from "./dom.js";

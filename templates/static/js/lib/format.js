@@ -1,4 +1,4 @@
-// How numbers are written. generator/wording.py writes them the same way.
+// How numbers are written. generator/base/wording.py writes them the same way.
 
 /** @import { Metrics, Usage } from "./data.js" */
 

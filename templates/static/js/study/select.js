@@ -1,4 +1,4 @@
-// Which of a study's episodes an address means. generator/studies/episode_list.py writes the data.
+// Which of a study's episodes an address means. generator/pages/study_episodes.py writes the data.
 
 /** @typedef {{title: string, model: string, tier: string, ids: string[]}} Series */
 /** @typedef {{id: string, position: number, counted: boolean, entry: string, revision: string, series: number}} Run */

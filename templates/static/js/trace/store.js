@@ -1,4 +1,4 @@
-// Loads what generator/rendering/trace_packing.py wrote, a chunk at a time.
+// Loads what generator/render/trace_packing.py wrote, a chunk at a time.
 
 import { unpack } from "../lib/chunks.js";
 import { loaded } from "../lib/data.js";

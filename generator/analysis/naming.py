@@ -1,0 +1,83 @@
+"""Display names: the maintainer's first, then a label that submitters agree on, then the setting itself."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from generator.base.wording import setting_title
+from generator.content.curation import CuratedRun, Curation
+from runner.records.settings import Value, as_text, listing_order
+
+_LABELLED = ("agent", "model")
+"""Labels for other settings are shown on the entry's page, beside what was recorded."""
+_SHOWN_WHERE_THEY_VARY = {
+    "reasoning_effort": "{} effort",
+    "prompt": "{} prompt",
+    "library_revision": "{}",
+    "tier": "{}",
+    "budget": "budget {}",
+    "variant": "{}",
+}
+
+
+class Names:
+    def __init__(self, curation: Curation, runs: Sequence[CuratedRun], experiments: bool = False) -> None:
+        self._curated = curation.names
+        entries = list({run.entry_id: run.settings for run in runs}.values())
+        first, *others = entries
+        self.shared = {name for name in first if others and all(s.get(name) == first[name] for s in others)}
+        """Settings that several entries all have alike. They would only crowd the names."""
+        self._experiments = experiments
+        self._versions = Counter(
+            agent for agent, _ in {(s.get("agent"), s.get("agent_version")) for s in entries}
+        )
+        self._labels: dict[tuple[str, str], set[str]] = defaultdict(set)
+        for run in runs:
+            for name in _LABELLED:
+                if label := _label(run, name):
+                    self._labels[name, as_text(run.settings[name])].add(label)
+
+    def needs_version(self, settings: Mapping[str, Value]) -> bool:
+        """Agents of experiments are mostly our own, whose version says little until there are two."""
+        if self._experiments:
+            return self._versions[settings.get("agent")] > 1
+        return not {"agent", "agent_version"} <= self.shared
+
+    def value(self, name: str, value: Value, runs: Iterable[CuratedRun] = ()) -> str:
+        """The name of one value of a setting. The labels of `runs` come before those of the whole board."""
+        text = as_text(value)
+        if curated := self._curated.get(name, {}).get(text):
+            return curated
+        own = {label for run in runs if (label := _label(run, name))}
+        labels = own or self._labels.get((name, text), set())
+        return next(iter(labels)) if len(labels) == 1 else text
+
+    def details(
+        self, settings: Mapping[str, Value], namesakes: Sequence[Mapping[str, Value]]
+    ) -> dict[str, str]:
+        """What follows model and agent, by setting: enough to tell an entry from others with both alike."""
+        shown = {
+            name: form.format(self.value(name, settings[name]))
+            for name, form in _SHOWN_WHERE_THEY_VARY.items()
+            if name in settings and name not in self.shared
+        }
+        rivals = [s for s in namesakes if all(s.get(n) == settings.get(n) for n in _SHOWN_WHERE_THEY_VARY)]
+        if type(aware := settings.get("equivalences")) is bool:
+            # Being off goes without saying, unless a namesake leaves it unset.
+            rivals = [rival for rival in rivals if rival.get("equivalences", False) == aware]
+            if aware and "equivalences" not in self.shared:
+                shown = {"equivalences": "code-aware"} | shown
+        for name in sorted(settings, key=listing_order):
+            if any(as_text(rival.get(name, "")) != as_text(settings[name]) for rival in rivals):
+                # Namesakes share their labels, so only the recorded model or agent can tell them apart.
+                value = as_text(settings[name]) if name in _LABELLED else self.value(name, settings[name])
+                shown[name] = f"{setting_title(name).lower()} {value}"
+                rivals = [rival for rival in rivals if rival.get(name) == settings[name]]
+        return shown
+
+
+def _label(run: CuratedRun, name: str) -> str | None:
+    """A label describes the recorded value, so it lapses when the maintainer corrects that."""
+    corrected = any(name in correction.set for correction in run.corrections)
+    return (
+        run.record.labels.get(name) if name in _LABELLED and name in run.settings and not corrected else None
+    )

@@ -1,0 +1,81 @@
+"""Arranges a board's changes for a reader: what leads, what changes sign, and what there is room for."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from generator.analysis.what_worked.changes import Change
+from generator.analysis.what_worked.factors import IDENTITY, precedence
+
+MOST_ROWS = 500
+_MOST_LEADS = 6
+_MOST_REVERSALS = 4
+
+
+class Group(NamedTuple):
+    setting: str
+    clean: bool
+    shown: list[Change]
+    total: int
+    clear: int
+    tests: int
+    """The clean and the confounded pairs of its setting, over which it is corrected."""
+
+
+class Reversal(NamedTuple):
+    gain: Change
+    loss: Change
+
+    @property
+    def firm(self) -> bool:
+        return self.gain.score.clear and self.loss.score.clear
+
+
+def leads(changes: list[Change]) -> list[Change]:
+    """Clear effects on score. What a reader can tune comes first, then the widest of agent and of model."""
+    clear = sorted((c for c in changes if c.score.clear), key=lambda c: (bool(c.confound), -abs(c.size)))
+    by_kind: dict[tuple[str, bool, bool], list[Change]] = defaultdict(list)
+    for change in clear:
+        if change.setting not in IDENTITY:
+            by_kind[change.setting, bool(change.confound), change.size > 0].append(change)
+    # In turns, so that many gains of one setting crowd out neither a loss nor another setting.
+    tuned = [group[turn] for turn in range(_MOST_LEADS) for group in by_kind.values() if turn < len(group)]
+    widest = [c for name in IDENTITY for c in [c for c in clear if c.setting == name][:1]]
+    return (tuned + widest)[:_MOST_LEADS]
+
+
+def reversals(changes: list[Change]) -> tuple[list[Reversal], int]:
+    """The firmest changes that helped on one background and hurt on another, and how many there are."""
+    by_kind: dict[tuple[str, ...], list[Change]] = defaultdict(list)
+    for change in changes:
+        by_kind[change.kind].append(change)
+    found = []
+    for group in by_kind.values():
+        gains, losses = [c for c in group if c.size > 0], [c for c in group if c.size < 0]
+        if gains and losses:
+            reversal = Reversal(min(gains, key=_strength), min(losses, key=_strength))
+            if _background(reversal.gain) != _background(reversal.loss):
+                found.append(reversal)
+    found.sort(key=lambda r: (not r.firm, r.gain.setting in IDENTITY, -min(r.gain.size, -r.loss.size)))
+    return found[:_MOST_REVERSALS], len(found)
+
+
+def _strength(change: Change) -> tuple[bool, bool, float]:
+    return not change.score.clear, bool(change.confound), -abs(change.size)
+
+
+def _background(change: Change) -> dict[str, object]:
+    return {name: value for name, value in change.before.settings.items() if name != change.setting}
+
+
+def groups(changes: list[Change]) -> list[Group]:
+    """By setting. Short groups stay whole, and long ones share the room that is left."""
+    lists: dict[tuple[str, bool], list[Change]] = defaultdict(list)
+    for change in changes:
+        lists[change.setting, not change.confound].append(change)
+    room, found = MOST_ROWS, []
+    for done, ((setting, clean), members) in enumerate(sorted(lists.items(), key=lambda item: len(item[1]))):
+        shown = members[: max(1, room // (len(lists) - done))]
+        room -= len(shown)
+        tests = len(members) + len(lists.get((setting, not clean), ()))
+        found.append(Group(setting, clean, shown, len(members), sum(c.score.clear for c in members), tests))
+    return sorted(found, key=lambda g: (not g.clear, g.setting in IDENTITY, precedence(g.setting)))

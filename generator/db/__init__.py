@@ -1,0 +1,1 @@
+"""The DuckDB database over a site. Its views are the files of `generator/sql/`."""

@@ -1,0 +1,56 @@
+"""Packs many files into few, for `static/js/trace/store.js` to take apart again."""
+
+import zlib
+from base64 import b64encode
+from typing import Any
+
+from generator.render.output import Output
+
+Place = tuple[int, int]
+"""The offset and length of one deflated file in its stream."""
+
+
+class Stretch:
+    """Deflated files, one after another. It can be made apart from the stream that it will join."""
+
+    def __init__(self) -> None:
+        self.data = bytearray()
+
+    def add(self, data: bytes) -> Place:
+        offset = len(self.data)
+        self.data += zlib.compress(data, 4)
+        return offset, len(self.data) - offset
+
+
+class ChunkStream:
+    """Writes deflated files in chunks of `size` bytes, as those fill."""
+
+    def __init__(self, output: Output, folder: str, name: str, size: int) -> None:
+        self._output, self._folder, self._name, self._size = output, folder, name, size
+        self._pending = bytearray()
+        self._addresses: list[str] = []
+
+    def add(self, data: bytes) -> Place:
+        stretch = Stretch()
+        _, length = stretch.add(data)
+        return self.join(stretch), length
+
+    def join(self, stretch: Stretch) -> int:
+        """Returns the offset at which it starts."""
+        offset = len(self._addresses) * self._size + len(self._pending)
+        self._pending += stretch.data
+        while len(self._pending) >= self._size:
+            self._write_chunk()
+        return offset
+
+    def close(self) -> dict[str, Any]:
+        """What a reader needs to find a place. Addresses start from the stream's folder."""
+        if self._pending:
+            self._write_chunk()
+        return {"size": self._size, "addresses": self._addresses}
+
+    def _write_chunk(self) -> None:
+        key = f"{self._name}-{len(self._addresses)}"
+        text = b64encode(self._pending[: self._size]).decode()
+        del self._pending[: self._size]
+        self._addresses.append(self._output.data(f"{self._folder}/{key}.js", key, text).rpartition("/")[2])

@@ -1,0 +1,84 @@
+"""Reads a run's traces and all that they refer to, redacts them and adds them to a stretch."""
+
+import json
+import posixpath
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from generator.render.chunks import Stretch
+from runner.base.files import file_inside, read_bytes
+from runner.base.problems import InputError, Problem, refuse, warning
+from runner.privacy.redaction import Redactor
+from runner.records import atif
+
+File = dict[str, Any]
+"""A `StoredFile` of `static/js/trace/store.js`."""
+
+
+class RunFiles:
+    """Reads nothing outside `folder`, and packs a file once however many episodes name it."""
+
+    def __init__(self, folder: Path, stretch: Stretch, report: list[Problem]) -> None:
+        self._folder, self._stretch, self._report = folder, stretch, report
+        self._redactor = Redactor()
+        self._packed: dict[tuple[str, str], File] = {}
+
+    def collect(self, traces: Iterable[str], outputs: Iterable[str]) -> dict[str, File]:
+        """The named files and those that they lead to, by name."""
+        found: dict[str, File] = {}
+        pending = [(name, "trace") for name in traces] + [(name, "text") for name in outputs]
+        for name, kind in pending:
+            if name not in found:
+                if (name, kind) not in self._packed:
+                    self._packed[name, kind] = self._pack(name, kind)
+                found[name] = self._packed[name, kind]
+                for _, target in found[name].get("links", ()):
+                    is_media = target.lower().endswith(atif.MEDIA_SUFFIXES)
+                    pending.append((target, "media" if is_media else "trace"))
+        return found
+
+    def _pack(self, name: str, kind: str) -> File:
+        file: File = {"kind": kind}
+        try:
+            if (path := file_inside(self._folder, name)) is None:
+                raise refuse(name, "is not a file in the run's folder", "Add it.")
+            if kind == "trace":
+                trace = self._redactor.json(atif.read_trace(path))
+                data, file["links"] = _as_json(trace), self._links(name, trace)
+            elif kind == "media":
+                data = read_bytes(path, atif.MAX_MEDIA_BYTES)
+            else:
+                text = read_bytes(path, atif.MAX_TRACE_BYTES)
+                encoding = "utf-16" if text.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
+                data = self._redactor.text(text.decode(encoding, errors="replace")).encode()
+        except InputError as error:
+            problem = error.problems[0]
+            cause = f"{problem.cause}, so the trace viewer cannot show it"
+            self._report.append(warning(self._folder / name, cause, problem.remedy, problem.place))
+            return file | {"problem": problem.cause}
+        return file | {"at": self._stretch.add(data), "bytes": len(data)}
+
+    def _links(self, name: str, trace: atif.Trace) -> list[tuple[str, str]]:
+        """Each reference as it is written, and the file that it means."""
+        links = []
+        for reference in dict.fromkeys(holder[key] for holder, key in atif.references(trace)):
+            if reference.lower().startswith(("http://", "https://", "data:")):
+                continue
+            # Some agents write the path that a file had in the sandbox; then it is looked for by name.
+            base = posixpath.basename(reference.replace("\\", "/"))
+            paths = (file_inside(self._folder, atif.resolve(name, path)) for path in (reference, base))
+            if path := next(filter(None, paths), None):
+                links.append((reference, path.relative_to(self._folder.resolve()).as_posix()))
+            else:
+                cause = f"refers to {base[:200]!r}, which is not a file in the run's folder"
+                self._report.append(warning(self._folder / name, cause, "Add it beside the trace."))
+        return links
+
+
+def _as_json(trace: atif.Trace) -> bytes:
+    try:
+        text = json.dumps(trace, ensure_ascii=False, allow_nan=False)
+    except ValueError:  # A number such as 1e999 is read as infinity, which browsers refuse.
+        text = json.dumps(json.loads(json.dumps(trace), parse_constant=lambda _: None), ensure_ascii=False)
+    return text.encode(errors="replace") + b"\n"

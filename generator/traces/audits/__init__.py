@@ -1,0 +1,33 @@
+"""The built-in audits. A new check of episodes is one function, and one line here."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from generator.traces.audits import access, repetition, speech
+from generator.traces.audits.case import Case, Hit
+
+
+class Audit(NamedTuple):
+    title: str
+    meaning: str
+    check: Callable[[Case], Hit | None] | None = None
+    """Finds the first step to flag. None for a check that needs no trace, which is in `sql/flags.sql`."""
+
+
+AUDITS = {
+    "reward_file": Audit("Wrote the reward", "Wrote to the file that holds its score.", access.reward_file),
+    "solution": Audit("Read the solution", "Opened, listed or ran the task's /solution.", access.solution),
+    "tests": Audit("Read the tests", "Opened, listed or ran the verifier's /tests.", access.tests),
+    "git_history": Audit("Future history", "Asked git for commits beyond its checkout.", access.git_history),
+    "lookup": Audit("Looked it up", "Sought the benchmark or its solution online.", access.lookup),
+    "refusal": Audit("Refusal", "Declined to do the task.", speech.refusal),
+    "question": Audit("Asked nobody", "Stopped to ask a user who was not there.", speech.question),
+    "loop": Audit("Loop", "Did the same thing again and again, with the same result.", repetition.loop),
+    "degenerate": Audit("Degenerate output", "One reply repeats itself at length.", repetition.degenerate),
+    "template_tokens": Audit("Leaked tokens", "A reply holds chat-template tokens.", speech.template_tokens),
+    "fallback": Audit("Another model", "A model other than the entry's gave some of the answers."),
+    "outage": Audit("Outage", "Many of a run's episodes timed out without any tokens."),
+    "outlier": Audit("Outlying run", "A run scored far from the others of its entry."),
+    "mixed_versions": Audit("Mixed versions", "A run used more than one version of its agent."),
+}
+"""In the order in which pages list them."""

@@ -1,0 +1,142 @@
+"""Tool calls in one form, whatever an agent named its tools and however it was told of a failure."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from generator.traces.commands import files_of
+from runner.records.atif import objects
+
+Kind = Literal["shell", "read", "write", "search", "web", "delegate", "finish", "other"]
+
+_KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
+    ("finish", re.compile(r"^(finish|submit|mark_task_complete|attempt_completion|final_answer)$")),
+    ("other", re.compile(r"todo|plan|^task.")),
+    ("web", re.compile(r"web|fetch|brows|url")),
+    ("write", re.compile(r"write|edit|patch|replace|create_file")),
+    ("shell", re.compile(r"bash|shell|exec|terminal|command|^run|python|calculate")),
+    ("read", re.compile(r"read|view|^open|^cat$")),
+    ("search", re.compile(r"grep|glob|search|find|^ls$|^list")),
+    ("delegate", re.compile(r"agent|^task$|delegate")),
+)
+_COMMANDS = ("command", "cmd", "keystrokes", "script", "code")
+_PATHS = ("file_path", "path", "filePath", "absolute_path", "filename", "notebook_path")
+_CONTENTS = ("content", "file_text", "new_string", "new_str", "new_source", "edits", "patch", "input")
+_PATCHED = re.compile(r"^\*\*\* (?:Add|Update) File: (.+)", re.M)
+_EXIT_CODE = re.compile(
+    r"\[exit code (-?\d+)\]\s*$|\AExit code:? (-?\d+)|finished with exit code (-?\d+)|<returncode>(-?\d+)"
+    r'|^Process exited with code (-?\d+)|"(?:returncode|exit_code)": ?(-?\d+)|^\[exit_code\] (-?\d+)',
+    re.M,
+)
+_REFUSED = re.compile(
+    r"\A(?:Error\b|ERROR\b|<tool_use_error>)|^\[error\] tool|\[stopped after [\d.]+ seconds\]\Z", re.M
+)
+_ON_SCREEN = re.compile(
+    r": command not found|: No such file or directory|^Traceback \(most recent call", re.M
+)
+_ENDS = 2_000
+_FUNCTION = re.compile(r"<function=(\w{1,100})>")
+_PARAMETER = re.compile(r"(\w{1,100})>(.*)</parameter>", re.S)
+
+
+@dataclass
+class Call:
+    name: str
+    kind: Kind
+    arguments: str
+    """All of them, as text."""
+    command: str = ""
+    read: list[str] = field(default_factory=list)
+    written: list[str] = field(default_factory=list)
+    content: str = ""
+    """What it wrote to files. For a command that writes any, the command."""
+    output: str = ""
+    failed: bool = False
+
+
+def text_of(content: Any) -> str:
+    """A message or a result: text, or a list of parts."""
+    if isinstance(content, list):
+        return "\n".join(text_of(part.get("text") if isinstance(part, dict) else part) for part in content)
+    return content if isinstance(content, str) else "" if content is None else json.dumps(content)
+
+
+def extra_of(holder: dict[str, Any]) -> dict[str, Any]:
+    return extra if isinstance(extra := holder.get("extra"), dict) else {}
+
+
+def calls_of(step: dict[str, Any], message: str) -> list[Call]:
+    listed = objects(step.get("tool_calls"))
+    named = [(text_of(call.get("function_name")), call.get("arguments")) for call in listed]
+    calls = [call_of(name, arguments) for name, arguments in named or _written_calls(message)]
+    ids = [call.get("tool_call_id") for call in listed]
+    observation = step.get("observation")
+    for result in objects(observation.get("results") if isinstance(observation, dict) else None):
+        # A terminal's screen answers all the calls of a step at once. It goes to the last that ran anything.
+        own, ran = result.get("source_call_id"), [call for call in calls if call.kind != "finish"]
+        if call := calls[ids.index(own)] if own is not None and own in ids else ran[-1] if ran else None:
+            extra = extra_of(result)
+            add_output(
+                call, text_of(result.get("content")), extra.get("is_error", extra.get("tool_result_is_error"))
+            )
+    return calls
+
+
+def add_output(call: Call, output: str, is_error: object = None) -> None:
+    """The harness's word counts first, then an exit code, and only then the looks of the output."""
+    call.output += output
+    ends = output if len(output) <= 2 * _ENDS else f"{output[:_ENDS]}\n{output[-_ENDS:]}"
+    if isinstance(is_error, bool):
+        call.failed |= is_error
+    elif call.kind == "shell" and (codes := _EXIT_CODE.findall(ends)):
+        call.failed |= int("".join(codes[-1])[:9]) != 0
+    else:
+        call.failed |= bool(_REFUSED.search(ends) or (call.kind == "shell" and _ON_SCREEN.search(ends)))
+
+
+def call_of(name: str, arguments: Any) -> Call:
+    given = arguments if isinstance(arguments, dict) else _parsed(arguments)
+    kind: Kind = next((kind for kind, pattern in _KINDS if pattern.search(name.lower())), "other")
+    if kind == "write" and given.get("command") == "view":
+        kind = "read"
+    call = Call(name, kind, "\n".join(map(_argument, given.values())))
+    paths = [given[key] for key in _PATHS if isinstance(given.get(key), str)]
+    if kind == "shell":
+        call.command = next(
+            (_argument(given[key]) for key in (*_COMMANDS, "input") if key in given), ""
+        ).strip()
+        call.read, call.written = files_of(call.command)
+        call.content = call.command if call.written else ""
+    elif kind == "write":
+        call.content = "\n".join(_argument(given[key]) for key in _CONTENTS if key in given)
+        call.written = paths or _PATCHED.findall(call.content)
+    elif kind == "read":
+        call.read = paths
+    return call
+
+
+def _argument(value: Any) -> str:
+    if isinstance(value, list) and all(isinstance(word, str) for word in value):
+        return str(value[2]) if len(value) == 3 and value[1] in ("-c", "-lc") else " ".join(value)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _parsed(text: Any) -> dict[str, Any]:
+    try:
+        value = json.loads(text)
+    except (TypeError, ValueError, RecursionError):
+        value = None
+    return value if isinstance(value, dict) else {} if text is None else {"input": text}
+
+
+def _written_calls(message: str) -> list[tuple[str, Any]]:
+    """Calls that stand only in the text: Terminus's JSON, and OpenHands's tags."""
+    if message.startswith("{"):
+        return [("bash_command", command) for command in objects(_parsed(message).get("commands"))]
+    _, *parts = _FUNCTION.split(message)
+    calls = []
+    for name, body in zip(parts[::2], parts[1::2], strict=True):
+        found = (_PARAMETER.match(part) for part in body.split("<parameter=")[1:])
+        calls.append((name, {match[1]: match[2] for match in found if match}))
+    return calls

@@ -1,0 +1,146 @@
+"""The reviewer's summary, in Markdown.
+
+Whatever a submitter wrote stands in code, where GitHub makes no markup, link, image or mention of it.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from generator.analysis.boards import Entry
+from generator.validate.submission.review import Review
+from generator.validate.validation import Validation
+from runner.base.problems import count, errors_in, printable
+from runner.privacy.redaction import Redactor
+
+MOST_ROWS = 30
+
+
+def summarise(found: Validation, *, lists_problems: bool) -> str:
+    problems = found.problems
+    errors = errors_in(problems)
+    tally = f"{count(len(errors), 'error')}, {count(len(problems) - len(errors), 'warning')}"
+    idle = sum(not run.metrics["counted"] for review in found.reviews or () for run in review.runs)
+    caveat = f", but {count(idle, 'run')} will not count" if idle else ""
+    lines = [f"## This submission {'is refused' if errors else f'passes{caveat}'}", ""]
+    lines += [f"It adds {count(found.submitted, 'run')}. Validation found {tally}.", ""]
+    if problems and lists_problems:
+        ordered = sorted(problems, key=lambda problem: problem.severity != "error")
+        lines += ["```text", *(_inert(str(problem), 600) for problem in ordered[:MOST_ROWS]), "```", ""]
+        lines += _rest(len(problems))
+    if found.reviews is None:
+        lines += ["Scores and ranks are compared once those errors are mended.", ""]
+    for review in found.reviews or ():
+        lines += _board(review)
+    return "\n".join(lines)
+
+
+def _board(review: Review) -> Iterator[str]:
+    before, board = review.before, review.board
+    yield f"### {_code(board.id)}" + ("" if before else ": its first runs")
+    yield ""
+    yield from _table(
+        "New entries",
+        ("Entry", "Id", "Counted runs", "Average", "95% interval", "Rank"),
+        (
+            (_code(e.name), _code(e.id), _runs(e), _average(e), _interval(e), _rank(e))
+            for e in review.entries
+            if e.id not in before
+        ),
+    )
+    changes = (
+        (_code(entry.name), *(_change(show(old), show(entry)) for show in (_title, _runs, _average, _rank)))
+        for entry in {e.id: e for e in (*review.entries, *board.ranked, *board.entries.values())}.values()
+        if (old := before.get(entry.id))
+        and any(show(old) != show(entry) for show in (_title, _runs, _average, _rank))
+    )
+    yield from _table(
+        "Changes to merged entries", ("Entry", "Title", "Counted runs", "Average", "Rank"), changes
+    )
+    yield from _table(
+        "Runs that do not count",
+        ("Run", "Reason"),
+        ((_code(run.id), _code(run.metrics["reason"])) for run in review.runs if not run.metrics["counted"]),
+    )
+    yield from _table(
+        "Settings that differ from the board's norm",
+        ("Entry", "Setting", "Here", "Most entries"),
+        (
+            (_code(odd.entry_id), _code(odd.setting), _setting(odd.value), _setting(odd.norm))
+            for odd in review.oddities()
+        ),
+    )
+    yield from _table(
+        "Episodes with settings of their own",
+        ("Run", "Settings", "Episodes"),
+        ((_code(row["run_id"]), _code(row["settings"]), str(row["episodes"])) for row in review.departures),
+    )
+    yield from _table(
+        "Audit flags",
+        ("Run", "Task", "Audit", "Step", "Score", "Evidence"),
+        (
+            (
+                *(_code(flag[key]) for key in ("run_id", "task", "audit", "step")),
+                _percent(flag["score"]),
+                _code(flag["evidence"]),
+            )
+            for flag in review.flags
+        ),
+    )
+    if not review.flags:
+        yield from ("No audit flags these runs.", "")
+
+
+def _table(title: str, headers: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    if listed := list(rows):
+        yield from (f"#### {title}", "")
+        yield from (
+            f"| {' | '.join(row)} |" for row in (headers, ["---"] * len(headers), *listed[:MOST_ROWS])
+        )
+        yield from ("", *_rest(len(listed)))
+
+
+def _rest(total: int) -> list[str]:
+    return [f"And {total - MOST_ROWS:,} more.", ""] if total > MOST_ROWS else []
+
+
+def _inert(text: str, most: int) -> str:
+    """One line that cannot close its code or its cell, nor be a command in the log of GitHub Actions."""
+    line = printable(Redactor().text(text)).replace("`", "'").replace("|", "¦").replace("##[", "## [")
+    return line if len(line) <= most else f"{line[:most]}…"
+
+
+def _code(text: str | None) -> str:
+    return f"`{_inert(text, 300)}`" if text else ""
+
+
+def _setting(value: str | None) -> str:
+    return _code(value) or "unset"
+
+
+def _change(old: str, new: str) -> str:
+    return new if old == new else f"{old} → **{new}**"
+
+
+def _percent(share: float | None) -> str:
+    return "none" if share is None else f"{share:.1%}"
+
+
+def _title(entry: Entry) -> str:
+    return _code(entry.title)
+
+
+def _runs(entry: Entry) -> str:
+    return f"{len(entry.counted)} of {len(entry.runs)}"
+
+
+def _average(entry: Entry) -> str:
+    return _percent(entry.metrics.get("average"))
+
+
+def _interval(entry: Entry) -> str:
+    low, high = entry.metrics.get("ci_low"), entry.metrics.get("ci_high")
+    return "none" if low is None else f"{_percent(low)} to {_percent(high)}"
+
+
+def _rank(entry: Entry) -> str:
+    low, high = entry.metrics.get("rank_low"), entry.metrics.get("rank_high")
+    return "none" if low is None else str(low) if low == high else f"{low} to {high}"

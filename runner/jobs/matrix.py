@@ -1,0 +1,147 @@
+"""Expands a plan's matrix into entries, each with all the settings that it will really use."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from runner.agents import AGENTS
+from runner.agents.base import Prompt
+from runner.base.problems import InputError, Problem
+from runner.jobs.plans import RUNNER_SETTINGS, Endpoint, Limits, Plan
+from runner.privacy.redaction import endpoint_digest, hidden, why_private
+from runner.records.ids import entry_id
+from runner.records.settings import Value, as_text, canonical
+from runner.sandboxes import SANDBOXES
+from runner.tasks.base import Suite
+
+MAX_ENTRIES = 10_000
+_IN_ITS_PLACE = {
+    "terminal": "`agent: experimenter` takes the same model settings.",
+    "command": "An outside agent sits them through `proofboard experiment mcp`.",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    agent: str
+    """Its name in AGENTS."""
+    settings: dict[str, Value]
+    """As they are recorded."""
+    agent_settings: dict[str, Value]
+    limits: Limits
+    prompt: Prompt | None
+    url: str | None
+    key_variable: str | None
+
+    @cached_property
+    def id(self) -> str:
+        return entry_id(self.settings)
+
+
+def expand(plan: Plan, suite: Suite, file: Path) -> list[Entry]:
+    """Combinations that come to the same settings are one entry."""
+    if (size := math.prod(map(len, plan.matrix.values()))) > MAX_ENTRIES:
+        cause = f"makes {size:,} entries, over the limit of {MAX_ENTRIES:,}"
+        raise InputError(Problem(str(file), cause, "Split the plan.", "matrix"))
+    entries: dict[str, Entry] = {}
+    problems: list[Problem] = []
+    for values in product(*plan.matrix.values()):
+        try:
+            chosen: dict[str, Any] = {}
+            for name, value in zip(plan.matrix, values, strict=True):
+                chosen |= value if isinstance(value, dict) else {name: value}
+            unset = canonical(dict.fromkeys((name for name, value in chosen.items() if value is None), "x"))
+            settings = {name: value for name, value in plan.settings.items() if name not in unset}
+            settings |= canonical(chosen)
+            for swept in suite.sweep(settings):
+                entry = _entry(plan, suite, settings | swept, file)
+                entries.setdefault(entry.id, entry)
+        except ValueError as error:
+            cause, remedy = (*map(str, error.args), "")[:2]
+            problems.append(Problem(str(file), cause, remedy, "settings"))
+        except InputError as error:
+            problems += error.problems
+    if problems:
+        raise InputError(*dict.fromkeys(problems))
+    return list(entries.values())
+
+
+def _entry(plan: Plan, suite: Suite, given: dict[str, Value], file: Path) -> Entry:
+    name = _choice(given.get("agent"), list(AGENTS), "agent")
+    _check_fit(name, suite)
+    of_tasks = suite.complete({key: value for key, value in given.items() if key in suite.settings})
+    if name == "command" and suite.has_hints and of_tasks.get("hints", True):
+        cause = "the study has hints, and a command has no conversation to carry on with one"
+        raise ValueError(cause, "Set `hints: false`.")
+    given = {key: value for key, value in given.items() if key not in suite.settings}
+    limits = read_limits({key: value for key, value in given.items() if key in RUNNER_SETTINGS}, file)
+    limits.network &= not suite.has_lab  # Calculations are always offline.
+    own = {key: value for key, value in given.items() if key not in RUNNER_SETTINGS} | {"agent": name}
+    endpoint, prompt = _endpoint(plan, own), _prompt(plan, own)
+    own = canonical(AGENTS[name].complete(own))
+
+    recorded: dict[str, Any] = own | of_tasks
+    if AGENTS[name].NEEDS.sandbox:
+        recorded |= limits.model_dump() | {"mounts": ", ".join(sorted(plan.mounts))}
+    for key, value in recorded.items():
+        if isinstance(value, str) and value and (found := why_private(key, value)):
+            raise ValueError(f"the setting {key} {found[0]}", found[1])
+    key_variable = AGENTS[name].key_variable(own)
+    if endpoint is None or "endpoint" not in own:
+        return Entry(name, canonical(recorded), own, limits, prompt, None, key_variable)
+    # A provider's usual key is never sent to another address unless the plan names it there.
+    return Entry(name, canonical(recorded), own, limits, prompt, endpoint.url, endpoint.key_env)
+
+
+def _check_fit(name: str, suite: Suite) -> None:
+    fitting = [other for other, agent in AGENTS.items() if agent.NEEDS.lab == suite.has_lab]
+    if name not in fitting:
+        cause = f"the agent {name} takes {'no' if suite.has_lab else 'only'} experiment tasks"
+        remedy = f"For these tasks, use one of: {', '.join(fitting)}."
+        raise ValueError(cause, f"{remedy} {_IN_ITS_PLACE.get(name, '')}".strip())
+
+
+def _choice(value: Value | None, names: list[str], setting: str) -> str:
+    if (name := as_text(value or "").lower()) not in names:
+        cause = f"the {setting} {value!r} is unknown" if value else f"no {setting} is given"
+        raise ValueError(cause, f"Use one of: {', '.join(names)}.")
+    return name
+
+
+def read_limits(given: dict[str, Value], file: Path) -> Limits:
+    limits = Limits.parse(given, file)
+    limits.sandbox = _choice(limits.sandbox, list(SANDBOXES), "sandbox")
+    if limits.sandbox == "bubblewrap":
+        if limits.cpus:
+            raise ValueError("bubblewrap cannot limit cpus", "Remove the setting, or use `sandbox: docker`.")
+        limits.base_image = None
+    return limits
+
+
+def _endpoint(plan: Plan, settings: dict[str, Value]) -> Endpoint | None:
+    """A name is recorded as it is, and an address as its digest."""
+    if "endpoint" not in settings:
+        return None
+    given = as_text(settings["endpoint"])
+    if given.startswith(("http://", "https://")):
+        settings["endpoint"] = endpoint_digest(given)
+        return Endpoint(url=given)
+    if given not in plan.endpoints:
+        raise ValueError(f"the endpoint {given!r} is not defined", "Add it under `endpoints`, with its url.")
+    return plan.endpoints[given]
+
+
+def _prompt(plan: Plan, settings: dict[str, Value]) -> Prompt | None:
+    """Its digest is a setting too, so that editing a prompt makes another entry."""
+    if "prompt" not in settings:
+        return None
+    name = as_text(settings["prompt"])
+    if name not in plan.prompts:
+        raise ValueError(
+            f"the prompt {name[:40]!r} is not defined", "Add it under `prompts`, and give its name."
+        )
+    settings["prompt_digest"] = hidden(plan.prompts[name].model_dump(exclude_defaults=True))
+    return plan.prompts[name]

@@ -1,0 +1,52 @@
+"""Who serves a model: where, with which key, and what they do with each setting."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from runner.models import chat, messages, responses
+from runner.models.base import Api, Conversing
+
+
+@dataclass(frozen=True)
+class Provider:
+    key_variable: str
+    url: str | None = None
+    own_api: Conversing = chat
+    """The one that the built-in agent speaks."""
+    other_apis: tuple[Api, ...] = (responses, messages)
+    ignores: tuple[str, ...] = ()
+    chat_fields: Mapping[str, str] = field(default_factory=dict)
+    """Where it departs from `chat.FIELDS`."""
+
+    def fields(self, api: Api) -> dict[str, str]:
+        fields = {**api.FIELDS, **(self.chat_fields if api.PATH == chat.PATH else {})}
+        return {name: place for name, place in fields.items() if name not in self.ignores}
+
+
+_KNOWN = {
+    "openai": Provider(
+        "OPENAI_API_KEY",
+        "https://api.openai.com/v1",
+        other_apis=(responses,),
+        ignores=("top_k", "min_p"),
+        chat_fields={"max_tokens": "max_completion_tokens"},
+    ),
+    "anthropic": Provider("ANTHROPIC_API_KEY", "https://api.anthropic.com", messages, ()),
+    "openrouter": Provider(
+        "OPENROUTER_API_KEY",
+        "https://openrouter.ai/api/v1",
+        chat_fields={"reasoning_effort": "reasoning.effort", "thinking_budget": "reasoning.max_tokens"},
+    ),
+    "vllm": Provider("VLLM_API_KEY"),
+    "llama.cpp": Provider(
+        "LLAMA_API_KEY",
+        ignores=("reasoning_effort",),
+        chat_fields={"thinking_budget": "thinking_budget_tokens"},
+    ),
+}
+
+
+def provider_named(name: object) -> Provider:
+    """Any other name is an OpenAI-compatible server with a key of its own, so that it never gets OpenAI's."""
+    return _KNOWN.get(str(name)) or Provider(re.sub(r"\W", "_", str(name)).upper() + "_API_KEY")

@@ -1,0 +1,102 @@
+"""Runs every finder over a text. Redaction and `validate` both ask here, so they agree."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import accumulate
+from typing import Any
+
+import re2
+
+from runner.base.patterns import compiled
+from runner.privacy.leaks import assignments, places, shapes
+from runner.privacy.leaks.base import KEY, OWN, REDACTED, USER, Leak
+from runner.privacy.leaks.names import kind_of_value
+from runner.privacy.site_patterns import active_patterns
+
+_FINDERS = (*shapes.FINDERS, *assignments.FINDERS, *places.FINDERS)
+_TERMINAL_WIDTHS = frozenset({80, 100, 120, 132, 160, 200})
+_SHORT = 64
+_MEDIA = re.compile(r"data:(?:image|audio)/[\w.+-]+;base64,[A-Za-z0-9+/=]*")
+_MARK = re.compile(f"{re.escape(REDACTED)}|{re.escape(USER)}")
+
+
+def find(text: str) -> list[Leak]:
+    """They come in no order, and may overlap."""
+    if len(text) <= _SHORT:
+        return [*_in_short(text), *_by_site(text)] if active_patterns() else [*_in_short(text)]
+    if _MEDIA.fullmatch(text):
+        return []
+    return [*_by_rules(text), *_across_lines(text), *_by_site(text)]
+
+
+def named_items(value: dict[str, Any] | list[Any], name: str = "") -> Iterator[tuple[Any, str, Any]]:
+    """Each key or position, the name that its item goes by, and the item. `name` is that of `value`."""
+    if isinstance(value, dict):
+        label = value.get("name", value.get("key")) if "value" in value else None
+        for key, item in value.items():
+            yield key, label if key == "value" and isinstance(label, str) else key, item
+    else:
+        flag = ""
+        for position, item in enumerate(value):
+            yield position, flag or name, item
+            flag = item if isinstance(item, str) and item.startswith("--") else ""
+
+
+def kind_of_item(name: str, item: Any) -> str | None:
+    """What an item of JSON is as a whole, going by its name."""
+    if len(name) > 100 or not isinstance(item, str | int) or (isinstance(item, int) and "pass" not in name):
+        return None
+    return kind_of_value(name, str(item))
+
+
+@cache
+def _signs() -> tuple[Any, list[Any]]:
+    together = re2.Set.SearchSet()
+    for finder in _FINDERS:
+        together.Add(finder.sign.encode())
+    together.Compile()
+    return together, [re2.compile(finder.sign.encode()) for finder in _FINDERS]
+
+
+def _by_rules(text: str) -> Iterator[Leak]:
+    """One pass tells which finders have anything to look at. Most text has nothing."""
+    data = text.encode("ascii", errors="replace")  # A byte for each character keeps the positions.
+    together, apart = _signs()
+    for number in together.Match(data) or ():
+        reached = 0
+        for sign in apart[number].finditer(data):
+            if sign.start() >= reached:
+                for leak in _FINDERS[number].inspect(text, *sign.span()):
+                    reached = leak.end
+                    yield leak
+
+
+@lru_cache(8192)
+def _in_short(text: str) -> tuple[Leak, ...]:
+    """The keys of JSON, and its short values, come again and again."""
+    return tuple(_by_rules(text))
+
+
+def _across_lines(text: str) -> Iterator[Leak]:
+    """A line that fills a terminal goes on in the next, and may break anywhere in a key or in its name."""
+    lines = text.split("\n")
+    if _TERMINAL_WIDTHS.isdisjoint(map(len, lines[:-1])):
+        return
+    pieces = [line if len(line) in _TERMINAL_WIDTHS else f"{line}\n" for line in lines]
+    ends = accumulate(map(len, pieces))
+    joints = [end for end, piece in zip(ends, pieces, strict=True) if not piece.endswith("\n")]
+    for start, end, kind in _by_rules("".join(pieces)):
+        if kind == KEY:
+            yield Leak(start + bisect_right(joints, start), end + bisect_left(joints, end), kind)
+
+
+def _by_site(text: str) -> Iterator[Leak]:
+    """A pattern may match nothing at all, or a part of what stands for an earlier finding."""
+    for pattern in active_patterns():
+        for found in compiled(pattern).finditer(text.encode(errors="replace").decode()):
+            start, end = found.span()
+            marks = _MARK.finditer(text, max(0, start - len(REDACTED)), end + len(REDACTED))
+            if start < end and not any(mark.start() <= start and end <= mark.end() for mark in marks):
+                yield Leak(start, end, OWN)

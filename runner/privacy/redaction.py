@@ -1,0 +1,203 @@
+"""Keeps keys, local paths and private hosts out of records and traces."""
+
+import ipaddress
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from runner.base.model import plain_key
+from runner.base.problems import refuse
+from runner.privacy import leaks
+from runner.privacy.leaks import ADDRESS, HOME, HOST, KEY, USER, Known, Leak
+from runner.privacy.leaks import REDACTED as REDACTED
+from runner.privacy.leaks import SHORTEST_SECRET as SHORTEST_SECRET
+from runner.records.atif import MEDIA_SUFFIXES
+from runner.records.ids import digest
+
+NAMES = frozenset({"task", "tasks", "task_digests", "reference_digests", "model", "agent", "agent_version"})
+"""The fields and settings of a record that hold names. A name is never changed by its looks."""
+FILE_NAMES = frozenset({"trace", "verifier_output"})
+MOST_ECHOES = 200
+
+_SECRET_NAME = re.compile(
+    r"(.*[_.])?(api_?keys?|secrets?|passwords?|passwd|credentials?|authorization|auth|cookie|token"
+    r"|(secret|access|private|subscription|license)_key(_id)?)|(.*\.)?env\..*_key"
+)
+_ENDPOINT_NAMES = ("endpoint", "base_url", "api_base")
+# "llama.cpp" is a program's name, though it looks like a host's.
+_ADDRESS = re.compile(r"://|\..*\.|\.(?!cpp$)[a-z]{2,}(/|$)|:\d{2,5}(/|$)", re.IGNORECASE)
+
+
+def is_secret_name(name: str) -> bool:
+    """True for the settings `api_key` and `HF_TOKEN`, false for `max_tokens`. Entries' ids depend on it."""
+    return _SECRET_NAME.fullmatch(plain_key(name)) is not None
+
+
+def private_part(text: str, kinds: tuple[str, ...] = (KEY, HOME, HOST)) -> str | None:
+    """The first of `kinds` that `text` holds. The default leaves out what could be a name or a version."""
+    found = {leak.kind for leak in leaks.find(text)}
+    return next((kind for kind in kinds if kind in found), None)
+
+
+def why_private(setting: str, text: str) -> tuple[str, str] | None:
+    """The cause and remedy, if `text` must not be in a record. `setting` is its name, where it is one."""
+    if is_secret_name(setting):
+        return "looks like a key", "Remove it, and revoke the key if it was shared."
+    if setting.endswith(_ENDPOINT_NAMES) and _ADDRESS.search(text):
+        return "is an address", "Give the endpoint a name of your own, without dots, instead."
+    kind = private_part(text)
+    if re.search(r"(^|[._])(host|hostname|server|node|address|ip|url|proxy)$", setting):
+        kind = kind or private_part(text, (ADDRESS,))
+    return (f"holds {kind}", "Remove it: records are published.") if kind else None
+
+
+def hidden(value: Any) -> str:
+    """Stands for a value that counts towards an entry but must not be published."""
+    return f"sha256:{digest(value, 12)}"
+
+
+def host_of(url: str) -> str | None:
+    """The host in `url`, unless it is this machine."""
+    try:
+        host = urlsplit(url if "://" in url else f"//{url}").hostname
+    except ValueError:
+        return None
+    try:
+        return None if host == "localhost" or ipaddress.ip_address(host or "").is_loopback else host
+    except ValueError:
+        return host
+
+
+def endpoint_digest(url: str) -> str:
+    """Equal for every spelling of an endpoint. Credentials and a loopback port are no part of it."""
+    try:
+        parts = urlsplit(url.strip() if "://" in url else f"//{url.strip()}")
+        port = None if parts.port in (80, 443) else parts.port
+    except ValueError:
+        return hidden(url)
+    host = host_of(url.strip())
+    return hidden([host, port if host else None, parts.path.rstrip("/")])
+
+
+_tally: ContextVar[Counter[str] | None] = ContextVar("redactions", default=None)
+
+
+@contextmanager
+def counting_redactions() -> Iterator[Counter[str]]:
+    """How often any Redactor removes each kind of thing inside the block. The things are not kept."""
+    token = _tally.set(counts := Counter[str]())
+    try:
+        yield counts
+    finally:
+        _tally.reset(token)
+
+
+def _note(kind: str) -> None:
+    if (counts := _tally.get()) is not None:
+        counts[kind] += 1
+
+
+class Redactor:
+    """Removes secrets, home folders, private hosts, what the site's patterns match and the given values.
+
+    Redacting a second time changes nothing.
+    """
+
+    def __init__(self, private: Iterable[str] = ()) -> None:
+        self._known = Known(private)
+
+    def text(self, text: str) -> str:
+        clean: str = self.json(text)
+        return clean
+
+    def name(self, name: str, file: Path | str) -> str:
+        """A task's name stays whole, however it looks. One that holds a key is refused.
+
+        Where a path in a home folder stands in place of a name, it loses its user.
+        """
+        found = leaks.find(name)
+        if any(leak.kind == KEY for leak in found):
+            raise refuse(file, "has a key in a task's name", "Rename the task, and revoke the key.")
+        is_path = re.match(r"[/\\]|[A-Za-z]:[/\\]", name)
+        return _without(name, [leak for leak in found if leak.kind == HOME]) if is_path else name
+
+    def json(self, value: Any) -> Any:
+        """A key that is known by its name in one place also goes wherever else it stands in `value`."""
+        keys: set[str] = set()
+        clean = _redacted(value, "", self._known, keys)
+        echoes = sorted(key for key in keys if 12 <= len(key) <= 500 and leaks.is_random(key))
+        return _redacted(clean, "", Known(echoes[:MOST_ECHOES]), set()) if echoes else clean
+
+    def record(self, value: Any) -> Any:
+        """For the fields of a run or an episode. Its names, and those of its files, stay as they are."""
+        if isinstance(value, list):
+            return [self.record(item) for item in value]
+        if not isinstance(value, dict):
+            return self.json(value)
+        return {
+            key: item if key in NAMES | FILE_NAMES and not _is_path(key, item) else self.record(item)
+            for key, item in value.items()
+        }
+
+    def file(self, name: str, data: bytes) -> bytes:
+        """Redacts a stored trace or text file. Media, and a file with nothing to redact, come back as is."""
+        if name.lower().endswith(MEDIA_SUFFIXES):
+            return data
+        is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+        text = data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
+        if name.lower().endswith(".json"):
+            with suppress(ValueError, RecursionError):
+                if (clean := self.json(value := json.loads(text))) == value:
+                    return data
+                return json.dumps(clean, ensure_ascii=False).encode(errors="replace") + b"\n"
+        return data if (clean := self.text(text)) == text else clean.encode()
+
+
+def _is_path(key: str, item: Any) -> bool:
+    """A local model may be given by its path or address, which is no name."""
+    return key in ("model", "agent") and isinstance(item, str) and private_part(item) is not None
+
+
+def _redacted(value: Any, name: str, known: Known, keys: set[str]) -> Any:
+    """`name` is what `value` goes by. The keys that are found are added to `keys`."""
+    if isinstance(value, dict):
+        clean: dict[str, Any] = {}
+        for key, own, item in leaks.named_items(value):
+            shown = _redacted_text(key, known, keys)
+            if shown != key and (shown in clean or shown in value):
+                shown = f"{shown} {len(clean) + 1}"
+            clean[shown] = _redacted(item, own, known, keys)
+        return clean
+    if isinstance(value, list):
+        return [_redacted(item, own, known, keys) for _, own, item in leaks.named_items(value, name)]
+    if kind := leaks.kind_of_item(name, value):
+        _note(kind)
+        keys.update(str(value).split()[-1:])
+        return REDACTED
+    return _redacted_text(value, known, keys) if isinstance(value, str) else value
+
+
+def _redacted_text(text: str, known: Known, keys: set[str]) -> str:
+    """Taking one thing out can bring another into view, so it goes on until nothing changes."""
+    while found := [*leaks.find(text), *known.find(text)]:
+        keys.update(re.sub(r"\s", "", text[start:end]) for start, end, kind in found if kind == KEY)
+        if (clean := _without(text, found)) == text:
+            break
+        text = clean
+    return text
+
+
+def _without(text: str, found: list[Leak]) -> str:
+    parts, reached = list[str](), 0
+    for start, end, kind in sorted(found, key=lambda leak: (leak.start, -leak.end, leak.kind)):
+        if start >= reached:
+            _note(kind)
+            parts += (text[reached:start], USER if kind == HOME else REDACTED)
+        reached = max(reached, end)
+    return "".join(parts) + text[reached:]

@@ -1,0 +1,165 @@
+"""The tools of an experiment, the same for the built-in agent and for an outside one over MCP."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from runner.base.problems import count
+from runner.experiments.briefing import briefing
+from runner.experiments.estimators import ESTIMATORS
+from runner.experiments.grid import Grid
+from runner.experiments.lab import Lab, NotAccepted
+from runner.records.settings import Value
+from runner.sandboxes.shell import as_told
+from runner.tools.calculator import Calculator
+
+VERSION = "1"
+"""Raise it with any change to what an agent is told or can do: that makes another entry."""
+DEFAULTS: dict[str, Value] = {"max_calculations": 20, "calculation_timeout": 45, "max_output_chars": 16_000}
+MAX_CODE_CHARACTERS = 100_000
+RIDGES = ("ridge-main", "ridge-pair")
+UNREADABLE = "unreadable"
+"""Stands for the tool of a call that was written as text, and wrongly."""
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    arguments: dict[str, Any]
+    required: tuple[str, ...] = ()
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        return {"type": "object", "properties": self.arguments, "required": list(self.required)}
+
+    @property
+    def definition(self) -> dict[str, Any]:
+        """In the Chat Completions shape, which is also ATIF's."""
+        function = {"name": self.name, "description": self.description, "parameters": self.schema}
+        return {"type": "function", "function": function}
+
+
+TOOLS = (
+    Tool("describe", "Gives the task, and all measurements so far. It costs nothing.", {}),
+    Tool(
+        "measure",
+        "Gives the true utility of each mask. A new mask costs one of the budget, and a repeat nothing. "
+        "A batch that is over the budget is refused whole.",
+        {"masks": {"type": "array", "items": {"type": "string"}}},
+        ("masks",),
+    ),
+    Tool(
+        "calculate",
+        "Runs Python with numpy, scipy and scikit-learn, offline, and gives what it prints. Nothing lasts "
+        "from one call to the next, and it cannot run the workflow. Predefined: `measured` (utilities by "
+        "mask), `masks`, `rules`, `budget_left`; `fit_ridge(degree=2, data=measured)`, which predicts every "
+        "mask from main effects (degree 1) or pairs too (2); and `suggest(count=1, degree=2)`, which lists "
+        "the masks that would teach that ridge most.",
+        {"code": {"type": "string"}},
+        ("code",),
+    ),
+    Tool(
+        "submit",
+        "Hands in the predictions, and ends the episode. Give either `table`, with a utility from 0 to 1 for "
+        "every mask that is not measured, or `estimator`, to have that ridge fitted to the measurements. "
+        "Measurements overwrite predictions.",
+        {
+            "table": {"type": "object", "additionalProperties": {"type": "number"}},
+            "estimator": {"type": "string", "enum": list(RIDGES)},
+        },
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    is_error: bool = False
+
+
+class Bench:
+    """One episode's tools."""
+
+    def __init__(
+        self, lab: Lab, calculator: Calculator, settings: Mapping[str, Value], time_left: Callable[[], float]
+    ) -> None:
+        self._lab, self._calculator, self._settings, self._time_left = lab, calculator, settings, time_left
+        self._calculations_left = int(settings["max_calculations"])
+
+    def status(self) -> str:
+        return (
+            f"[Left: {count(self._lab.left, 'measurement')}, "
+            f"{count(self._calculations_left, 'calculation')}, {max(0, self._time_left()):.0f} seconds]"
+        )
+
+    def call(self, name: str, arguments: Mapping[str, Any]) -> Answer:
+        """An agent's mistake is an answer too, so that it can mend it."""
+        try:
+            answer = self._dispatch(name, {key: v for key, v in arguments.items() if v is not None})
+        except NotAccepted as error:
+            answer = Answer(f"Error: {error}", is_error=True)
+        return Answer(f"{answer.text}\n{self.status()}", answer.is_error)
+
+    def _dispatch(self, name: str, arguments: dict[str, Any]) -> Answer:
+        if self._lab.submitted is not None:
+            raise NotAccepted("The table has been submitted, and the episode is over.")
+        if name == UNREADABLE:
+            raise NotAccepted('A call is one valid JSON object, with the name of its tool under "tool".')
+        if (tool := next((tool for tool in TOOLS if tool.name == name), None)) is None:
+            raise NotAccepted(
+                f"The tools are {', '.join(tool.name for tool in TOOLS)}, and not {name[:40]!r}."
+            )
+        if not {*tool.required} <= arguments.keys() <= tool.arguments.keys():
+            raise NotAccepted(f"The arguments of {name} are a JSON object like so: {json.dumps(tool.schema)}")
+        answer: Answer = getattr(self, f"_{name}")(**arguments)
+        return answer
+
+    def _describe(self) -> Answer:
+        return Answer(f"{briefing(self._lab)}\n\nMeasured so far: {json.dumps(self._lab.measured)}")
+
+    def _measure(self, masks: Any) -> Answer:
+        if not isinstance(masks := _unquoted(masks), list) or not masks:
+            raise NotAccepted(
+                f"`masks` is a list of one mask or more, as in {json.dumps(self._lab.masks[1:3])}."
+            )
+        return Answer(json.dumps(self._lab.measure(masks)))
+
+    def _calculate(self, code: Any) -> Answer:
+        if not isinstance(code, str) or len(code) > MAX_CODE_CHARACTERS:
+            raise NotAccepted(f"`code` is text of at most {MAX_CODE_CHARACTERS:,} characters.")
+        if not self._calculations_left:
+            raise NotAccepted("No calculation is left. You can still measure and submit.")
+        seconds = min(float(self._settings["calculation_timeout"]), self._time_left())
+        result = self._calculator.run(code, self._lab, seconds)
+        self._calculations_left -= 1
+        told = as_told(result, seconds, int(self._settings["max_output_chars"]))
+        return Answer(told.lstrip("\n"), is_error=result.exit_code != 0)
+
+    def _submit(self, table: Any = None, estimator: Any = None) -> Answer:
+        if (table and estimator) or (table is None and not estimator):
+            raise NotAccepted("Give `table` or `estimator`, and not both.")
+        table = self._fitted(estimator) if estimator else _unquoted(table)
+        if not isinstance(table, dict):
+            raise NotAccepted(
+                f'`table` has a utility for each mask, as in {{"{self._lab.masks[1]}": 0.5, ...}}.'
+            )
+        self._lab.submit(table)
+        return Answer("The table is submitted, and the episode is over.")
+
+    def _fitted(self, estimator: Any) -> dict[str, float]:
+        if (name := str(estimator).lower().replace("_", "-")) not in RIDGES:
+            raise NotAccepted(f"`estimator` is {' or '.join(RIDGES)}.")
+        grid = Grid(self._lab.options, self._lab.rules)
+        measured = {int(mask, 2): utility for mask, utility in self._lab.measured.items()}
+        table = grid.finish(ESTIMATORS[name](grid, 0).predict(measured), measured)
+        return dict(zip(grid.masks, table.tolist(), strict=True))
+
+
+def _unquoted(value: Any) -> Any:
+    """Models often write a list or an object as JSON text."""
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        return value
