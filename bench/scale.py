@@ -55,7 +55,7 @@ def tenfold(jobs: Path, real: Path) -> list[bool]:
     sizes = [path.stat().st_size / 1e6 for path in (large / "public").rglob("*") if path.is_file()]
     print(f"a tenth {tenth:.1f} s, cold {cold:.1f} s, rebuild {warm:.1f} s")
     print(f"{len(sizes):,} files, {sum(sizes):,.0f} MB, the largest {max(sizes):.1f} MB")
-    over = [problem for problem in check_size(large / "public") if "over" in problem.cause]
+    over = [problem for problem in check_size(large / "public") if problem.code == "too-large"]
     shutil.rmtree(large)
     return [
         check("ten times the data, with traces", cold / tenth, 11, "times a tenth of it"),

@@ -163,5 +163,5 @@ def _check_across_runs(content: Content, runs: list[CuratedRun], paths: list[Pat
         remedy = (
             f"Correct the folder's name, or write content/benchmarks/{name}.yaml with `tasks: [a, b, ...]`."
         )
-        yield Problem(f"results/{name}", "has no benchmark file", remedy)
+        yield Problem(f"results/{name}", "has no benchmark file", remedy, code="missing")
     yield from label_conflicts((run.record.benchmark, run.entry_id, run.record.labels) for run in runs)

@@ -180,4 +180,4 @@ def test_the_documented_files_are_valid(page, site):
             plan = {"benchmark": "example", "tasks": "starter"} | data
             site.run("run", site.write("plan.yaml", plan), "--dry-run")
     found = validate_site(site.root).problems
-    assert [str(p) for p in errors_in(found) if p.cause != "matches no run"] == []
+    assert [str(p) for p in errors_in(found) if p.code != "no-match"] == []

@@ -18,7 +18,7 @@ _HARMLESS = {".gitkeep", ".DS_Store"}
 def require_site(root: Path) -> None:
     if not (root / "content").is_dir():
         remedy = "Start one with `proofboard init`, or name one with `proofboard -C SITE`."
-        raise refuse(root.resolve(), "is not a site: it has no content/ folder", remedy)
+        raise refuse(root.resolve(), "is not a site: it has no content/ folder", remedy, code="missing")
 
 
 @contextmanager

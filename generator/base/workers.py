@@ -53,7 +53,7 @@ def start_worker(patterns: tuple[str, ...] = ()) -> None:
 
 
 def killed() -> InputError:
-    return refuse("", "a worker process was killed", "Check the free memory, and try again.")
+    return refuse("", "a worker process was killed", "Check the free memory, and try again.", code="system")
 
 
 class Workers:

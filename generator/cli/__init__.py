@@ -75,7 +75,7 @@ class _Commands(click.Group):
             raise
         except OSError as error:
             remedy = "Check the path, its rights and the free disk space."
-            report([Problem(str(error.filename or ""), error.strerror or str(error), remedy)])
+            report([Problem(str(error.filename or ""), error.strerror or str(error), remedy, code="system")])
         raise SystemExit(1)
 
     def list_commands(self, ctx: click.Context) -> list[str]:

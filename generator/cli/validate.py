@@ -42,7 +42,7 @@ def validate(site: Path, form: str | None, base: str | None, summary: Path | Non
     if summary and base is None:
         raise click.UsageError("--summary describes a submission, so it needs --base.")
     if summary and summary.is_symlink():
-        raise refuse(summary, "is a symbolic link", "Name an ordinary file for the summary.")
+        raise refuse(summary, "is a symbolic link", "Name an ordinary file for the summary.", code="link")
     with suppress(InputError):  # Opening the site reports it, with every other problem.
         click.get_current_context().with_resource(site_patterns(site))
     try:

@@ -195,10 +195,12 @@ class Curation(Model):
             for position, rule in enumerate(getattr(self, key)):
                 if id(rule) not in used:
                     severity: Severity = "warning" if key == "corrections" else "error"
-                    yield Problem(FILE, "matches no run", remedy, f"{key}[{position}]", severity)
+                    yield Problem(
+                        FILE, "matches no run", remedy, f"{key}[{position}]", severity, code="no-match"
+                    )
         entries = {entry for run in runs for entry in (run.entry_id, *run.former_ids)}
         for entry in sorted(self.entries.keys() - entries):
-            yield warning(FILE, "names no entry", remedy, f"entries.{entry}")
+            yield warning(FILE, "names no entry", remedy, f"entries.{entry}", code="no-match")
         if self.aliases or self.names:
             seen = {
                 (k, as_text(v))
@@ -209,5 +211,9 @@ class Curation(Model):
             for key, table in (("aliases", self.aliases), ("names", self.names)):
                 for name, value in sorted({(k, v) for k, values in table.items() for v in values} - seen):
                     yield warning(
-                        FILE, f"no run has the {name} {value!r}", "Check its spelling.", f"{key}.{name}"
+                        FILE,
+                        f"no run has the {name} {value!r}",
+                        "Check its spelling.",
+                        f"{key}.{name}",
+                        code="no-match",
                     )

@@ -79,7 +79,9 @@ def read_content(root: Path, report: list[Problem]) -> Content:
     def attempt(read: Callable[[Path], T], path: Path) -> T | None:
         try:
             if not path.resolve().is_relative_to(root.resolve()):
-                raise refuse(path, "is a link that leads out of the site", "Replace it with the file.")
+                raise refuse(
+                    path, "is a link that leads out of the site", "Replace it with the file.", code="link"
+                )
             return read(path)
         except InputError as error:
             report.extend(error.problems)
@@ -103,6 +105,7 @@ def read_content(root: Path, report: list[Problem]) -> Content:
                 path,
                 "is not read",
                 "The files here are site.yaml, curation.yaml, prices.yaml and markers.yaml.",
+                code="stray",
             )
         )
 
@@ -153,7 +156,9 @@ def _by_name(folder: Path, suffixes: tuple[str, ...], report: list[Problem]) -> 
             )
         elif name in found:
             report.append(
-                Problem(str(path), f"has the same name as {found[name].name}", "Keep one of the two.")
+                Problem(
+                    str(path), f"has the same name as {found[name].name}", "Keep one of the two.", code="copy"
+                )
             )
         else:
             found[name] = path

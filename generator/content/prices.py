@@ -66,7 +66,9 @@ class Prices(Model):
                 for name in get_close_matches(price.model.lower(), models, 1, 0.75):
                     seller = f" of {models[name].provider!r}" if models[name].provider else ""
                     cause = f"matches no run, while the model {models[name].model!r}{seller} has no price"
-                    yield warning(FILE, cause, "Check its model and provider.", f"prices[{position}]")
+                    yield warning(
+                        FILE, cause, "Check its model and provider.", f"prices[{position}]", code="no-match"
+                    )
 
 
 def _list_price(purchase: Purchase) -> Rates | None:

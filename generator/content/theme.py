@@ -48,5 +48,11 @@ def read_logo(content: Path, name: str) -> tuple[str, bytes]:
     path = file_inside(content, name.replace("\\", "/").removeprefix("content/"))
     if path is None or path.suffix.lower() not in _PICTURES:
         remedy = f"Name a file in content/ that ends in {', '.join(_PICTURES)}."
-        raise refuse(content / "site.yaml", f"is {name!r}, which is not a picture there", remedy, "logo")
+        raise refuse(
+            content / "site.yaml",
+            f"is {name!r}, which is not a picture there",
+            remedy,
+            "logo",
+            code="missing",
+        )
     return f"static/logo{path.suffix.lower()}", read_bytes(path, MAX_LOGO_BYTES)

@@ -34,7 +34,9 @@ def apply_rulings(database: "Database", rulings: list[Ruling], runs: list[Curate
             cause = f"matches no {missing}" + (f" of the task {row['task']!r}" if row["task"] else "")
             remedy = f"Check it against `proofboard query 'from {view}'`."
             severity: Severity = "warning" if row["audit"] and row["rule"] in dismissing else "error"
-            problems[place] = Problem(FILE, cause, remedy, f"rulings[{row['rule']}]", severity)
+            problems[place] = Problem(
+                FILE, cause, remedy, f"rulings[{row['rule']}]", severity, code="no-match"
+            )
     return list(problems.values())
 
 

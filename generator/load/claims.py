@@ -25,7 +25,9 @@ def false_marks(file: str, run: Run) -> Iterator[Problem]:
             seen = "".join(c for c in letters if unicodedata.category(c) not in ("Cf", "Mn"))
             if _MARK.search(seen.translate(_LOOKALIKES)):
                 remedy = "Reword it. Only a maintainer marks an entry verified, in content/curation.yaml."
-                yield Problem(file, "could pass for the verified mark", remedy, f"{part}.{name}")
+                yield Problem(
+                    file, "could pass for the verified mark", remedy, f"{part}.{name}", code="maintainer-only"
+                )
 
 
 def wrong_totals(file: str, run: Run, folder: Path) -> Iterator[Problem]:
@@ -46,7 +48,7 @@ def wrong_totals(file: str, run: Run, folder: Path) -> Iterator[Problem]:
             cause = f"is {own:,.10g}, but the steps of its trace add up to {traced:,.10g}"
             cause += f" (and likewise in {count(others, 'more episode')})" if others else ""
             remedy = "Correct it, unless calls that the trace lacks, such as a grader's, explain the gap."
-            yield warning(file, cause, remedy, f"episodes[{position}].{key}")
+            yield warning(file, cause, remedy, f"episodes[{position}].{key}", code="conflict")
 
 
 def _sum(steps: list[Step], key: str) -> tuple[float, bool]:

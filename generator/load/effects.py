@@ -21,12 +21,22 @@ def regrade(run: Run, path: Path, references: Mapping[str, Reference], rows: Row
     if lacking := [e.task for e in run.episodes if e.experiment and e.task not in references]:
         remedy = f"Add the tables to content/benchmarks/{run.benchmark}/references/."
         return [
-            Problem(file, f"has experiments with no reference table ({some(lacking)})", remedy, "episodes")
+            Problem(
+                file,
+                f"has experiments with no reference table ({some(lacking)})",
+                remedy,
+                "episodes",
+                code="missing",
+            )
         ]
     digests = run.reference_digests.items()
     if other := [task for task, own in digests if task in references and references[task].digest != own]:
         remedy = "Another version is another benchmark: file the run under the one that it ran."
-        return [Problem(file, f"ran on other tables of {some(other)}", remedy, "reference_digests")]
+        return [
+            Problem(
+                file, f"ran on other tables of {some(other)}", remedy, "reference_digests", code="conflict"
+            )
+        ]
     if type(budget) is not int or budget < 0:
         remedy = "Give the number of measurements that the agent could buy."
         return [Problem(file, "is not a whole number from 0", remedy, "settings.budget")]
@@ -35,7 +45,7 @@ def regrade(run: Run, path: Path, references: Mapping[str, Reference], rows: Row
     for position, episode in enumerate(run.episodes):
         for row in _rows(episode, references[episode.task], budget) if episode.task in references else ():
             if isinstance(row, str):
-                problems.append(Problem(file, row, _AS_RECORDED, f"episodes[{position}]"))
+                problems.append(Problem(file, row, _AS_RECORDED, f"episodes[{position}]", code="conflict"))
             else:
                 rows.add("effects", **row)
     return problems

@@ -49,7 +49,7 @@ def check_privacy(run: Run, path: Path) -> Iterator[Problem]:
     for place, text in texts.items():
         part, _, name = place.split("].", 1)[-1].partition(".")
         if text and (found := _why_private(name if part in ("settings", "conditions") else "", text)):
-            yield Problem(str(path), *found, place)
+            yield Problem(str(path), *found, place, code="private")
 
 
 def hide_private(run: Run) -> None:

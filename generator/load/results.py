@@ -72,7 +72,7 @@ def find_runs(root: Path, report: list[Problem]) -> list[Path]:
             if os.path.lexists(folder / RUN_FILE):
                 found.append(folder / RUN_FILE)
             else:
-                report.append(Problem(str(folder), f"has no {RUN_FILE}", remedy))
+                report.append(Problem(str(folder), f"has no {RUN_FILE}", remedy, code="missing"))
     return found
 
 
@@ -81,11 +81,13 @@ def _folders(parent: Path, report: list[Problem], remedy: str) -> Iterator[Path]
         if entry.name.startswith("."):
             continue
         if entry.is_symlink():
-            report.append(Problem(entry.path, "is a symbolic link", "Replace it with what it points to."))
+            report.append(
+                Problem(entry.path, "is a symbolic link", "Replace it with what it points to.", code="link")
+            )
         elif entry.is_dir():
             yield Path(entry.path)
         elif entry.name.lower().endswith(".json"):
-            report.append(Problem(entry.path, "is not in a run's folder", remedy))
+            report.append(Problem(entry.path, "is not in a run's folder", remedy, code="stray"))
 
 
 def in_batches(paths: list[Path]) -> list[list[tuple[int, Path]]]:
@@ -123,7 +125,9 @@ def _read(path: Path, expected: Expected) -> tuple[StoredRun | None, Rows, list[
     rows, problems = Rows(), list[Problem]()
     try:
         if path.is_symlink():
-            raise InputError(Problem(str(path), "is a symbolic link", "Replace it with the file."))
+            raise InputError(
+                Problem(str(path), "is a symbolic link", "Replace it with the file.", code="link")
+            )
         run = read_run(path)
     except InputError as error:
         return None, rows, list(error.problems)
@@ -156,11 +160,21 @@ def _check_tasks(run: Run, path: Path, known: TaskDigests, changed: list[str]) -
     file = f"content/benchmarks/{run.benchmark}.yaml"
     if unlisted := [episode.task for episode in run.episodes if episode.task not in known]:
         cause = f"has {count(len(unlisted), 'task')} that the benchmark does not list ({some(unlisted)})"
-        yield warning(path, cause, f"Spell them as in {file}, or have the maintainer add them.", "episodes")
+        yield warning(
+            path,
+            cause,
+            f"Spell them as in {file}, or have the maintainer add them.",
+            "episodes",
+            code="no-match",
+        )
     if changed:
         cause = f"{count(len(changed), 'task')} had other contents than the benchmark's ({some(changed)})"
         yield warning(
-            path, cause, f"To accept that, add `accept_changed_tasks: true` to {file}.", "task_digests"
+            path,
+            cause,
+            f"To accept that, add `accept_changed_tasks: true` to {file}.",
+            "task_digests",
+            code="conflict",
         )
 
 
@@ -171,5 +185,9 @@ def _check_files(run: Run, path: Path) -> Iterator[Problem]:
                 if file_inside(path.parent, name) is None:
                     cause = f"names {name}, which is not a file in the run's folder"
                     yield Problem(
-                        str(path), cause, "Add the file, or remove its name.", f"episodes[{position}]"
+                        str(path),
+                        cause,
+                        "Add the file, or remove its name.",
+                        f"episodes[{position}]",
+                        code="missing",
                     )

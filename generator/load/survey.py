@@ -31,9 +31,13 @@ def list_folders(root: Path, report: list[Problem], too_large: set[str]) -> list
         path = root / (name := pending.pop())
         parts = name.split("/")
         if path.is_symlink():
-            report.append(Problem(name, "is a symbolic link", "Replace it with what it points to."))
+            report.append(
+                Problem(name, "is a symbolic link", "Replace it with what it points to.", code="link")
+            )
         elif len(parts) > MAX_DEPTH:
-            report.append(Problem(name, f"lies more than {MAX_DEPTH} folders deep", "Move it up."))
+            report.append(
+                Problem(name, f"lies more than {MAX_DEPTH} folders deep", "Move it up.", code="too-large")
+            )
         elif path.is_dir():
             pending += (f"{name}/{inside}" for inside in sorted(os.listdir(path), reverse=True))
         elif parts[0] == "results" and len(parts) > 1:
@@ -45,6 +49,10 @@ def list_folders(root: Path, report: list[Problem], too_large: set[str]) -> list
         for name, (size, limit) in (own | {folder: (sum(files.values()), MAX_RUN_BYTES)}).items():
             if size > limit:
                 cause = f"is {size / MB:,.1f} MB, over the limit of {limit // MB} MB"
-                report.append(Problem(name, cause, "Shorten it, or link to long traces with `trace_url`."))
+                report.append(
+                    Problem(
+                        name, cause, "Shorten it, or link to long traces with `trace_url`.", code="too-large"
+                    )
+                )
                 too_large.add(folder)
     return [Folder(name, list(files)) for name, files in sizes.items() if name not in too_large]

@@ -26,7 +26,9 @@ def check_size(public: Path) -> Iterator[Problem]:
         if amount >= WARNING_SHARE * limit:
             scale, where = MB if unit == "MB" else 1, "over" if amount > limit else "near"
             cause = f"has {amount / scale:,.0f} {unit}, {where} the limit of {limit // scale:,} for {whose}"
-            yield warning(f"public/{path}", cause, _REMEDY)
+            yield warning(
+                f"public/{path}", cause, _REMEDY, code="too-large" if amount > limit else "near-limit"
+            )
 
 
 def _sizes(folder: str, prefix: str) -> Iterator[tuple[str, int]]:

@@ -36,20 +36,18 @@ def check_files(root: Path) -> Findings:
 
 def merged(problems: list[Problem], more: list[Problem]) -> list[Problem]:
     """Both lists with each finding once, and without any key that a message quotes."""
-    seen = {_gist(problem) for problem in problems}
+    seen = {_identity(problem) for problem in problems}
     clean = Redactor().text
     return [
         replace(p, file=clean(p.file), cause=clean(p.cause), remedy=clean(p.remedy), place=clean(p.place))
-        for p in dict.fromkeys((*problems, *(problem for problem in more if _gist(problem) not in seen)))
+        for p in dict.fromkeys((*problems, *(problem for problem in more if _identity(problem) not in seen)))
     ]
 
 
-def _gist(problem: Problem) -> tuple[str, ...]:
+def _identity(problem: Problem) -> tuple[str, ...]:
     """Opening a site finds some of the same secrets, links and copies, and words them in its own way."""
-    if problem.cause.startswith(("holds a", "looks like a key")):
+    if problem.code == "private":
         return problem.file, "private", problem.place.partition("].")[0].rstrip("]")
-    if problem.cause.startswith(("is a link", "is a symbolic link")):
-        return problem.file, "link"
-    if problem.cause.startswith(("is not in a run's folder", "belongs to no run")):
-        return problem.file, "stray"
+    if problem.code in ("link", "stray"):
+        return problem.file, problem.code
     return problem.file, problem.place, problem.cause

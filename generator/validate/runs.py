@@ -46,7 +46,7 @@ def inspect_folder(root: Path, folder: Folder) -> Inspection:
         file = f"{folder.name}/{name}"
         if (run or not is_run) and name not in _HARMLESS:
             cause = "is named by no episode or trace" if run else "belongs to no run"
-            found.doubts.append(warning(file, cause, "Delete it, or name it in a run.json."))
+            found.doubts.append(warning(file, cause, "Delete it, or name it in a run.json.", code="stray"))
         found.problems += _search(root, file)
     found.problems += (
         problem for name in folder.files for problem in secrets.in_name(f"{folder.name}/{name}")
@@ -56,7 +56,7 @@ def inspect_folder(root: Path, folder: Folder) -> Inspection:
 
 def _is_over_a_limit(error: InputError) -> bool:
     """Such a file is refused whatever it holds, so reading it again would only take time."""
-    return error.problems[0].cause.startswith(("holds more than", "is nested more than"))
+    return error.problems[0].code == "too-large"
 
 
 def _search(root: Path, file: str, limit: int = MAX_FILE_BYTES) -> list[Problem]:
@@ -107,7 +107,9 @@ def _targets(trace: atif.Trace, name: str, present: set[str], file: str, found: 
             yield exact if exact in present else by_name
         elif exact.startswith(("/", "../")):
             cause = f"refers to {reference[:200]!r}, which leaves the run's folder"
-            found.doubts.append(warning(file, cause, "Put the file beside the trace, and give its name."))
+            found.doubts.append(
+                warning(file, cause, "Put the file beside the trace, and give its name.", code="link")
+            )
         else:
             cause = f"refers to {reference[:200]!r}, which is not a file in the run's folder"
-            found.problems.append(warning(file, cause, "Add it beside the trace."))
+            found.problems.append(warning(file, cause, "Add it beside the trace.", code="missing"))

@@ -75,9 +75,9 @@ def _problems(file: str, found: Iterable[tuple[str, str]]) -> list[Problem]:
     for place, kind in found:
         remedy = _REMEDIES.get(kind, "Remove it. The built site hides it, but the repository shows it.")
         if kind != KEY:
-            others.setdefault(kind, warning(file, f"holds {kind}", remedy, place))
+            others.setdefault(kind, warning(file, f"holds {kind}", remedy, place, code="private"))
             continue
-        keys[place] = Problem(file, f"holds {KEY}", remedy, place)
+        keys[place] = Problem(file, f"holds {KEY}", remedy, place, code="private")
         if len(keys) == MOST_A_FILE:
             break
     return [*keys.values(), *others.values()]

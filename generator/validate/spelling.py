@@ -17,4 +17,6 @@ def misspelled_settings(file: str, run: Run) -> Iterator[Problem]:
         jumbled = [known for known in absent if sorted(known) == sorted(name)]
         if meant := jumbled or get_close_matches(name, absent, 1, _ONE_LETTER_IN_A_WORD):
             remedy = f"Did you mean {meant[0]!r}?"
-            yield warning(file, "is not a setting that Proofboard knows", remedy, f"settings.{name}")
+            yield warning(
+                file, "is not a setting that Proofboard knows", remedy, f"settings.{name}", code="unknown-key"
+            )

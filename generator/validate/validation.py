@@ -40,7 +40,12 @@ def _breaches(site: Site) -> list[Problem]:
     site.database.compute(up_to="runs")
     remedy = "It is listed without a rank; see `rules` in content/benchmarks/{}.yaml."
     return [
-        warning(f"results/{name}/{run}/{RUN_FILE}", f"does not count: {why.rstrip('.')}", remedy.format(name))
+        warning(
+            f"results/{name}/{run}/{RUN_FILE}",
+            f"does not count: {why.rstrip('.')}",
+            remedy.format(name),
+            code="breaks-rule",
+        )
         for name, run, why in site.database.stream(
             "SELECT benchmark, run_id, breaches FROM runs WHERE breaches IS NOT NULL"
         )

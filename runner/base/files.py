@@ -29,10 +29,10 @@ def read_bytes(path: Path | str, limit: int) -> bytes:
         try:
             info = os.fstat(handle)
             if not stat.S_ISREG(info.st_mode):
-                raise refuse(path, "is not an ordinary file", "Replace it with one.")
+                raise refuse(path, "is not an ordinary file", "Replace it with one.", code="unreadable")
             if info.st_size > limit:
                 cause = f"is {info.st_size / MB:,.1f} MB, over the limit of {limit // MB} MB"
-                raise refuse(path, cause, "Shorten it or leave it out.")
+                raise refuse(path, cause, "Shorten it or leave it out.", code="too-large")
             data = os.read(handle, info.st_size)
             while len(data) < info.st_size and (more := os.read(handle, info.st_size - len(data))):
                 data += more
@@ -40,7 +40,9 @@ def read_bytes(path: Path | str, limit: int) -> bytes:
         finally:
             os.close(handle)
     except OSError as error:
-        raise refuse(path, f"cannot be read ({error.strerror})", "Check the path and its rights.") from None
+        raise refuse(
+            path, f"cannot be read ({error.strerror})", "Check the path and its rights.", code="unreadable"
+        ) from None
 
 
 def decode(data: bytes, path: Path | str) -> str:
@@ -49,7 +51,7 @@ def decode(data: bytes, path: Path | str) -> str:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise refuse(path, "is not UTF-8 text", "Save it as UTF-8.", f"line {line}") from None
+        raise refuse(path, "is not UTF-8 text", "Save it as UTF-8.", f"line {line}", code="syntax") from None
 
 
 def read_text(path: Path, limit: int = MAX_CONTENT_BYTES) -> str:
@@ -70,7 +72,7 @@ def check_values(data: bytes, path: Path | str, most: int = MAX_JSON_VALUES) -> 
         containers += outside.count(b"[") + outside.count(b"{")
         if commas > most or quotes > 4 * most or containers > most // 5:
             cause = f"holds more than {most:,} values, or {most // 5:,} lists and objects"
-            raise refuse(path, cause, "Shorten it or leave it out.")
+            raise refuse(path, cause, "Shorten it or leave it out.", code="too-large")
 
 
 def read_json_bytes(path: Path | str, limit: int, values: int = MAX_JSON_VALUES) -> bytes:
@@ -79,7 +81,7 @@ def read_json_bytes(path: Path | str, limit: int, values: int = MAX_JSON_VALUES)
     if json.detect_encoding(data) != "utf-8":
         data = decode(data, path).encode(errors="replace")
     if not data or data.isspace():
-        raise refuse(path, "is empty", "Restore it or delete it.")
+        raise refuse(path, "is empty", "Restore it or delete it.", code="syntax")
     check_values(data, path, values)
     return data
 
@@ -95,9 +97,11 @@ def read_json(
         decode(data, path)
         cause, place = re.findall(r"^(.*?)(?: at (line \d+ column \d+))?$", str(error), re.DOTALL)[0]
         if "recursion" in cause:
-            raise refuse(path, "is nested more than 200 levels deep", "Flatten it.", place) from None
+            raise refuse(
+                path, "is nested more than 200 levels deep", "Flatten it.", place, code="too-large"
+            ) from None
         remedy = "Correct it; JSON has no comments, trailing commas or NaN."
-        raise refuse(path, f"is not valid JSON ({cause})", remedy, place) from None
+        raise refuse(path, f"is not valid JSON ({cause})", remedy, place, code="syntax") from None
 
 
 def read_json_lines(
@@ -116,9 +120,13 @@ def read_json_lines(
             except ValueError as error:
                 if (bad_lines := bad_lines + 1) > MOST_BAD_LINES:
                     cause = f"has more than {MOST_BAD_LINES:,} lines that are not JSON"
-                    raise refuse(path, cause, "Write one whole value on each line.") from None
+                    raise refuse(path, cause, "Write one whole value on each line.", code="syntax") from None
                 cause = f"is not valid JSON ({str(error).partition(' at line')[0]})"
-                report.append(Problem(str(path), cause, "Correct the line, or remove it.", f"line {number}"))
+                report.append(
+                    Problem(
+                        str(path), cause, "Correct the line, or remove it.", f"line {number}", code="syntax"
+                    )
+                )
     except InputError as error:
         report += error.problems
 

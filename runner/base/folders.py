@@ -27,7 +27,12 @@ def user_cache() -> Path | None:
 def cache_folder(name: str) -> Path:
     """For downloads and built environments. Any of it can be deleted between jobs."""
     if (cache := user_cache()) is None:
-        raise refuse("XDG_CACHE_HOME", "is needed, since this user has no home", "Set it to a full path.")
+        raise refuse(
+            "XDG_CACHE_HOME",
+            "is needed, since this user has no home",
+            "Set it to a full path.",
+            code="system",
+        )
     (cache / name).mkdir(parents=True, exist_ok=True)
     return cache / name
 
@@ -61,6 +66,6 @@ def site_lock(site: Path, name: str) -> Path:
     work = work_folder(site)
     for path in (work, file := work / f"{name}.lock"):
         if path.is_symlink():
-            raise refuse(path, "is a symbolic link", "Delete it.")
+            raise refuse(path, "is a symbolic link", "Delete it.", code="link")
     work.mkdir(exist_ok=True)
     return file

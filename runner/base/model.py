@@ -1,4 +1,4 @@
-"""The base of every file that people write, and how its mistakes are put into words."""
+"""Parses the files that people write, and puts their mistakes into words."""
 
 import difflib
 import re
@@ -11,31 +11,32 @@ from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
-from runner.base.problems import InputError, Problem, refuse
+from runner.base.problems import Code, InputError, Problem, refuse
 
 MOST_PROBLEMS_A_FILE = 50
 MOST_MISTAKES_TO_DESCRIBE = 20_000
 
 Location = tuple[int | str, ...]
+Complain = Callable[[Location, str, str, Code], None]
 
 
 @lru_cache(4096)
 def plain_key(key: str) -> str:
-    """`Top-P`, `top p` and `topP` are all `top_p`."""
+    """Returns `top_p` for each of `Top-P`, `top p` and `topP`."""
     return re.sub(r"[\s-]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key.strip())).lower()
 
 
 def without_dollar(value: Any) -> Any:
-    """For amounts of money: `$5` is `5`."""
+    """Reads an amount of money such as `$5` as `5`."""
     return value.strip().removeprefix("$") if isinstance(value, str) else value
 
 
 OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
-"""Annotates a list whose only item may be written without brackets."""
+"""This annotates a list whose only item may be written without brackets."""
 
 
 class Model(BaseModel):
-    """Refuses unknown keys, but `parse` reads known ones in any letter case, and a null as no key."""
+    """A model refuses unknown keys. `parse` reads known ones in any letter case, and a null as no key."""
 
     model_config = ConfigDict(
         extra="forbid", allow_inf_nan=False, str_strip_whitespace=True, defer_build=True
@@ -49,11 +50,12 @@ class Model(BaseModel):
         except ValidationError as error:
             if error.error_count() > MOST_MISTAKES_TO_DESCRIBE:
                 cause = f"holds more than {MOST_MISTAKES_TO_DESCRIBE:,} mistakes or keys in another spelling"
-                raise refuse(file, cause, "Check a short version of it to see what they are.") from None
+                remedy = "Check a short version of it to see what they are."
+                raise refuse(file, cause, remedy, code="too-large") from None
         problems: list[Problem] = []
 
-        def complain(at: Location, cause: str, remedy: str) -> None:
-            problems.append(Problem(str(file), cause, remedy, _place(at)))
+        def complain(at: Location, cause: str, remedy: str, code: Code) -> None:
+            problems.append(Problem(str(file), cause, remedy, _place(at), code=code))
             if len(problems) == MOST_PROBLEMS_A_FILE:
                 raise InputError(*problems)
 
@@ -68,13 +70,13 @@ class Model(BaseModel):
 
 
 class Excerpt(Model):
-    """The keys that we use of what another program wrote. The others are never looked at."""
+    """An excerpt takes the keys that we use from what another program wrote, and ignores the others."""
 
     model_config = ConfigDict(extra="ignore")
 
 
-def _tidy(value: Any, shape: Any, at: Location, complain: Callable[[Location, str, str], None]) -> Any:
-    """`value` with its keys and its choices from fixed lists spelled as the type `shape` spells them."""
+def _tidy(value: Any, shape: Any, at: Location, complain: Complain) -> Any:
+    """Returns `value` with its keys, and its choices from fixed lists, spelled as in the type `shape`."""
     origin, arguments = get_origin(shape), get_args(shape)
     if origin in (Annotated, Union, UnionType):
         return _tidy(value, arguments[0], at, complain)
@@ -90,14 +92,14 @@ def _tidy(value: Any, shape: Any, at: Location, complain: Callable[[Location, st
     for written, item in value.items():
         key = written if written in fields else plain_key(written)
         if key in tidy:
-            complain(at, f"gives {key!r} twice, spelled in two ways", "Keep one of the two.")
+            complain(at, f"gives {key!r} twice, spelled in two ways", "Keep one of the two.", "copy")
         elif key in fields:
             if item is not None or fields[key].is_required():
                 tidy[key] = _tidy(item, fields[key].annotation, (*at, key), complain)
         elif key != "$schema" and shape.model_config["extra"] == "forbid":
             close = difflib.get_close_matches(key, fields, 1)
             remedy = f"Did you mean {close[0]!r}?" if close else f"Use: {', '.join(fields)}."
-            complain(at, f"has the unknown key {written!r}", remedy)
+            complain(at, f"has the unknown key {written!r}", remedy, "unknown-key")
     return tidy
 
 

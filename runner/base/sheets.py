@@ -139,7 +139,13 @@ def _split(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[st
         if cells and cells[-1].endswith(f"\n{_END}"):
             if not is_split:
                 return  # The file has another separator.
-            raise refuse(path, "opens a quotation mark that is never closed", "Close it.", f"line {line}")
+            raise refuse(
+                path,
+                "opens a quotation mark that is never closed",
+                "Close it.",
+                f"line {line}",
+                code="syntax",
+            )
         if cells != [_END]:
             yield line, cells
         line, is_split = reader.line_num + 1, is_split or len(cells) > 1
@@ -164,7 +170,7 @@ def sheet_in_rows(
 def check_size(path: Path, rows: int, columns: int) -> None:
     if rows * columns > MOST_CELLS:
         cause = f"has {count(rows, 'row')} of {count(columns, 'column')}, over {MOST_CELLS:,} cells"
-        raise refuse(path, cause, "Leave some columns out, or split it.")
+        raise refuse(path, cause, "Leave some columns out, or split it.", code="too-large")
 
 
 def _sheet(path: Path, separator: str, titles: list[str], rows: dict[int, list[str]], corner: str) -> Sheet:

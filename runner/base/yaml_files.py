@@ -26,15 +26,17 @@ def read_nodes(path: Path) -> list[yaml.Node]:
     except yaml.MarkedYAMLError as error:
         place = f"line {error.problem_mark.line + 1}" if error.problem_mark else ""
         remedy = "Indent with spaces, and quote a value that holds a colon or starts with a symbol."
-        raise refuse(path, f"is not valid YAML ({error.problem})", remedy, place) from None
+        raise refuse(path, f"is not valid YAML ({error.problem})", remedy, place, code="syntax") from None
     except yaml.YAMLError:
-        raise refuse(path, "holds control characters", "Save it as plain UTF-8 text.") from None
+        raise refuse(
+            path, "holds control characters", "Save it as plain UTF-8 text.", code="syntax"
+        ) from None
 
 
 def read_yaml(path: Path) -> Any:
     documents = read_nodes(path)
     if len(documents) > 1:
-        raise refuse(path, "holds several YAML documents", "Remove the `---` between them.")
+        raise refuse(path, "holds several YAML documents", "Remove the `---` between them.", code="syntax")
     return _value(documents[0], path) if documents else {}
 
 
@@ -55,14 +57,26 @@ def _check_size(text: str, path: Path) -> None:
             sizes[anchor] = values - start
         values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
         if len(open_nodes) > MAX_DEPTH:
-            raise refuse(path, f"is nested more than {MAX_DEPTH} levels deep", "Flatten it.")
+            raise refuse(
+                path, f"is nested more than {MAX_DEPTH} levels deep", "Flatten it.", code="too-large"
+            )
         if values > MAX_VALUES:
-            raise refuse(path, f"holds more than {MAX_VALUES:,} values, aliases expanded", "Shorten it.")
+            raise refuse(
+                path,
+                f"holds more than {MAX_VALUES:,} values, aliases expanded",
+                "Shorten it.",
+                code="too-large",
+            )
 
 
 def _value(node: yaml.Node, path: Path, depth: int = 0) -> Any:
     if depth > MAX_DEPTH:
-        raise refuse(path, f"is nested more than {MAX_DEPTH} levels deep, aliases expanded", "Flatten it.")
+        raise refuse(
+            path,
+            f"is nested more than {MAX_DEPTH} levels deep, aliases expanded",
+            "Flatten it.",
+            code="too-large",
+        )
     if isinstance(node, yaml.ScalarNode):
         return None if not node.style and node.value in _NULLS else node.value
     if isinstance(node, yaml.SequenceNode):
@@ -72,9 +86,9 @@ def _value(node: yaml.Node, path: Path, depth: int = 0) -> Any:
     for key, item in node.value:
         place = f"line {key.start_mark.line + 1}"
         if not isinstance(key, yaml.ScalarNode):
-            raise refuse(path, "has a key that is not plain text", "Quote it.", place)
+            raise refuse(path, "has a key that is not plain text", "Quote it.", place, code="syntax")
         if key.value in own:
-            raise refuse(path, f"repeats the key {key.value!r}", "Keep one of the two.", place)
+            raise refuse(path, f"repeats the key {key.value!r}", "Keep one of the two.", place, code="syntax")
         value = _value(item, path, depth + 1)
         if key.value == "<<" and isinstance(value, dict):
             merged |= value

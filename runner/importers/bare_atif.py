@@ -66,7 +66,7 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     if not steps:
         raise refuse(job, "has no steps", "Import a trace of an episode that began.")
     task = _task(job)
-    files = _copy(list(segments), f"traces/{safe_name(task)}", report)
+    files = _copy(segments, f"traces/{safe_name(task)}", report)
     episode = {
         "task": task,
         "score": None,
@@ -110,18 +110,18 @@ def _segments(path: Path) -> dict[Path, atif.Trace]:
     return segments
 
 
-def _copy(segments: list[Path], into: str, report: list[Problem]) -> dict[str, bytes]:
+def _copy(segments: dict[Path, atif.Trace], into: str, report: list[Problem]) -> dict[str, bytes]:
     """The copier follows references as written. A continuation that was renamed is joined on here."""
     files: dict[str, bytes] = {}
     problems: list[Problem] = []
-    copier, last = TraceCopier(Redactor(), problems, files), None
+    continuations = {trace[_CONTINUED] for trace in list(segments.values())[:-1]}
+    copier, last = TraceCopier(Redactor(), problems, files, supplied=continuations), None
     for number, path in enumerate(segments):
         if last:
             trace = json.loads(files[last])
             if (following := atif.resolve(last, trace[_CONTINUED])) in files and following != last:
                 last = following
                 continue
-            problems[:] = [p for p in problems if repr(trace[_CONTINUED]) not in p.cause]
             into = f"{posixpath.dirname(last)}/{number}"
             trace[_CONTINUED] = f"{number}/trajectory.json"
             files[last] = json.dumps(trace, ensure_ascii=False).encode() + b"\n"

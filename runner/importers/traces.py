@@ -30,6 +30,8 @@ class TraceCopier:
     """The traces that hold a step of the agent's, by their new paths."""
     cache_writes: dict[str, int] = field(default_factory=dict)
     """The tokens that each trace says were written to a cache, by its new path."""
+    supplied: set[str] = field(default_factory=set)
+    """The caller copies the files behind these references itself, so they get no warning."""
 
     def trace(self, folder: Path, name: str, into: str) -> str | None:
         """Copies the trace `name` in `folder`, and all that it refers to. Returns its new path."""
@@ -63,7 +65,8 @@ class TraceCopier:
                 cause = (
                     f"refers to {posixpath.basename(holder[key])!r}, which is not a trace or image beside it"
                 )
-                self.report.append(warning(folder / name, cause, "The trace is kept without that file."))
+                if holder[key] not in self.supplied:
+                    self.report.append(warning(folder / name, cause, "The trace is kept without that file."))
                 holder[key] = posixpath.basename(holder[key].replace("\\", "/"))
                 continue
             if target not in copied:

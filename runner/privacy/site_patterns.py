@@ -51,7 +51,9 @@ def _from_file(site: Path) -> Iterator[str]:
     for path in sorted((site / "content").glob("*")):
         if path.stem.lower() == "site" and path.suffix.lower() in SUFFIXES:
             if not path.resolve().is_relative_to(site.resolve()):
-                raise refuse(path, "is a link that leads out of the site", "Replace it with the file.")
+                raise refuse(
+                    path, "is a link that leads out of the site", "Replace it with the file.", code="link"
+                )
             yield from _SiteFile.parse(read_yaml(path), path).redact
 
 
@@ -62,7 +64,7 @@ def _from_environment() -> Iterator[str]:
             continue
         if number > MOST_PATTERNS or len(pattern) > MAX_PATTERN_LENGTH:
             remedy = f"Give up to {MOST_PATTERNS} lines of up to {MAX_PATTERN_LENGTH:,} characters."
-            raise refuse(VARIABLE, "is too long", remedy, f"line {number}")
+            raise refuse(VARIABLE, "is too long", remedy, f"line {number}", code="too-large")
         try:
             compiled(pattern)
         except ValueError as error:

@@ -18,6 +18,7 @@ def label_conflicts(runs: Iterable[tuple[str, str, Mapping[str, str]]]) -> list[
             f"its runs have the same settings but different {name} labels: {some(map(repr, sorted(values)))}",
             "If they really differ, give them a `variant` under `corrections` in content/curation.yaml.",
             f"entry {entry}",
+            code="conflict",
         )
         for (benchmark, entry, name), values in sorted(seen.items())
         if len(values) > 1

@@ -1,9 +1,13 @@
 import json
+import re
+from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from generator.load.cache import Cache
 from generator.load.results import read_batch
+from runner.base.problems import Code
 
 
 def test_every_problem_is_reported_at_once(site):
@@ -21,23 +25,29 @@ def test_every_problem_is_reported_at_once(site):
     (site.root / "results/demo/link").symlink_to(site.root / "results/demo/trace")
 
     problems = json.loads(site.run("validate", "--json", code=1).stdout)
-    assert sorted((p["file"], p["place"], p["severity"]) for p in problems) == [
-        ("content/prices.yaml", "prices[0].input", "error"),
-        ("content/prices.yaml", "prices[0].output", "error"),
-        ("content/site.yaml", "", "error"),
-        ("results/demo/copy-2", "", "error"),
-        ("results/demo/cut/run.json", "line 1 column 1", "error"),
-        ("results/demo/hollow", "", "error"),
-        ("results/demo/link", "", "error"),
-        ("results/demo/loose.json", "", "error"),
-        ("results/demo/scores/run.json", "episodes[0].score", "error"),
-        ("results/demo/scores/run.json", "episodes[1].score", "error"),
-        ("results/demo/trace/run.json", "episodes", "warning"),
-        ("results/demo/trace/run.json", "episodes[0]", "error"),
-        ("results/other", "", "error"),
+    assert sorted((p["file"], p["place"], p["severity"], p["code"]) for p in problems) == [
+        ("content/prices.yaml", "prices[0].input", "error", "invalid"),
+        ("content/prices.yaml", "prices[0].output", "error", "invalid"),
+        ("content/site.yaml", "", "error", "unknown-key"),
+        ("results/demo/copy-2", "", "error", "copy"),
+        ("results/demo/cut/run.json", "line 1 column 1", "error", "syntax"),
+        ("results/demo/hollow", "", "error", "missing"),
+        ("results/demo/link", "", "error", "link"),
+        ("results/demo/loose.json", "", "error", "stray"),
+        ("results/demo/scores/run.json", "episodes[0].score", "error", "invalid"),
+        ("results/demo/scores/run.json", "episodes[1].score", "error", "invalid"),
+        ("results/demo/trace/run.json", "episodes", "warning", "no-match"),
+        ("results/demo/trace/run.json", "episodes[0]", "error", "missing"),
+        ("results/other", "", "error", "missing"),
     ]
     assert all(problem["cause"] and problem["remedy"] for problem in problems)
     assert site.run("validate", code=1).stdout.endswith("\n12 errors, 1 warning.\n")
+
+
+def test_the_manual_lists_every_code():
+    manual = (Path(__file__).parents[2] / "docs/validating.md").read_text()
+    listed = re.findall(r"^\| `([a-z-]+)` \|", manual, re.MULTILINE)
+    assert set(listed) == set(get_args(Code)) - {"near-limit"}  # Only a build reports that one.
 
 
 def test_warnings_alone_pass_and_cannot_steer_the_terminal(site):

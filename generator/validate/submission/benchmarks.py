@@ -21,7 +21,7 @@ def misnamed_benchmarks(root: Path, changes: Changes) -> Iterator[Problem]:
         for other, known in merged.items():
             if name != other and (cause := _likeness(name, new, other, known)):
                 remedy = f"Import the runs with `--benchmark {other}`. A maintainer adds a new version."
-                yield Problem(f"content/benchmarks/{name}.yaml", f"{cause} {other}", remedy)
+                yield Problem(f"content/benchmarks/{name}.yaml", f"{cause} {other}", remedy, code="copy")
                 break
 
 

@@ -30,10 +30,12 @@ def _git(folder: Path, *arguments: str, failure: InputError | None = None) -> st
     try:
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
     except FileNotFoundError:
-        raise refuse("--base", "needs git, which is not installed", "Install it.") from None
+        raise refuse("--base", "needs git, which is not installed", "Install it.", code="system") from None
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise failure or refuse("--base", f"git failed ({said})", "Run this in a checkout of the site.")
+        raise failure or refuse(
+            "--base", f"git failed ({said})", "Run this in a checkout of the site.", code="system"
+        )
     return os.fsdecode(done.stdout)
 
 
@@ -49,7 +51,7 @@ def changes_since(site: Path, ref: str, ignored: Path | None = None) -> Changes:
     """All that is committed, staged, edited or untracked since the merge base with `ref`."""
     top, prefix = Path(_git(site, "rev-parse", "--show-toplevel").removesuffix("\n")), prefix_of(site)
     fetch = "Fetch it with its history; in GitHub Actions, check out with `fetch-depth: 0`."
-    unknown = refuse("--base", f"is {ref!r}, which names no commit", fetch)
+    unknown = refuse("--base", f"is {ref!r}, which names no commit", fetch, code="no-match")
     if ref.startswith("-"):
         raise unknown
     tip = _git(top, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}", failure=unknown).strip()

@@ -59,14 +59,16 @@ class Review:
                 remedy = (
                     f"Run it as `rules` in content/benchmarks/{self.board.id}.yaml asks, or leave it out."
                 )
-                yield Problem(file, f"breaks the benchmark's rules: {breaches.rstrip('.')}", remedy)
+                yield Problem(
+                    file, f"breaks the benchmark's rules: {breaches.rstrip('.')}", remedy, code="breaks-rule"
+                )
             elif reason := run.metrics["reason"]:
                 remedy = "Complete it, or it will be listed without a rank."
-                yield warning(file, f"does not count: {reason.rstrip('.')}", remedy)
+                yield warning(file, f"does not count: {reason.rstrip('.')}", remedy, code="not-counted")
             if self.board.entries[run.entry_id].notes.verified:
                 cause = f"would join the verified entry {run.entry_id}, and share its mark"
                 remedy = "Import it with `--set variant=NAME` to make an entry of your own."
-                yield Problem(file, cause, remedy, "settings")
+                yield Problem(file, cause, remedy, "settings", code="maintainer-only")
 
 
 def review_boards(site: Site, submitted: frozenset[str]) -> list[Review]:

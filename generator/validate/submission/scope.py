@@ -51,12 +51,14 @@ def refusals(changes: Changes) -> list[Problem]:
 def _refusals(changes: Changes) -> Iterator[Problem]:
     for file, how in changes.altered.items():
         if file.startswith("results/"):
-            yield Problem(file, f"is merged already, and was {how}", _RESTORE)
+            yield Problem(file, f"is merged already, and was {how}", _RESTORE, code="maintainer-only")
         elif file.startswith("content/benchmarks/"):
             remedy = f"Run `git restore --source BASE {file}`. A submission never changes a benchmark."
-            yield Problem(file, f"belongs to a merged benchmark, and was {how}", remedy)
+            yield Problem(
+                file, f"belongs to a merged benchmark, and was {how}", remedy, code="maintainer-only"
+            )
         else:
-            yield Problem(file, f"lies outside results/, and was {how}", _APART)
+            yield Problem(file, f"lies outside results/, and was {how}", _APART, code="maintainer-only")
 
     runs = {run.lower() for file in changes.merged if (run := run_of(file))}
     benchmarks = {slug(name, 120) for name in benchmarks_in(changes.merged)}
@@ -64,14 +66,19 @@ def _refusals(changes: Changes) -> Iterator[Problem]:
     for file in changes.added:
         part = _OF_A_BENCHMARK.fullmatch(file)
         if file in changes.special:
-            yield Problem(file, "is a link or a repository", "Replace it with ordinary files.")
+            yield Problem(file, "is a link or a repository", "Replace it with ordinary files.", code="link")
         elif (run_of(file) or "").lower() in runs:
-            yield Problem(file, "was added to a merged run", "Remove it. New results are new runs.")
+            yield Problem(
+                file,
+                "was added to a merged run",
+                "Remove it. New results are new runs.",
+                code="maintainer-only",
+            )
         elif part and slug(part[1], 120) in benchmarks:
-            yield Problem(file, "was added to a merged benchmark", _APART)
+            yield Problem(file, "was added to a merged benchmark", _APART, code="maintainer-only")
         elif not (file.startswith("results/") or (part and part[1] in described and is_id(part[1]))):
             remedy = f"{_APART} Untracked files count too: keep what you import outside the clone."
-            yield Problem(file, "lies outside results/, and was added", remedy)
+            yield Problem(file, "lies outside results/, and was added", remedy, code="maintainer-only")
 
 
 def benchmarks_in(files: set[str]) -> set[str]:
