@@ -20,3 +20,7 @@ class Misconfigured(Exception):
 
     Nothing is recorded and the others are set aside, so the same command carries on once it is mended.
     """
+
+
+def out_of_time() -> EpisodeEnded:
+    return EpisodeEnded("timeout", "AgentTimeout", "The agent ran out of time.")

@@ -10,8 +10,8 @@ from runner.base.problems import refuse, some
 from runner.failures import Misconfigured, SandboxFailed
 from runner.jobs.episode import Order
 from runner.jobs.ledger import Ledger, exclusive
-from runner.jobs.plans import Plan
 from runner.jobs.sitting import Sitting, outside_entry
+from runner.plan import Plan
 from runner.records.schema import Run
 from runner.tasks import SHIPPED, read_suite
 from runner.tasks.base import Task

@@ -16,10 +16,10 @@ from runner.base.problems import errors_in, refuse
 from runner.failures import Misconfigured
 from runner.jobs import places
 from runner.jobs.job import Job
-from runner.jobs.keys import read_secrets
 from runner.jobs.ledger import Ledger, exclusive
 from runner.jobs.matrix import Entry, expand
-from runner.jobs.plans import ANY, IDENTICAL, Plan, read_plan
+from runner.jobs.plans import read_plan, read_secrets
+from runner.plan import ANY, IDENTICAL, Plan
 from runner.privacy.site_patterns import site_patterns
 from runner.records.rates import Rates
 from runner.records.study import Study

@@ -8,22 +8,10 @@ from typing import Protocol
 
 from runner.agents.log import Log
 from runner.base.backoff import RetryPolicy
-from runner.base.model import Model
 from runner.experiments.lab import Lab
+from runner.plan import Prompt
 from runner.records.settings import Value
 from runner.sandboxes.base import Sandbox
-
-
-class Example(Model):
-    task: str
-    reply: str
-
-
-class Prompt(Model):
-    """A plan's own prompt for the built-in agent."""
-
-    system: str | None = None
-    examples: list[Example] = []
 
 
 @dataclass(frozen=True)

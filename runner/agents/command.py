@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 from runner.agents.base import Assignment, Needs
 from runner.agents.process import Process
-from runner.failures import EpisodeEnded, Misconfigured
+from runner.failures import EpisodeEnded, Misconfigured, out_of_time
 from runner.models import options
-from runner.models.client import out_of_time
 from runner.models.options import Rules, Settings
 from runner.models.providers import provider_named
 

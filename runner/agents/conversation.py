@@ -5,13 +5,14 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from runner.agents.base import Assignment, Prompt
+from runner.agents.base import Assignment
+from runner.agents.client import Client
 from runner.failures import EpisodeEnded
 from runner.models import options
 from runner.models.base import Call, Json, Reply
-from runner.models.client import Client
 from runner.models.options import Rules, Settings
 from runner.models.providers import provider_named
+from runner.plan import Prompt
 
 _BLOCK = re.compile(r"^( *)(`{3,})([^`\n]*)\n(.*?)(^\1\2`*[ \t\r]*$|\Z)", re.M | re.S)
 
@@ -51,7 +52,7 @@ def converse(assignment: Assignment, role: Role) -> None:
         if not with_calls:
             written = role.written_call(reply)
             reply = replace(reply, calls=[Call(f"block-{len(log.steps) + 1}", *written)] if written else [])
-        step = reply.record(log)
+        step = log.add_reply(reply)
         if reply.refused or not reply.calls:
             if reply.refused or reply.cut_short or not reminder:
                 _finish(reply, assignment)

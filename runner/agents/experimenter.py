@@ -4,8 +4,8 @@ import json
 
 from runner.agents import conversation
 from runner.agents.base import Assignment, Needs
+from runner.failures import out_of_time
 from runner.models.base import Call, Json, Reply, arguments_of
-from runner.models.client import out_of_time
 from runner.models.options import Number, Rules, Settings
 from runner.models.providers import provider_named
 from runner.tools import experiment as tools

@@ -1,30 +1,14 @@
 """What an agent did and used, kept as it goes so that nothing is lost when it ends early."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
 from runner.failures import EpisodeEnded
+from runner.models.base import Reply, Usage, atif_calls
 from runner.records import atif
 from runner.records.rates import Rates
 from runner.records.schema import Attempt, Retry
-
-
-@dataclass(frozen=True)
-class Usage:
-    """As in a record: input includes the cache, output includes reasoning, and unknown is None."""
-
-    input_tokens: int | None = None
-    cached_tokens: int | None = None
-    cache_write_tokens: int | None = None
-    output_tokens: int | None = None
-    reasoning_tokens: int | None = None
-    cost_usd: float | None = None
-    """Only where the provider reported it."""
-
-    def __add__(self, other: "Usage") -> "Usage":
-        pairs = ((getattr(self, part.name), getattr(other, part.name)) for part in fields(self))
-        return Usage(*(b if a is None else a + (b or 0) for a, b in pairs))
 
 
 def spend(usage: Usage | Attempt, rates: Rates | None) -> float:
@@ -44,7 +28,7 @@ class Log:
     steps: list[dict[str, Any]] = field(default_factory=list)
     tools: list[dict[str, Any]] = field(default_factory=list)
     """The tool definitions that the model was offered."""
-    usage: Usage = Usage()
+    usage: Usage = field(default_factory=Usage)
     retries: list[Retry] = field(default_factory=list)
     """Requests that failed and were made again."""
     answer: str | None = None
@@ -59,6 +43,17 @@ class Log:
             step["metrics"] = _metrics(usage)
         self.steps.append(step)
         return step
+
+    def add_reply(self, reply: Reply) -> dict[str, Any]:
+        return self.step(
+            "agent",
+            reply.text,
+            reply.usage,
+            model_name=reply.model,
+            reasoning_content=reply.reasoning,
+            tool_calls=atif_calls(reply.calls),
+            extra=reply.stop_reason and {"stop_reason": reply.stop_reason},
+        )
 
     def check_spend(self) -> None:
         """Call before each request to a model."""

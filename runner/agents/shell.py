@@ -2,8 +2,8 @@
 
 from runner.agents.base import Assignment
 from runner.agents.conversation import blocks
+from runner.failures import out_of_time
 from runner.models.base import Call, Json, Reply
-from runner.models.client import out_of_time
 from runner.sandboxes.shell import as_told
 
 TOOL = {

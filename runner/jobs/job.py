@@ -12,7 +12,7 @@ from runner.jobs.episode import Order, Played, Refused
 from runner.jobs.ledger import Ledger
 from runner.jobs.matrix import Entry
 from runner.jobs.places import Place
-from runner.jobs.plans import Plan
+from runner.plan import Plan
 from runner.records.ids import digest
 from runner.records.rates import Rates
 from runner.records.schema import Episode, Run

@@ -12,7 +12,7 @@ from runner.base.folders import changing, locked, site_lock
 from runner.base.problems import refuse, some
 from runner.jobs.episode import Played
 from runner.jobs.matrix import Entry
-from runner.jobs.plans import Plan
+from runner.plan import Plan
 from runner.records import store
 from runner.records.benchmark import Task as ListedTask
 from runner.records.benchmark import benchmarks_folder, find_benchmark, read_benchmark

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from runner.agents import AGENTS
-from runner.agents.base import Prompt
 from runner.base.problems import InputError, Problem
-from runner.jobs.plans import RUNNER_SETTINGS, Endpoint, Limits, Plan
+from runner.plan import RUNNER_SETTINGS, Endpoint, Limits, Plan, Prompt
 from runner.privacy.redaction import endpoint_digest, hidden, why_private
 from runner.records.ids import entry_id
 from runner.records.settings import Value, as_text, canonical

@@ -11,7 +11,7 @@ from runner import sandboxes
 from runner.failures import Misconfigured
 from runner.jobs import hardware
 from runner.jobs.episode import Order, Played, Refused, play
-from runner.jobs.plans import IDENTICAL
+from runner.plan import IDENTICAL
 
 
 @dataclass(frozen=True)

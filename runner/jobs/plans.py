@@ -1,68 +1,19 @@
-"""The plan file: what to run, how often, and within which limits."""
+"""Reads a plan, and the keys that it needs."""
 
+import io
+import os
 from pathlib import Path
-from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from dotenv import dotenv_values
 
-from runner.agents.base import Prompt
-from runner.base.backoff import RetryPolicy
-from runner.base.model import Model, OneOrMore, without_dollar
-from runner.base.problems import refuse
+from runner.base.files import read_text
+from runner.base.problems import InputError, Problem, refuse
 from runner.base.yaml_files import read_yaml
-from runner.records.ids import Id
-from runner.records.schema import Name, WebLink
-from runner.records.settings import Settings
+from runner.jobs.matrix import Entry
+from runner.plan import Plan
+from runner.privacy.redaction import is_secret_name
 from runner.tasks import SHIPPED
 from runner.tasks.study.config import is_study, split
-
-IDENTICAL, ANY = "identical", "any"
-
-
-def _with_url(value: Any) -> Any:
-    return {"url": value} if isinstance(value, str) else value
-
-
-class Endpoint(Model):
-    url: WebLink
-    key_env: Annotated[str, Field(pattern=r"^[A-Za-z_]\w{0,60}$")] | None = None
-    """The name of the variable that holds its key."""
-
-
-class Limits(Model):
-    """The settings that the runner itself honours. All others are the agent's."""
-
-    sandbox: str = "docker"
-    network: bool = False
-    base_image: str | None = None
-    cpus: float | None = Field(None, gt=0)
-    memory_mb: int | None = Field(None, ge=16)
-    processes: int | None = Field(None, ge=8)
-    timeout: float | None = Field(None, gt=0)
-    verifier_timeout: float | None = Field(None, gt=0)
-    max_cost_usd: float | None = Field(None, gt=0)
-
-
-RUNNER_SETTINGS = frozenset(Limits.model_fields)
-
-
-class Plan(Model):
-    benchmark: Id
-    tasks: Name
-    only: Annotated[list[Name], OneOrMore] = []
-    runs: int = Field(1, ge=1, le=1_000)
-    settings: Settings = {}
-    matrix: dict[str, Annotated[list[Any], OneOrMore, Field(min_length=1)]] = {}
-    labels: dict[Name, Name] = {}
-    prompts: dict[str, Prompt] = {}
-    endpoints: dict[str, Annotated[Endpoint, BeforeValidator(_with_url)]] = {}
-    mounts: dict[Annotated[str, Field(pattern=r"^/[^:]+$")], Name] = {}
-    job: Name | None = None
-    concurrency: int = Field(1, ge=1, le=10_000)
-    retry: RetryPolicy = Field(default_factory=RetryPolicy)
-    max_spend_usd: Annotated[float, Field(gt=0), BeforeValidator(without_dollar)] | None = None
-    hardware: Name | None = None
-    """IDENTICAL, ANY, or one machine's description."""
 
 
 def read_plan(path: Path) -> Plan:
@@ -83,3 +34,22 @@ def read_plan(path: Path) -> Plan:
     plan.mounts = {inside: folder(host, f"mounts.{inside}") for inside, host in plan.mounts.items()}
     plan.job = plan.job or path.stem
     return plan
+
+
+def read_secrets(entries: list[Entry], plan_file: Path, site: Path) -> dict[str, str]:
+    """The keys that the entries use, and any other in the .env files, all of which are to be redacted.
+
+    The environment comes first, then the file beside the plan, then the site's.
+    """
+    wanted = {entry.key_variable for entry in entries if entry.key_variable}
+    found: dict[str, str] = {}
+    for path in (site / ".env", plan_file.parent / ".env"):
+        values = dotenv_values(stream=io.StringIO(read_text(path), newline=None)) if path.is_file() else {}
+        found |= {
+            name: v for name, v in values.items() if v and (name in wanted or is_secret_name(f"env.{name}"))
+        }
+    found |= {name: os.environ[name] for name in wanted if os.environ.get(name)}
+    if missing := sorted(wanted - found.keys()):
+        remedy = "Set it in the environment, or in a .env file beside the plan or in the site."
+        raise InputError(*(Problem(str(plan_file), f"needs the key {name}", remedy) for name in missing))
+    return found

@@ -18,14 +18,13 @@ from typing import Any
 from runner import sandboxes
 from runner.agents.experimenter import TOOL_RULES
 from runner.agents.log import Log
-from runner.failures import EpisodeEnded, SandboxFailed
+from runner.failures import EpisodeEnded, SandboxFailed, out_of_time
 from runner.jobs.episode import DEFAULT_TIMEOUT, Order, Try, record, spec_of
 from runner.jobs.ledger import Ledger
 from runner.jobs.matrix import Entry, read_limits
-from runner.jobs.plans import RUNNER_SETTINGS
 from runner.models import options
 from runner.models.base import Call, atif_calls, loads
-from runner.models.client import out_of_time
+from runner.plan import RUNNER_SETTINGS
 from runner.privacy.redaction import Redactor
 from runner.records.settings import Value, canonical
 from runner.sandboxes.base import NoSandbox

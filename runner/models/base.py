@@ -3,12 +3,27 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, Protocol
 
-from runner.agents.log import Log, Usage
-
 Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Usage:
+    """As in a record: input includes the cache, output includes reasoning, and unknown is None."""
+
+    input_tokens: int | None = None
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    output_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cost_usd: float | None = None
+    """Only where the provider reported it."""
+
+    def __add__(self, other: "Usage") -> "Usage":
+        pairs = ((getattr(self, part.name), getattr(other, part.name)) for part in fields(self))
+        return Usage(*(b if a is None else a + (b or 0) for a, b in pairs))
 
 
 @dataclass(frozen=True)
@@ -50,17 +65,6 @@ class Reply:
     def cut_short(self) -> bool:
         limits = ("length", "max_tokens", "max_output_tokens", "model_context_window_exceeded")
         return self.stop_reason in limits
-
-    def record(self, log: Log) -> Json:
-        return log.step(
-            "agent",
-            self.text,
-            self.usage,
-            model_name=self.model,
-            reasoning_content=self.reasoning,
-            tool_calls=atif_calls(self.calls),
-            extra=self.stop_reason and {"stop_reason": self.stop_reason},
-        )
 
 
 class Api(Protocol):

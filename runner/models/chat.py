@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from runner.agents.log import Usage
 from runner.models.base import (
     UNFINISHED,
     Call,
     Json,
     Reply,
     Turn,
+    Usage,
     arguments_of,
     openai_usage,
     source_of,

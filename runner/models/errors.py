@@ -6,8 +6,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-from runner.agents.log import Usage
 from runner.failures import EpisodeEnded, Misconfigured
+from runner.models.base import Usage
 
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low|billing_error", re.I)
 _NO_MODEL = re.compile(

@@ -6,12 +6,12 @@ import threading
 from dataclasses import dataclass
 
 from runner.agents.base import Assignment
+from runner.agents.client import Client
 from runner.agents.relay.rules import objection
 from runner.agents.relay.transcript import Transcript
 from runner.failures import EpisodeEnded, Misconfigured
 from runner.models import chat, options
 from runner.models.base import WRONG_SHAPE, Api, Json, is_stream, loads
-from runner.models.client import Client
 from runner.models.providers import provider_named
 
 _RECOVERABLE = ("ContextOverflow", "ContentFilter", "BadRequest")

@@ -28,7 +28,7 @@ class Transcript:
         self._seen |= held
 
     def reply(self, reply: Reply) -> None:
-        step = reply.record(self._log)
+        step = self._log.add_reply(reply)
         self._said.add(reply.text.strip())
         self._callers |= {call.id: step for call in reply.calls}
 

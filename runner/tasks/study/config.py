@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, 
 
 from runner.base.model import Model, OneOrMore, plain_key
 from runner.base.problems import some
+from runner.plan import Plan
 from runner.records.answers import Expectation
 from runner.records.schema import Name, WebLink
 from runner.records.study import Markers
@@ -129,8 +130,6 @@ def is_study(data: Any) -> bool:
 
 def split(data: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The keys of the study, and those of a plan, which may stand in the same file."""
-    from runner.jobs.plans import Plan  # Which needs the kinds of task.
-
     of_plan = {
         key: value for key, value in data.items() if plain_key(key) in {*Plan.model_fields} - {"tasks"}
     }

@@ -5,11 +5,10 @@ import pytest
 
 from runner.agents import shell, terminal
 from runner.agents.base import Connection
-from runner.agents.log import Usage
+from runner.agents.client import Client
 from runner.failures import EpisodeEnded, Misconfigured
 from runner.models import chat, errors
-from runner.models.base import Reply
-from runner.models.client import Client
+from runner.models.base import Reply, Usage
 from runner.sandboxes.base import Result
 from tests.model_server import DROP, HANG, TRICKLE, Raw, Say, error
 from tests.runner.agents.conftest import KEY

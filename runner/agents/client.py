@@ -9,7 +9,7 @@ from itertools import count
 from urllib.parse import urlsplit
 
 from runner.agents.base import Assignment
-from runner.failures import EpisodeEnded, Misconfigured
+from runner.failures import EpisodeEnded, Misconfigured, out_of_time
 from runner.models.base import WRONG_SHAPE, Api, Json, Reply, events, is_stream, loads
 from runner.models.errors import ProviderFailed, failure
 from runner.models.providers import provider_named
@@ -17,10 +17,6 @@ from runner.privacy.redaction import REDACTED, SHORTEST_SECRET
 from runner.records.schema import Retry
 
 MAX_ERROR_CHARACTERS = 2_000
-
-
-def out_of_time() -> EpisodeEnded:
-    return EpisodeEnded("timeout", "AgentTimeout", "The agent ran out of time.")
 
 
 class Client:
