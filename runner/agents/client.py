@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from runner.agents.base import Assignment
 from runner.failures import EpisodeEnded, Misconfigured, out_of_time
+from runner.models import transport
 from runner.models.base import WRONG_SHAPE, Api, Json, Reply, events, is_stream, loads
 from runner.models.errors import ProviderFailed, failure
 from runner.models.providers import provider_named
@@ -75,25 +76,22 @@ class Client:
             self._assignment.excuse(time.monotonic() - started - seconds)
 
     def _try(self, api: Api, body: Json) -> tuple[Reply, bytes]:
-        assignment, loading = self._assignment, time.monotonic()
-        from runner.models.transport import Transport
-
-        transport = Transport(api, self._url, self._key, bearer=self._provider != "anthropic")
+        assignment = self._assignment
+        request = transport.build_request(api, self._url, self._key, self._provider != "anthropic", body)
         started, patience = time.monotonic(), float(assignment.settings["request_timeout"])
-        assignment.excuse(started - loading)  # Importing an SDK is not the agent's time.
 
         def over() -> bool:
             return assignment.time_left() <= 0 or self.cancelled.is_set()
 
-        response = transport.post(body, lambda: over() or time.monotonic() - started > patience)
+        response = transport.post(request, lambda: over() or time.monotonic() - started > patience)
         if response is None and over():
             raise out_of_time()
         if response is None:
             raise ProviderFailed("RequestTimeout", f"No whole reply came in {patience:g} seconds.")
-        if response.status != 200:
-            text = self._tidy(response.data.decode(errors="replace"))
-            raise failure(response.status, text, response.headers)
-        return self._read(api, response.data), response.data
+        if response.status_code != 200:
+            text = self._tidy(response.content.decode(errors="replace"))
+            raise failure(response.status_code, text, response.headers)
+        return self._read(api, response.content), response.content
 
     def _read(self, api: Api, data: bytes) -> Reply:
         usage = None

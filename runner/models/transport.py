@@ -1,11 +1,9 @@
-"""One request through its maker's SDK. Importing this is slow, so it is imported when first needed."""
+"""Sends one request to a model. No header or proxy is taken from the environment."""
 
 import asyncio
 import ssl
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import cache
-from typing import Any
 
 import httpx2
 
@@ -14,69 +12,46 @@ from runner.models.base import Api, Json
 from runner.models.errors import ProviderFailed
 
 ANTHROPIC_VERSION = "2023-06-01"
-CONNECT_SECONDS = 20
+TIMEOUT = httpx2.Timeout(None, connect=20)
 
 
-@dataclass(frozen=True)
-class Response:
-    status: int
-    headers: Mapping[str, str]
-    data: bytes
+def build_request(api: Api, url: str, key: str | None, bearer: bool, body: Json) -> httpx2.Request:
+    """The key goes into an Authorization header if `bearer` is true, and otherwise into x-api-key."""
+    headers = {"user-agent": "proofboard"}
+    if key:
+        headers |= {"authorization": f"Bearer {key}"} if bearer else {"x-api-key": key}
+    base, mark, query = url.partition("#")[0].partition("?")
+    base = base.rstrip("/")
+    if api.PATH == messages.PATH:
+        base = base.removesuffix("/v1") + "/v1"
+        headers["anthropic-version"] = ANTHROPIC_VERSION
+    return httpx2.Request("POST", base + api.PATH + mark + query, headers=headers, json=body)
 
 
-class Transport:
-    def __init__(self, api: Api, url: str, key: str | None, bearer: bool) -> None:
-        self._sdk: Any
-        self._headers = {"content-type": "application/json", "user-agent": "proofboard"}
-        if key:
-            self._headers |= {"authorization": f"Bearer {key}"} if bearer else {"x-api-key": key}
-        if api.PATH == messages.PATH:
-            import anthropic
+def post(request: httpx2.Request, give_up: Callable[[], bool]) -> httpx2.Response | None:
+    """Returns None if `give_up` comes true first. A read timeout would never end a reply that trickles."""
 
-            self._sdk, self._own_options = anthropic, {"open_telemetry": False}
-            self._make: Any = anthropic.AsyncAnthropic
-            self._url, self._path = url.rstrip("/").removesuffix("/v1"), f"/v1{api.PATH}"
-            self._headers["anthropic-version"] = ANTHROPIC_VERSION
-        else:
-            import openai
-
-            self._sdk, self._own_options, self._make = openai, {}, openai.AsyncOpenAI
-            self._url, self._path = url, api.PATH
-
-    def post(self, body: Json, give_up: Callable[[], bool]) -> Response | None:
-        """None if `give_up` came true first. A read timeout would never end a reply that trickles."""
-        return asyncio.run(self._watch(body, give_up))
-
-    async def _watch(self, body: Json, give_up: Callable[[], bool]) -> Response | None:
-        sending = asyncio.create_task(self._send(body))
+    async def watch() -> httpx2.Response | None:
+        sending = asyncio.create_task(_send(request))
         while not sending.done():
             if give_up():
                 return None  # asyncio.run cancels the request, which closes its connection.
             await asyncio.wait([sending], timeout=0.05)
         return sending.result()
 
-    async def _send(self, body: Json) -> Response:
-        http = httpx2.AsyncClient(
-            verify=_trust(), trust_env=False, follow_redirects=False, event_hooks={"request": [self._sign]}
-        )
-        timeout = httpx2.Timeout(None, connect=CONNECT_SECONDS)
-        options = {"api_key": "unused", "base_url": self._url, "max_retries": 0, "timeout": timeout}
-        async with self._make(http_client=http, **options, **self._own_options) as client:
-            try:
-                response = await client.post(self._path, body=body, cast_to=httpx2.Response)
-            except self._sdk.APIStatusError as error:
-                response = error.response
-            except (self._sdk.APIConnectionError, httpx2.HTTPError) as error:
-                cause = error.__cause__ or error
-                raise ProviderFailed("ConnectionError", f"{type(cause).__name__}: {cause}") from None
-            return Response(response.status_code, response.headers, response.content)
+    return asyncio.run(watch())
 
-    async def _sign(self, request: httpx2.Request) -> None:
-        """Both SDKs add headers from the environment whatever they are told, so all are replaced."""
-        own = {"host": request.url.netloc.decode(), "content-length": str(len(request.content))}
-        request.headers = httpx2.Headers(own | self._headers)
+
+async def _send(request: httpx2.Request) -> httpx2.Response:
+    async with httpx2.AsyncClient(verify=_certificates(), timeout=TIMEOUT, trust_env=False) as client:
+        try:
+            # The empty Auth keeps a password in the address from replacing the key.
+            return await client.send(request, auth=httpx2.Auth())
+        except (httpx2.HTTPError, OSError) as error:
+            raise ProviderFailed("ConnectionError", f"{type(error).__name__}: {error}") from None
 
 
 @cache
-def _trust() -> ssl.SSLContext:
+def _certificates() -> ssl.SSLContext:
+    """Loading them takes 30 ms of CPU, which every request would otherwise add to the agent's time."""
     return httpx2.create_ssl_context(trust_env=False)

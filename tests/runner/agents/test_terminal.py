@@ -7,7 +7,7 @@ from runner.agents import shell, terminal
 from runner.agents.base import Connection
 from runner.agents.client import Client
 from runner.failures import EpisodeEnded, Misconfigured
-from runner.models import chat, errors
+from runner.models import chat, errors, messages, transport
 from runner.models.base import Reply, Usage
 from runner.sandboxes.base import Result
 from tests.model_server import DROP, HANG, TRICKLE, Raw, Say, error
@@ -156,7 +156,7 @@ def test_retry_after_is_honoured_and_excused(assign):
 
 @both_apis
 @pytest.mark.parametrize("key", [KEY, None])
-def test_the_sdks_take_nothing_from_the_environment(assign, model, monkeypatch, provider, key):
+def test_a_request_takes_nothing_from_the_environment(assign, model, monkeypatch, provider, key):
     for name in ("API_KEY", "AUTH_TOKEN", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
         monkeypatch.setenv(f"OPENAI_{name}", "ambient")
         monkeypatch.setenv(f"ANTHROPIC_{name}", "ambient")
@@ -173,6 +173,26 @@ def test_the_sdks_take_nothing_from_the_environment(assign, model, monkeypatch, 
     expected = {"x-api-key": KEY} if provider == "anthropic" else {"authorization": f"Bearer {KEY}"}
     sent = {name: value for name, value in request.headers.items() if name in ("x-api-key", "authorization")}
     assert sent == (expected if key else {})
+
+
+@pytest.mark.parametrize(
+    ("api", "tail", "path"),
+    [
+        (chat, "/v1/", "/v1/chat/completions"),
+        (chat, "/v1?api-version=2", "/v1/chat/completions?api-version=2"),
+        (messages, "", "/v1/messages"),
+        (messages, "/v1/?a=b", "/v1/messages?a=b"),
+    ],
+)
+def test_the_apis_path_follows_the_endpoints(model, api, tail, path):
+    model.script = [Raw()]
+    url = model.url.removesuffix("/v1").replace("//", "//user:password@") + tail
+    transport.post(transport.build_request(api, url, KEY, True, {"text": "é"}), lambda: False)
+    [request] = model.requests
+    assert (request.path, request.body) == (path, {"text": "é"})
+    assert request.headers["authorization"] == f"Bearer {KEY}"
+    usual = {"host", "content-length", "content-type", "user-agent", "authorization"}
+    assert request.headers.keys() - usual == ({"anthropic-version"} if api is messages else set())
 
 
 def test_reasoning_that_a_server_counts_apart_joins_the_output():
