@@ -1,4 +1,4 @@
-"""The ways in which an episode ends early."""
+"""These are the ways in which an episode ends early."""
 
 from runner.records.schema import OutcomeName
 

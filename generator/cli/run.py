@@ -110,7 +110,7 @@ def _rates(site: Path, file: Path, plan: "Plan", entries: list["Entry"]) -> dict
 
 def _work(job: "Job", entries: list["Entry"], site: Path, address: str | None, study: "Study | None") -> None:
     secrets = {} if address else read_secrets(entries, job.file, site)
-    kinds = {entry.limits.sandbox for entry in entries if AGENTS[entry.agent].NEEDS.sandbox}
+    kinds = {entry.limits.sandbox for entry in entries if AGENTS[entry.agent].needs_sandbox}
     wanted = None if (job.plan.hardware or ANY).lower() == ANY else job.plan.hardware
     if wanted and wanted.lower() == IDENTICAL:
         wanted = job.ledger.hardware() or IDENTICAL

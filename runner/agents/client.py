@@ -1,11 +1,10 @@
-"""Asks the plan's model, within the episode's caps, and tries again when the provider fails."""
+"""The client asks the plan's model within the episode's caps, and tries again when the provider fails."""
 
 import json
 import threading
 import time
 from dataclasses import asdict
 from datetime import UTC, datetime
-from itertools import count
 from urllib.parse import urlsplit
 
 from runner.agents.base import Assignment
@@ -33,63 +32,63 @@ class Client:
         self._url = url
         self._steps = 0
         self.cancelled = threading.Event()
-        """Set from another thread to drop the request or the wait that is under way."""
+        """Another thread sets this to drop the request or the wait that is under way."""
 
     def has_steps_left(self) -> bool:
         return self._steps < int(self._assignment.settings["max_steps"])
 
     def ask(self, api: Api, body: Json) -> tuple[Reply, bytes]:
-        """The reply, and the bytes that it came as. Raises EpisodeEnded or Misconfigured."""
+        """Returns the reply and the bytes that it came as, or raises EpisodeEnded or Misconfigured."""
         assignment = self._assignment
         if not self.has_steps_left():
             raise EpisodeEnded("limit", "StepLimit", f"It used its {self._steps} steps.")
         self._steps += 1
-        for tries in count(1):
+        tries = 0
+        while True:
+            tries += 1
             assignment.log.check_spend()
             started_at, started = datetime.now(UTC), time.monotonic()
             try:
                 return self._try(api, body)
             except ProviderFailed as error:
-                seconds, message = time.monotonic() - started, self._tidy(error.message)
-                assignment.excuse(seconds)
+                seconds, message = time.monotonic() - started, self._redact(error.message)
+                assignment.extend_deadline(seconds)
                 if tries > assignment.retry.attempts:
                     assignment.log.usage += error.usage
                     raise EpisodeEnded("infrastructure_error", error.kind, message) from None
-                assignment.log.retries.append(
-                    Retry(
-                        outcome="infrastructure_error",
-                        error=error.kind,
-                        error_message=message,
-                        seconds=round(seconds, 3),
-                        started_at=started_at,
-                        **asdict(error.usage),
-                    )
+                retry = Retry(
+                    outcome="infrastructure_error",
+                    error=error.kind,
+                    error_message=message,
+                    seconds=round(seconds, 3),
+                    started_at=started_at,
+                    **asdict(error.usage),
                 )
+                assignment.log.retries.append(retry)
                 self._wait(assignment.retry.delay(tries, error.retry_after))
-        raise AssertionError("count() has no end")
 
     def _wait(self, seconds: float) -> None:
-        """Excused beforehand, so that whoever watches the deadline never sees it pass meanwhile."""
+        """The deadline moves first, so that whoever watches it never sees it pass during the wait."""
         started = time.monotonic()
-        self._assignment.excuse(seconds)
+        self._assignment.extend_deadline(seconds)
         if self.cancelled.wait(seconds):
-            self._assignment.excuse(time.monotonic() - started - seconds)
+            self._assignment.extend_deadline(time.monotonic() - started - seconds)
 
     def _try(self, api: Api, body: Json) -> tuple[Reply, bytes]:
         assignment = self._assignment
         request = transport.build_request(api, self._url, self._key, self._provider != "anthropic", body)
-        started, patience = time.monotonic(), float(assignment.settings["request_timeout"])
+        started, timeout = time.monotonic(), float(assignment.settings["request_timeout"])
 
         def over() -> bool:
             return assignment.time_left() <= 0 or self.cancelled.is_set()
 
-        response = transport.post(request, lambda: over() or time.monotonic() - started > patience)
+        response = transport.post(request, lambda: over() or time.monotonic() - started > timeout)
         if response is None and over():
             raise out_of_time()
         if response is None:
-            raise ProviderFailed("RequestTimeout", f"No whole reply came in {patience:g} seconds.")
+            raise ProviderFailed("RequestTimeout", f"No whole reply came in {timeout:g} seconds.")
         if response.status_code != 200:
-            text = self._tidy(response.content.decode(errors="replace"))
+            text = self._redact(response.content.decode(errors="replace"))
             raise failure(response.status_code, text, response.headers)
         return self._read(api, response.content), response.content
 
@@ -101,17 +100,17 @@ class Client:
             if not (error := whole.get("error")):
                 return api.read(whole)
         except WRONG_SHAPE:
-            text = self._tidy(data.decode(errors="replace"))
+            text = self._redact(data.decode(errors="replace"))
             raise ProviderFailed("MalformedReply", f"The reply was: {text}", usage=usage) from None
         code = error.get("code") if isinstance(error, dict) else None
         status = code if isinstance(code, int) and 400 <= code < 600 else 200
-        meaning = failure(status, self._tidy(json.dumps(error)), {}, usage)
+        meaning = failure(status, self._redact(json.dumps(error)), {}, usage)
         if isinstance(meaning, EpisodeEnded):
             self._assignment.log.usage += usage
         raise meaning
 
-    def _tidy(self, text: str) -> str:
-        """An error without the key or the endpoint, since an outside agent may get to read it."""
+    def _redact(self, text: str) -> str:
+        """Removes the key and the endpoint from an error, since an outside agent may get to read it."""
         parts = urlsplit(self._url)
         key = self._key if len(self._key or "") >= SHORTEST_SECRET else None
         for private in filter(None, (key, parts.netloc, parts.hostname)):

@@ -1,12 +1,12 @@
-"""The loop of the built-in agents: ask the model, carry out its calls, and show it what came of them."""
+"""The built-in agents share one loop: ask the model, carry out its calls, and show it the results."""
 
 import re
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from runner.agents.base import Assignment
 from runner.agents.client import Client
+from runner.agents.log import add_result
 from runner.failures import EpisodeEnded
 from runner.models import options
 from runner.models.base import Call, Json, Reply
@@ -18,18 +18,18 @@ _BLOCK = re.compile(r"^( *)(`{3,})([^`\n]*)\n(.*?)(^\1\2`*[ \t\r]*$|\Z)", re.M |
 
 
 @dataclass(frozen=True)
-class Role:
-    """What sets one agent's conversation apart."""
+class Behaviour:
+    """This is what sets one built-in agent's conversation apart from another's."""
 
     system: str
-    """Unless the plan has its own."""
+    """The plan's own system prompt replaces this one."""
     tools: list[Json]
     written_call: Callable[[Reply], tuple[str, Json] | None]
-    """Finds a tool's name and arguments in the text of a model that makes no tool calls."""
+    """This finds a tool's name and arguments in the text of a model that makes no tool calls."""
     execute: Callable[[Call], str]
     is_done: Callable[[], bool] = lambda: False
     reminder: str | None = None
-    """For a model that stops. If it makes no call after that either, it has finished."""
+    """A model that stops is told this once. If it makes no call after that either, it has finished."""
 
 
 def complete(settings: Settings, defaults: Settings, rules: Rules, agent: str) -> Settings:
@@ -41,41 +41,48 @@ def complete(settings: Settings, defaults: Settings, rules: Rules, agent: str) -
     return settings
 
 
-def converse(assignment: Assignment, role: Role) -> None:
+def converse(assignment: Assignment, behaviour: Behaviour) -> None:
     settings, log = assignment.settings, assignment.log
     api, client = provider_named(settings["provider"]).own_api, Client(assignment)
-    with_calls, reminder = settings["tools"] == "calls", role.reminder
-    log.tools = role.tools if with_calls else []
-    system, messages = _opening(assignment, role.system)
-    while not role.is_done():
+    with_calls, reminder = settings["tools"] == "calls", behaviour.reminder
+    log.tools = behaviour.tools if with_calls else []
+    system, messages = _opening(assignment, behaviour.system)
+    while not behaviour.is_done():
         reply, _ = client.ask(api, options.apply(settings, api, api.request(system, messages, log.tools)))
         if not with_calls:
-            written = role.written_call(reply)
+            written = behaviour.written_call(reply)
             reply = replace(reply, calls=[Call(f"block-{len(log.steps) + 1}", *written)] if written else [])
         step = log.add_reply(reply)
-        if reply.refused or not reply.calls:
-            if reply.refused or reply.cut_short or not reminder:
-                _finish(reply, assignment)
-                if not (told := _hint(assignment) if client.has_steps_left() else None):
-                    return
-                log.step("user", told, extra={"intervention": True})
-            else:
-                log.step("user", told := reminder, extra={"intervention": False})
-            messages += [reply.message] if reply.text.strip() else []  # An empty message is refused.
-            messages.append({"role": "user", "content": told})
-            reminder = None
+        if reply.refused:
+            raise EpisodeEnded("refusal", "Refusal", reply.text[:2_000])
+
+        if reply.calls:
+            outputs, reminder = [], behaviour.reminder
+            for call in reply.calls:
+                output = behaviour.execute(call)
+                add_result(step, call.id, output)
+                outputs.append((call, output))
+            messages.append(reply.message)
+            messages += api.results(outputs) if with_calls else [{"role": "user", "content": output}]
             continue
-        outputs, reminder = [], role.reminder
-        for call in reply.calls:
-            outputs.append((call, output := role.execute(call)))
-            results = step.setdefault("observation", {"results": []})["results"]
-            results.append({"source_call_id": call.id, "content": output})
-        messages.append(reply.message)
-        messages += api.results(outputs) if with_calls else [{"role": "user", "content": output}]
+
+        if reply.cut_short:
+            raise EpisodeEnded(
+                "limit", "OutputLimit", "The reply reached its token limit before any command."
+            )
+        if not reminder:
+            log.answer = reply.text[:100_000] or None
+        if not (told := reminder or (client.has_steps_left() and _hint(assignment))):
+            return
+        log.step("user", told, extra={"intervention": not reminder})
+        if reply.text.strip():  # An API would refuse an empty message.
+            messages.append(reply.message)
+        messages.append({"role": "user", "content": told})
+        reminder = None
 
 
 def blocks(reply: Reply) -> Iterator[tuple[str, str]]:
-    """The language and the text of each fenced block.
+    """Yields the language and the text of each fenced block.
 
     A block may lack its closing fence, which a stop sequence removes, unless the reply was cut short.
     """
@@ -86,7 +93,7 @@ def blocks(reply: Reply) -> Iterator[tuple[str, str]]:
 
 
 def _opening(assignment: Assignment, usual: str) -> tuple[str, list[Json]]:
-    """The system prompt, and the examples and the task as messages. All go into the trace."""
+    """Returns the system prompt and the first messages, and adds them to the trace."""
     prompt, log = assignment.prompt or Prompt(), assignment.log
     system = usual if prompt.system is None else prompt.system
     if system:
@@ -104,16 +111,5 @@ def _opening(assignment: Assignment, usual: str) -> tuple[str, list[Json]]:
 
 
 def _hint(assignment: Assignment) -> str | None:
-    """Checking the answer is not the agent's time."""
-    began = time.monotonic()
-    hint = assignment.hint(assignment.log.answer)
-    assignment.excuse(time.monotonic() - began)
-    return hint
-
-
-def _finish(reply: Reply, assignment: Assignment) -> None:
-    if reply.refused:
-        raise EpisodeEnded("refusal", "Refusal", reply.text[:2_000])
-    if reply.cut_short:
-        raise EpisodeEnded("limit", "OutputLimit", "The reply reached its token limit before any command.")
-    assignment.log.answer = reply.text[:100_000] or None
+    with assignment.clock_stopped():  # Checking the answer is not the agent's time.
+        return assignment.hint(assignment.log.answer)

@@ -1,17 +1,14 @@
-"""The built-in agent for experiments: a model measures, calculates and submits a table."""
+"""The experimenter is the built-in agent for experiments: a model measures, calculates and submits."""
 
 import json
 
 from runner.agents import conversation
-from runner.agents.base import Assignment, Needs
+from runner.agents.base import Assignment
 from runner.failures import out_of_time
 from runner.models.base import Call, Json, Reply, arguments_of
 from runner.models.options import Number, Rules, Settings
-from runner.models.providers import provider_named
 from runner.tools import experiment as tools
 from runner.tools.calculator import Calculator
-
-NEEDS = Needs(lab=True)
 
 _ROLE = "You run experiments on a workflow to learn what its options do, with nobody to ask. "
 _TEXT_FORM = (
@@ -40,15 +37,11 @@ def complete(settings: Settings) -> Settings:
     return conversation.complete(settings, _DEFAULTS, _RULES, "the experimenter")
 
 
-def key_variable(settings: Settings) -> str | None:
-    return provider_named(settings["provider"]).key_variable
-
-
 def run(assignment: Assignment) -> None:
-    lab, before = assignment.lab, assignment.time_left()
+    lab = assignment.lab
     assert lab and assignment.start_sandbox
-    calculator = Calculator(assignment.sandbox, assignment.start_sandbox)
-    assignment.excuse(before - assignment.time_left())
+    with assignment.clock_stopped():
+        calculator = Calculator(assignment.sandbox, assignment.start_sandbox)
     bench = tools.Bench(lab, calculator, assignment.settings, assignment.time_left)
 
     def execute(call: Call) -> str:
@@ -57,7 +50,7 @@ def run(assignment: Assignment) -> None:
         return bench.call(call.name, call.arguments).text
 
     assignment.instruction += f"\n\n{bench.status()}"
-    role = conversation.Role(
+    behaviour = conversation.Behaviour(
         system=SYSTEM[str(assignment.settings["tools"])],
         tools=[tool.definition for tool in tools.TOOLS],
         written_call=_written_call,
@@ -65,11 +58,11 @@ def run(assignment: Assignment) -> None:
         is_done=lambda: lab.submitted is not None,
         reminder=_REMINDER,
     )
-    conversation.converse(assignment, role)
+    conversation.converse(assignment, behaviour)
 
 
 def _written_call(reply: Reply) -> tuple[str, Json] | None:
-    """Also in the shapes that models know from elsewhere: with no fence, or with `name` and `arguments`."""
+    """Models also write a call with no fence, or with `name` and `arguments`, and those count too."""
     bare = [("json", reply.text)] if reply.text.lstrip().startswith("{") and not reply.cut_short else []
     for language, text in (*conversation.blocks(reply), *bare):
         if language in ("python", "py"):

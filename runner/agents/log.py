@@ -1,4 +1,4 @@
-"""What an agent did and used, kept as it goes so that nothing is lost when it ends early."""
+"""The log keeps what an agent does and uses as it goes, so that nothing is lost when it ends early."""
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -12,7 +12,7 @@ from runner.records.schema import Attempt, Retry
 
 
 def spend(usage: Usage | Attempt, rates: Rates | None) -> float:
-    """The reported cost, or else an estimate; 0 where neither is known."""
+    """Returns the reported cost, or else an estimate, or 0 where neither is known."""
     if usage.cost_usd is not None or rates is None:
         return usage.cost_usd or 0
     read, written = usage.cached_tokens or 0, usage.cache_write_tokens or 0
@@ -27,12 +27,12 @@ class Log:
     max_cost_usd: float | None = None
     steps: list[dict[str, Any]] = field(default_factory=list)
     tools: list[dict[str, Any]] = field(default_factory=list)
-    """The tool definitions that the model was offered."""
+    """These are the tool definitions that the model was offered."""
     usage: Usage = field(default_factory=Usage)
     retries: list[Retry] = field(default_factory=list)
-    """Requests that failed and were made again."""
+    """These requests failed and were made again."""
     answer: str | None = None
-    excused_seconds: float = 0
+    uncounted_seconds: float = 0
 
     def step(self, source: str, message: str, usage: Usage | None = None, **more: Any) -> dict[str, Any]:
         """Adds an ATIF step and returns it, so that its observation can be filled in later."""
@@ -56,7 +56,7 @@ class Log:
         )
 
     def check_spend(self) -> None:
-        """Call before each request to a model."""
+        """Ends the episode if it has reached its cap on cost."""
         spent = spend(self.usage, self.rates) + sum(spend(retry, self.rates) for retry in self.retries)
         if self.max_cost_usd is not None and spent >= self.max_cost_usd:
             raise EpisodeEnded("limit", "CostLimit", f"It spent its ${self.max_cost_usd:g}.")
@@ -71,6 +71,11 @@ class Log:
             "steps": self.steps,
             "final_metrics": totals | {"total_steps": len(self.steps)},
         }
+
+
+def add_result(step: dict[str, Any], call_id: str, content: str) -> None:
+    results = step.setdefault("observation", {"results": []})["results"]
+    results.append({"source_call_id": call_id, "content": content})
 
 
 def _metrics(usage: Usage) -> dict[str, Any]:

@@ -1,6 +1,6 @@
-"""The numerical agents: an estimator chooses each measurement and predicts the table. No model takes part."""
+"""In a numerical agent, an estimator chooses each measurement and predicts the table, with no model."""
 
-from runner.agents.base import Assignment, Needs
+from runner.agents.base import Assignment
 from runner.experiments.estimators import ESTIMATORS
 from runner.experiments.estimators.base import investigate
 from runner.experiments.grid import Grid
@@ -9,7 +9,6 @@ from runner.records.settings import TITLES, Value
 
 VERSION = "1"
 """Raise it with any change to what an estimator computes: that makes another entry."""
-NEEDS = Needs(sandbox=False, lab=True)
 
 _OWN = ("agent", "agent_version", "seed", "variant")
 
@@ -25,10 +24,6 @@ def complete(settings: dict[str, Value]) -> dict[str, Value]:
     if type(seed := settings.get("seed", 0)) is not int or seed < 0:
         raise ValueError(f"the seed is {seed!r}", "Use a whole number from 0.")
     return {name: settings[name] for name in _OWN if name in settings} | {"agent_version": VERSION}
-
-
-def key_variable(settings: dict[str, Value]) -> str | None:
-    return None
 
 
 def run(assignment: Assignment) -> None:

@@ -111,14 +111,14 @@ def _attempt(order: Order, connection: Connection, attempt: Try) -> None:
     task = order.task.begin(entry.settings)
     with ExitStack() as stack:
         sockets = None
-        if agent.NEEDS.sockets:
+        if agent.needs_sockets:
             # The sandbox's user may be anyone. On the host, the private folder above keeps others out.
             sockets = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pb-")), "s")
             sockets.mkdir()
             sockets.chmod(0o755)
         sandbox: Sandbox = NoSandbox()
         start = None
-        if agent.NEEDS.sandbox:
+        if agent.needs_sandbox:
             start = partial(sandboxes.kind(entry.limits.sandbox).start, spec_of(order, task.spec, sockets))
             sandbox = stack.enter_context(closing(start()))
             sandbox.run(_PREPARE, 60, user="0")
@@ -147,7 +147,7 @@ def _attempt(order: Order, connection: Connection, attempt: Try) -> None:
         except EpisodeEnded as ended:
             attempt.ended = ended
         finally:
-            attempt.seconds = round(max(0, time.monotonic() - began - attempt.log.excused_seconds), 3)
+            attempt.seconds = round(max(0, time.monotonic() - began - attempt.log.uncounted_seconds), 3)
         # An agent that ran out of time may still have passed. One that the provider failed gets no grade.
         if not attempt.ended or attempt.ended.outcome != "infrastructure_error":
             attempt.verdict = task.verify(sandbox, entry.limits.verifier_timeout, attempt.log.answer)

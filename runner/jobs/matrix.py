@@ -9,6 +9,7 @@ from typing import Any
 
 from runner.agents import AGENTS
 from runner.base.problems import InputError, Problem
+from runner.models.providers import provider_named
 from runner.plan import RUNNER_SETTINGS, Endpoint, Limits, Plan, Prompt
 from runner.privacy.redaction import endpoint_digest, hidden, why_private
 from runner.records.ids import entry_id
@@ -83,12 +84,12 @@ def _entry(plan: Plan, suite: Suite, given: dict[str, Value], file: Path) -> Ent
     own = canonical(AGENTS[name].complete(own))
 
     recorded: dict[str, Any] = own | of_tasks
-    if AGENTS[name].NEEDS.sandbox:
+    if AGENTS[name].needs_sandbox:
         recorded |= limits.model_dump() | {"mounts": ", ".join(sorted(plan.mounts))}
     for key, value in recorded.items():
         if isinstance(value, str) and value and (found := why_private(key, value)):
             raise ValueError(f"the setting {key} {found[0]}", found[1])
-    key_variable = AGENTS[name].key_variable(own)
+    key_variable = provider_named(own["provider"]).key_variable if "provider" in own else None
     if endpoint is None or "endpoint" not in own:
         return Entry(name, canonical(recorded), own, limits, prompt, None, key_variable)
     # A provider's usual key is never sent to another address unless the plan names it there.
@@ -96,7 +97,7 @@ def _entry(plan: Plan, suite: Suite, given: dict[str, Value], file: Path) -> Ent
 
 
 def _check_fit(name: str, suite: Suite) -> None:
-    fitting = [other for other, agent in AGENTS.items() if agent.NEEDS.lab == suite.has_lab]
+    fitting = [other for other, agent in AGENTS.items() if agent.needs_lab == suite.has_lab]
     if name not in fitting:
         cause = f"the agent {name} takes {'no' if suite.has_lab else 'only'} experiment tasks"
         remedy = f"For these tasks, use one of: {', '.join(fitting)}."

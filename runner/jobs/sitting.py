@@ -17,7 +17,7 @@ from typing import Any
 
 from runner import sandboxes
 from runner.agents.experimenter import TOOL_RULES
-from runner.agents.log import Log
+from runner.agents.log import Log, add_result
 from runner.failures import EpisodeEnded, SandboxFailed, out_of_time
 from runner.jobs.episode import DEFAULT_TIMEOUT, Order, Try, record, spec_of
 from runner.jobs.ledger import Ledger
@@ -121,7 +121,7 @@ class Sitting:
                 answer = tools.Answer("Error: The sandbox would not start. The call was not counted.", True)
         if self._lab.submitted is not None:
             attempt.ended = None
-        step["observation"] = {"results": [{"source_call_id": call.id, "content": answer.text}]}
+        add_result(step, call.id, answer.text)
         return answer
 
 

@@ -1,1 +1,1 @@
-"""Calling a model: one module for each API's shapes, and one client that retries for all of them."""
+"""This package knows the models' APIs: the shapes of each, who serves them, and what their errors mean."""

@@ -1,4 +1,4 @@
-"""A conversation in terms that every API shares, and what the module for an API offers."""
+"""This module describes a conversation in terms that every API shares."""
 
 import json
 import re
@@ -11,7 +11,7 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True)
 class Usage:
-    """As in a record: input includes the cache, output includes reasoning, and unknown is None."""
+    """As in a record, input includes the cache, output includes reasoning, and unknown is None."""
 
     input_tokens: int | None = None
     cached_tokens: int | None = None
@@ -19,7 +19,7 @@ class Usage:
     output_tokens: int | None = None
     reasoning_tokens: int | None = None
     cost_usd: float | None = None
-    """Only where the provider reported it."""
+    """A cost is kept only where the provider reported it."""
 
     def __add__(self, other: "Usage") -> "Usage":
         pairs = ((getattr(self, part.name), getattr(other, part.name)) for part in fields(self))
@@ -35,14 +35,14 @@ class Call:
 
 @dataclass(frozen=True)
 class Turn:
-    """One message of a request."""
+    """This is one message of a request."""
 
     source: str
-    """system, user, agent or tool."""
+    """This is "system", "user", "agent" or "tool"."""
     text: str
     calls: Sequence[Call] = ()
     answers: str | None = None
-    """The id of the call that a tool's turn answers."""
+    """This is the id of the call that a tool's turn answers."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Reply:
     usage: Usage
     stop_reason: str | None
     message: Json = field(default_factory=dict)
-    """What goes back into the conversation, with signed or encrypted reasoning untouched."""
+    """This goes back into the conversation, with signed or encrypted reasoning untouched."""
     model: str | None = None
     id: str | None = None
 
@@ -68,14 +68,14 @@ class Reply:
 
 
 class Api(Protocol):
-    """A module. Given the wrong shape, its functions raise one of `WRONG_SHAPE`."""
+    """Each API is a module. Given the wrong shape, its functions raise one of `WRONG_SHAPE`."""
 
     PATH: str
     FIELDS: Mapping[str, str]
-    """Where each sampling setting goes in a request, with dots for nesting."""
+    """This says where each sampling setting goes in a request, with dots for nesting."""
 
     def assemble(self, events: list[Json]) -> Json:
-        """The plain reply that a stream amounts to. It has an `error` if the stream is incomplete."""
+        """Returns the plain reply that a stream amounts to, with an `error` if the stream is incomplete."""
 
     def usage(self, reply: Json) -> Usage: ...
 
@@ -84,14 +84,14 @@ class Api(Protocol):
     def turns(self, request: Json) -> list[Turn]: ...
 
 
-class Conversing(Api, Protocol):
-    """An API in which the built-in agent can write requests."""
+class WritableApi(Api, Protocol):
+    """The built-in agents can write requests in such an API."""
 
     def request(self, system: str, messages: list[Json], tools: list[Json]) -> Json:
         """`tools` are in the Chat Completions shape, which is also ATIF's."""
 
     def results(self, outputs: list[tuple[Call, str]]) -> list[Json]:
-        """The messages that answer tool calls."""
+        """Returns the messages that answer tool calls."""
 
 
 WRONG_SHAPE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
@@ -99,7 +99,7 @@ UNFINISHED = {"message": "The stream ended early."}
 
 
 def loads(text: str | bytes) -> Any:
-    """JSON that can be written again: no NaN, and no half of a surrogate pair."""
+    """Returns JSON that can be written again, with no NaN and no half of a surrogate pair."""
     value = json.loads(text, parse_constant=str)
     return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"), parse_constant=str)
 
@@ -109,7 +109,7 @@ def is_stream(data: bytes) -> bool:
 
 
 def events(data: bytes) -> list[Json]:
-    """The JSON in server-sent events."""
+    """Returns the JSON in server-sent events."""
     found = []
     for block in re.split(rb"\r?\n\r?\n", data):
         text = b"\n".join(line[5:] for line in block.splitlines() if line.startswith(b"data:")).strip()
@@ -119,7 +119,7 @@ def events(data: bytes) -> list[Json]:
 
 
 def text_of(content: Any) -> str:
-    """Text, or the text in a list of parts. Other parts, such as images, leave only their type."""
+    """Returns the text in a list of parts. Other parts, such as images, leave only their type."""
     if content is None or isinstance(content, str):
         return content or ""
     texts = (part.get("text", part.get("refusal", f"[{part.get('type')}]")) for part in content)
@@ -143,7 +143,7 @@ def source_of(role: str) -> str:
     return {"system": "system", "developer": "system", "assistant": "agent"}.get(role, "user")
 
 
-def count(value: Any) -> int | None:
+def token_count(value: Any) -> int | None:
     return value if type(value) is int and 0 <= value < 10**12 else None
 
 
@@ -151,9 +151,12 @@ def openai_usage(reply: Json, inputs: str, outputs: str) -> Usage:
     """OpenAI's two APIs count alike, under other names."""
     used = reply.get("usage") or {}
     input_parts, output_parts = used.get(f"{inputs}_details") or {}, used.get(f"{outputs}_details") or {}
-    read, written = count(input_parts.get("cached_tokens")), count(input_parts.get("cache_write_tokens"))
-    given, made = count(used.get(inputs)), count(used.get(outputs))
-    reasoning = count(output_parts.get("reasoning_tokens"))
+    read, written = (
+        token_count(input_parts.get("cached_tokens")),
+        token_count(input_parts.get("cache_write_tokens")),
+    )
+    given, made = token_count(used.get(inputs)), token_count(used.get(outputs))
+    reasoning = token_count(output_parts.get("reasoning_tokens"))
     # Some compatible servers leave the cache or the reasoning out of the count that should hold it.
     if given is not None and (cache := (read or 0) + (written or 0)) > given:
         given += cache
@@ -164,7 +167,7 @@ def openai_usage(reply: Json, inputs: str, outputs: str) -> Usage:
 
 
 def cost_of(used: Json) -> float | None:
-    """OpenRouter's figure. With the user's own upstream key, `cost` is only OpenRouter's fee."""
+    """Returns OpenRouter's figure. With the user's own upstream key, `cost` is only OpenRouter's fee."""
     parts = [used.get("cost")]
     if used.get("is_byok"):
         parts.append((used.get("cost_details") or {}).get("upstream_inference_cost"))

@@ -1,28 +1,16 @@
-"""OpenAI's Chat Completions API, which most other servers also speak."""
+"""This is OpenAI's Chat Completions API, which most other servers also speak."""
 
 from collections.abc import Mapping
 
-from runner.models.base import (
-    UNFINISHED,
-    Call,
-    Json,
-    Reply,
-    Turn,
-    Usage,
-    arguments_of,
-    openai_usage,
-    source_of,
-    text_of,
-)
+from runner.models import base
+from runner.models.base import Call, Json, Reply, Turn, Usage, arguments_of, text_of
 
 PATH = "/chat/completions"
-FIELDS: Mapping[str, str] = {
-    name: name
-    for name in (
-        *("temperature", "top_p", "top_k", "min_p", "seed", "max_tokens", "reasoning_effort", "stop"),
-        *("frequency_penalty", "presence_penalty"),
-    )
-}
+_SETTINGS = (
+    *("temperature", "top_p", "top_k", "min_p", "seed", "max_tokens", "reasoning_effort", "stop"),
+    *("frequency_penalty", "presence_penalty"),
+)
+FIELDS: Mapping[str, str] = {name: name for name in _SETTINGS}
 _REASONING = ("reasoning_content", "reasoning")
 
 
@@ -36,7 +24,7 @@ def results(outputs: list[tuple[Call, str]]) -> list[Json]:
 
 
 def usage(reply: Json) -> Usage:
-    return openai_usage(reply, "prompt_tokens", "completion_tokens")
+    return base.openai_usage(reply, "prompt_tokens", "completion_tokens")
 
 
 def read(reply: Json) -> Reply:
@@ -77,14 +65,14 @@ def assemble(events: list[Json]) -> Json:
                 for key in ("name", "arguments"):
                     call["function"][key] += (part.get("function") or {}).get(key) or ""
     choice = {"message": message | {"tool_calls": list(calls.values())}, "finish_reason": finish}
-    return {"error": None if finish else UNFINISHED, "choices": [choice]} | reply
+    return {"error": None if finish else base.UNFINISHED, "choices": [choice]} | reply
 
 
 def turns(request: Json) -> list[Turn]:
     return [
         Turn("tool", text_of(message.get("content")), answers=str(message["tool_call_id"]))
         if message["role"] == "tool"
-        else Turn(source_of(message["role"]), text_of(message.get("content")), _calls(message))
+        else Turn(base.source_of(message["role"]), text_of(message.get("content")), _calls(message))
         for message in request["messages"]
     ]
 

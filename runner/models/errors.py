@@ -1,4 +1,4 @@
-"""Whose fault a failed request is, and so whether it is made again."""
+"""This module decides whose fault a failed request is, and so whether it is made again."""
 
 import re
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ _BAD_CALL = re.compile(r"failed to parse (tool call|input at pos)|tool_use_faile
 
 
 class ProviderFailed(Exception):
-    """No fault of the agent or the plan: another try may work."""
+    """Neither the agent nor the plan is at fault, so another try may work."""
 
     def __init__(
         self, kind: str, message: str, retry_after: float | None = None, usage: Usage | None = None
@@ -36,7 +36,7 @@ class ProviderFailed(Exception):
 
 
 def failure(status: int, text: str, headers: Mapping[str, str], usage: Usage | None = None) -> Exception:
-    """What an error means. Its status is 200 where it came inside a reply or a stream."""
+    """Returns the exception that an error means. One inside a reply or a stream has the status 200."""
     message = f"HTTP {status}: {text}"
     if status == 402 or _NO_CREDIT.search(text):
         return Misconfigured(f"The provider's account has no credit left. {message}")
@@ -61,7 +61,7 @@ def failure(status: int, text: str, headers: Mapping[str, str], usage: Usage | N
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
-    """Seconds to wait, from a number or a date."""
+    """Returns the seconds to wait, from a number or a date."""
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         if re.fullmatch(r"\d+(\.\d+)?", headers.get(name, "")):
             return float(headers[name]) * unit

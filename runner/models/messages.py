@@ -1,20 +1,9 @@
-"""Anthropic's Messages API."""
+"""This is Anthropic's Messages API."""
 
 from collections.abc import Mapping
 
-from runner.models.base import (
-    UNFINISHED,
-    Call,
-    Json,
-    Reply,
-    Turn,
-    Usage,
-    arguments_of,
-    cost_of,
-    count,
-    source_of,
-    text_of,
-)
+from runner.models import base
+from runner.models.base import Call, Json, Reply, Turn, Usage, arguments_of, text_of, token_count
 
 PATH = "/messages"
 FIELDS: Mapping[str, str] = {
@@ -30,7 +19,7 @@ _NOT_TEXT = ("tool_use", "tool_result", "thinking", "redacted_thinking")
 
 
 def request(system: str, messages: list[Json], tools: list[Json]) -> Json:
-    """Streamed, because a connection that is silent through a long reply may be dropped."""
+    """The reply is streamed, because a connection that is silent through a long reply may be dropped."""
     offered = [
         {"name": tool["name"], "description": tool["description"], "input_schema": tool["parameters"]}
         for tool in (tool["function"] for tool in tools)
@@ -47,11 +36,11 @@ def results(outputs: list[tuple[Call, str]]) -> list[Json]:
 def usage(reply: Json) -> Usage:
     """Anthropic's input leaves out the cache, and a record's includes it."""
     used = reply.get("usage") or {}
-    plain, made = count(used.get("input_tokens")), count(used.get("output_tokens"))
-    cached, written = (count(used.get(f"cache_{kind}_input_tokens")) for kind in ("read", "creation"))
-    thinking = count((used.get("output_tokens_details") or {}).get("thinking_tokens"))
+    plain, made = token_count(used.get("input_tokens")), token_count(used.get("output_tokens"))
+    cached, written = (token_count(used.get(f"cache_{kind}_input_tokens")) for kind in ("read", "creation"))
+    thinking = token_count((used.get("output_tokens_details") or {}).get("thinking_tokens"))
     given = None if plain is None else plain + (cached or 0) + (written or 0)
-    return Usage(given, cached, written, made, thinking and min(thinking, made or 0), cost_of(used))
+    return Usage(given, cached, written, made, thinking and min(thinking, made or 0), base.cost_of(used))
 
 
 def read(reply: Json) -> Reply:
@@ -69,7 +58,7 @@ def read(reply: Json) -> Reply:
 
 
 def assemble(events: list[Json]) -> Json:
-    reply: Json = {"error": UNFINISHED}
+    reply: Json = {"error": base.UNFINISHED}
     blocks: dict[int, Json] = {}
     for event in events:
         match event.get("type"):
@@ -105,7 +94,7 @@ def turns(request: Json) -> list[Turn]:
             if block["type"] == "tool_result"
         )
         if _text(blocks) or _calls(blocks):
-            found.append(Turn(source_of(message["role"]), _text(blocks), _calls(blocks)))
+            found.append(Turn(base.source_of(message["role"]), _text(blocks), _calls(blocks)))
     return found
 
 

@@ -1,4 +1,4 @@
-"""The settings of an agent that calls a model: checking them, and putting them into a request."""
+"""This module checks the settings of an agent that calls a model, and puts them into a request."""
 
 import difflib
 import json
@@ -29,7 +29,7 @@ class Number:
 
 
 Rules = Mapping[str, Number | tuple[str, ...] | None]
-"""For each setting a range, a list of choices, or None for any value."""
+"""Each setting has a range, a list of choices, or None for any value."""
 
 SAMPLING: Rules = {
     "temperature": Number(0),

@@ -1,23 +1,23 @@
-"""Who serves a model: where, with which key, and what they do with each setting."""
+"""A provider serves models at some address, with some key, and has its own use for each setting."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from runner.models import chat, messages, responses
-from runner.models.base import Api, Conversing
+from runner.models.base import Api, WritableApi
 
 
 @dataclass(frozen=True)
 class Provider:
     key_variable: str
     url: str | None = None
-    own_api: Conversing = chat
-    """The one that the built-in agent speaks."""
+    own_api: WritableApi = chat
+    """The built-in agents speak this one."""
     other_apis: tuple[Api, ...] = (responses, messages)
     ignores: tuple[str, ...] = ()
     chat_fields: Mapping[str, str] = field(default_factory=dict)
-    """Where it departs from `chat.FIELDS`."""
+    """These replace entries of `chat.FIELDS`."""
 
     def fields(self, api: Api) -> dict[str, str]:
         fields = {**api.FIELDS, **(self.chat_fields if api.PATH == chat.PATH else {})}

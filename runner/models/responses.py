@@ -1,20 +1,10 @@
-"""OpenAI's Responses API. Only outside agents speak it, through the relay."""
+"""This is OpenAI's Responses API. Only outside agents speak it, through the relay."""
 
 import json
 from collections.abc import Mapping
 
-from runner.models.base import (
-    UNFINISHED,
-    Call,
-    Json,
-    Reply,
-    Turn,
-    Usage,
-    arguments_of,
-    openai_usage,
-    source_of,
-    text_of,
-)
+from runner.models import base
+from runner.models.base import Call, Json, Reply, Turn, Usage, arguments_of, text_of
 
 PATH = "/responses"
 FIELDS: Mapping[str, str] = {
@@ -27,7 +17,7 @@ FIELDS: Mapping[str, str] = {
 
 
 def usage(reply: Json) -> Usage:
-    return openai_usage(reply, "input_tokens", "output_tokens")
+    return base.openai_usage(reply, "input_tokens", "output_tokens")
 
 
 def read(reply: Json) -> Reply:
@@ -53,7 +43,7 @@ def assemble(events: list[Json]) -> Json:
             return {**event["response"], "output": event["response"].get("output") or items}
         if event.get("type") == "error":
             return {"error": event.get("error") or event}
-    return {"error": UNFINISHED}
+    return {"error": base.UNFINISHED}
 
 
 def turns(request: Json) -> list[Turn]:
@@ -62,7 +52,7 @@ def turns(request: Json) -> list[Turn]:
     for item in [{"role": "user", "content": items}] if isinstance(items, str) else items:
         kind = item.get("type") or "message"
         if kind == "message":
-            found.append(Turn(source_of(item["role"]), text_of(item["content"])))
+            found.append(Turn(base.source_of(item["role"]), text_of(item["content"])))
         elif kind.endswith("_call"):
             found.append(Turn("agent", "", [_call(item)]))
         elif kind.endswith("_call_output"):

@@ -1,4 +1,4 @@
-"""Sends one request to a model. No header or proxy is taken from the environment."""
+"""This module sends one request to a model. No header or proxy is taken from the environment."""
 
 import asyncio
 import ssl

@@ -53,7 +53,7 @@ def bounded(chunks: Iterable[bytes]) -> str:
     return kept.decode(errors="replace")
 
 
-def as_told(result: Result, timeout: float, most: int) -> str:
+def describe_result(result: Result, timeout: float, most: int) -> str:
     """What a model reads of a script: at most `most` characters of its output, and how it ended."""
     output = _shorten(result.output.rstrip(), most)
     stopped = f"stopped after {round(timeout, 1):g} seconds"

@@ -11,7 +11,7 @@ from runner.experiments.estimators import ESTIMATORS
 from runner.experiments.grid import Grid
 from runner.experiments.lab import Lab, NotAccepted
 from runner.records.settings import Value
-from runner.sandboxes.shell import as_told
+from runner.sandboxes.shell import describe_result
 from runner.tools.calculator import Calculator
 
 VERSION = "1"
@@ -134,7 +134,7 @@ class Bench:
         seconds = min(float(self._settings["calculation_timeout"]), self._time_left())
         result = self._calculator.run(code, self._lab, seconds)
         self._calculations_left -= 1
-        told = as_told(result, seconds, int(self._settings["max_output_chars"]))
+        told = describe_result(result, seconds, int(self._settings["max_output_chars"]))
         return Answer(told.lstrip("\n"), is_error=result.exit_code != 0)
 
     def _submit(self, table: Any = None, estimator: Any = None) -> Answer:

@@ -1,1 +1,1 @@
-"""An outside agent's only way to its model. It holds the key, applies the plan and writes the trace."""
+"""The relay is an outside agent's only way to its model. It holds the key and writes the trace."""

@@ -1,4 +1,4 @@
-"""What an outside agent may ask for: the plan's model, and nothing that the provider would do for it."""
+"""An outside agent may ask for the plan's model, and for nothing that the provider would do for it."""
 
 from collections.abc import Container
 from typing import Any
@@ -10,13 +10,13 @@ _FIELDS = (
     *("models", "route", "provider", "fallbacks", "preset", "plugins", "web_search_options"),
     *("search_parameters", "mcp_servers", "container", "background", "conversation", "prompt"),
 )
-# Tools that the agent runs itself. Anthropic's carry a date: bash_20250124.
+# The agent runs these tools itself. Anthropic's carry a date: bash_20250124.
 _OWN_TOOLS = ("function", "custom", "local_shell", "apply_patch")
 _OWN_TOOL_FAMILIES = ("bash_2", "text_editor_", "computer", "memory_")
 
 
-def objection(request: Json, model: object, replies: Container[str]) -> str | None:
-    """Why the request is not passed on. `replies` holds the ids of this episode's replies."""
+def why_refused(request: Json, model: object, replies: Container[str]) -> str | None:
+    """Returns any reason not to pass the request on. `replies` holds the ids of this episode's replies."""
     if request.get("model") != model:
         return f"Only the model {model} is served here."
     if field := next((field for field in _FIELDS if request.get(field)), None):

@@ -1,29 +1,33 @@
-"""HTTP on a Unix socket, in front of a gate."""
+"""This server takes the relay's requests as HTTP on a Unix socket."""
 
 import os
 import socket
+import socketserver
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from typing import Any
 
-from runner.agents.relay.gate import Answer, Gate, refuse
+from runner.agents.relay.relay import HttpResponse, Relay, error_response
 
 SOCKET_NAME = "model.sock"
 MAX_REQUEST_BYTES = 32_000_000
 MAX_CONNECTIONS = 16
 _LONGEST_SOCKET_PATH = 100
+_POLL_SECONDS = 0.05
 
 
 class _Handler(BaseHTTPRequestHandler):
-    """One request a connection. Any method but POST gets the base class's 501."""
+    """A connection carries one request. Any method but POST gets the base class's 501."""
 
+    server: "_Server"
     timeout = 60
 
-    def __init__(self, connection: socket.socket, gate: Gate) -> None:
-        self._gate = gate
-        super().__init__(connection, ("sandbox", 0), None)  # type: ignore[arg-type]
+    def handle(self) -> None:
+        with suppress(OSError):  # The agent hung up.
+            super().handle()
 
     def do_POST(self) -> None:
         answer = self._answer()
@@ -34,63 +38,64 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(answer.data)
 
-    def _answer(self) -> Answer:
+    def _answer(self) -> HttpResponse:
         length = self.headers.get("Content-Length", "")
         if not length.isdecimal():
-            return refuse(411, "Send a Content-Length.")
+            return error_response(411, "Send a Content-Length.")
         if len(length) > 12 or int(length) > MAX_REQUEST_BYTES:
-            return refuse(413, f"A request has at most {MAX_REQUEST_BYTES:,} bytes.")
+            return error_response(413, f"A request has at most {MAX_REQUEST_BYTES:,} bytes.")
         data = self.rfile.read(int(length))
         offered = (
             self.headers.get("x-api-key"),
             self.headers.get("Authorization", "").removeprefix("Bearer "),
         )
-        if self._gate.token not in offered:
-            return refuse(401, "Use the key in OPENAI_API_KEY or ANTHROPIC_API_KEY.")
-        return self._gate.answer(self.path.partition("?")[0], data)
+        if self.server.relay.token not in offered:
+            return error_response(401, "Use the key in OPENAI_API_KEY or ANTHROPIC_API_KEY.")
+        return self.server.relay.answer(self.path.partition("?")[0], data)
 
     def log_message(self, format: str, *args: object) -> None:
         pass
 
 
-@contextmanager
-def serving(gate: Gate, folder: Path) -> Iterator[None]:
-    stopping, places = threading.Event(), threading.Semaphore(MAX_CONNECTIONS)
+class _Server(socketserver.ThreadingTCPServer):
+    """It stands in for ThreadingUnixStreamServer, which could not even be imported on Windows."""
 
-    def handle(connection: socket.socket) -> None:
+    daemon_threads = True
+    request_queue_size = 128
+
+    def __init__(self, address: Any, relay: Relay) -> None:
+        self.address_family, self.relay = socket.AF_UNIX, relay
+        self._free = threading.Semaphore(MAX_CONNECTIONS)
+        super().__init__(address, _Handler)
+
+    def get_request(self) -> tuple[socket.socket, Any]:
+        """A connection over the limit stays in the queue, since the base class ignores an OSError."""
+        if not self._free.acquire(timeout=_POLL_SECONDS):
+            raise BlockingIOError
         try:
-            with connection, suppress(OSError):  # The agent hung up.
-                _Handler(connection, gate)
-        finally:
-            places.release()
+            return super().get_request()
+        except OSError:
+            self._free.release()
+            raise
 
-    def accept() -> None:
-        with listener:
-            while not stopping.is_set():
-                if places.acquire(timeout=0.1):
-                    try:
-                        threading.Thread(target=handle, args=(listener.accept()[0],), daemon=True).start()
-                    except OSError:
-                        places.release()
+    def close_request(self, request: Any) -> None:
+        super().close_request(request)
+        self._free.release()
 
-    listener = _listen(folder)
-    threading.Thread(target=accept, daemon=True).start()
+
+@contextmanager
+def serving(relay: Relay, folder: Path) -> Iterator[None]:
+    path, descriptor = folder / SOCKET_NAME, os.open(folder, os.O_RDONLY)
+    fits = len(bytes(path)) <= _LONGEST_SOCKET_PATH
     try:
-        yield
-    finally:
-        stopping.set()
-        gate.close()
-
-
-def _listen(folder: Path) -> socket.socket:
-    listener, path = socket.socket(socket.AF_UNIX), folder / SOCKET_NAME
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fits = len(bytes(path)) <= _LONGEST_SOCKET_PATH
-        listener.bind(str(path) if fits else f"/proc/self/fd/{descriptor}/{SOCKET_NAME}")
+        server = _Server(str(path) if fits else f"/proc/self/fd/{descriptor}/{SOCKET_NAME}", relay)
     finally:
         os.close(descriptor)
-    path.chmod(0o666)  # The agent may run as any user.
-    listener.listen(128)
-    listener.settimeout(0.1)
-    return listener
+    with server:
+        path.chmod(0o666)  # The agent may run as any user.
+        threading.Thread(target=server.serve_forever, args=(_POLL_SECONDS,), daemon=True).start()
+        try:
+            yield
+        finally:
+            relay.close()
+            server.shutdown()

@@ -1,9 +1,11 @@
 import json
+import socket
 import threading
 
 import pytest
 
-from runner.agents.relay.gate import Gate
+from runner.agents.relay import server
+from runner.agents.relay.relay import Relay
 from runner.failures import Misconfigured
 from tests.model_server import HANG, Say, error
 from tests.runner.agents.conftest import KEY
@@ -34,27 +36,27 @@ CONVERSATIONS = {
 
 
 @pytest.fixture
-def relay(assign):
-    def relay(*script, **settings):
+def open_relay(assign):
+    def open_relay(*script, **settings):
         assignment = assign(*script, agent="command", command="x", **settings)
-        return Gate(assignment), assignment.log
+        return Relay(assignment), assignment.log
 
-    return relay
+    return open_relay
 
 
-def ask(gate, path=CHAT, **body):
+def ask(relay, path=CHAT, **body):
     usual = {"model": "m"} | ({} if "input" in body else {"messages": [TASK]})
-    return gate.answer(path, json.dumps(usual | body).encode())
+    return relay.answer(path, json.dumps(usual | body).encode())
 
 
 @pytest.mark.parametrize("stream", [False, True])
 @pytest.mark.parametrize("path", CONVERSATIONS)
-def test_traffic_becomes_a_trace(relay, model, path, stream):
-    gate, log = relay(Say("So.", "ls", thinking="Hm."), error(503), Say("Done."), temperature=0.5)
+def test_traffic_becomes_a_trace(open_relay, model, path, stream):
+    relay, log = open_relay(Say("So.", "ls", thinking="Hm."), error(503), Say("Done."), temperature=0.5)
     first, *added = CONVERSATIONS[path]
     field = "input" if path == RESPONSES else "messages"
-    ask(gate, path, stream=stream, temperature=2, **first)
-    answer = ask(gate, path, stream=stream, **first | {field: first[field] + added})
+    ask(relay, path, stream=stream, temperature=2, **first)
+    answer = ask(relay, path, stream=stream, **first | {field: first[field] + added})
     assert (answer.status, answer.content_type == "text/event-stream") == (200, stream)
     assert [(request.path, request.body["temperature"]) for request in model.requests] == [(path, 0.5)] * 3
     said = [(step["source"], step["message"]) for step in log.steps]
@@ -66,15 +68,15 @@ def test_traffic_becomes_a_trace(relay, model, path, stream):
     assert len(log.retries) == 1
 
 
-def test_the_same_words_twice_are_two_steps(relay):
-    gate, log = relay(Say("Yes."))
-    ask(gate)
-    ask(gate, messages=[TASK, {"role": "assistant", "content": "Yes."}, TASK])
+def test_the_same_words_twice_are_two_steps(open_relay):
+    relay, log = open_relay(Say("Yes."))
+    ask(relay)
+    ask(relay, messages=[TASK, {"role": "assistant", "content": "Yes."}, TASK])
     assert [step["source"] for step in log.steps] == ["user", "agent", "user", "agent"]
 
 
-def test_only_the_plans_model_is_served(relay, model):
-    gate, _ = relay(Say("Yes."))
+def test_only_the_plans_model_is_served(open_relay, model):
+    relay, _ = open_relay(Say("Yes."))
     picture = {"type": "image_url", "image_url": {"url": f"{model.url}/a.png"}}
     for body in (
         {"model": "dearer"},
@@ -85,43 +87,61 @@ def test_only_the_plans_model_is_served(relay, model):
         {"messages": [{"role": "user", "content": [picture]}]},
         {"messages": 5},
     ):
-        assert ask(gate, **body).status == 400, body
-    assert gate.answer(CHAT, b"{").status == 400
+        assert ask(relay, **body).status == 400, body
+    assert relay.answer(CHAT, b"{").status == 400
     for path in ("/v1/files", "/v1/models", f"{CHAT}/../../files", model.url + CHAT):
-        assert ask(gate, path).status == 404
-    assert not model.requests and not gate.ended
+        assert ask(relay, path).status == 404
+    assert not model.requests and not relay.ended
 
 
-def test_an_error_shows_neither_key_nor_host_and_can_be_recovered_from(relay, model):
-    gate, _ = relay(error(400, f"{KEY} at {model.url}: maximum context length is 9"), Say("Yes."))
-    text = ask(gate).data.decode()
+def test_an_error_shows_neither_key_nor_host_and_can_be_recovered_from(open_relay, model):
+    relay, _ = open_relay(error(400, f"{KEY} at {model.url}: maximum context length is 9"), Say("Yes."))
+    text = ask(relay).data.decode()
     assert "context_length_exceeded" in text and KEY not in text and "127.0.0.1" not in text
-    assert gate.last_failure.outcome == "limit"
-    assert ask(gate).status == 200 and not gate.last_failure
+    assert relay.last_failure.outcome == "limit"
+    assert ask(relay).status == 200 and not relay.last_failure
 
 
-def test_the_caps_hold_against_parallel_requests(relay, model):
-    gate, _ = relay(Say("Yes."), max_steps=2)
-    threads = [threading.Thread(target=ask, args=(gate,)) for _ in range(5)]
+def test_the_caps_hold_against_parallel_requests(open_relay, model):
+    relay, _ = open_relay(Say("Yes."), max_steps=2)
+    threads = [threading.Thread(target=ask, args=(relay,)) for _ in range(5)]
     for thread in threads:
         thread.start()
     for thread in threads:
         thread.join()
-    assert len(model.requests) == 2 and gate.ended.kind == "StepLimit"
+    assert len(model.requests) == 2 and relay.ended.kind == "StepLimit"
 
 
-def test_a_setting_that_the_agents_api_lacks_stops_the_job(relay, model):
-    gate, _ = relay(Say("Yes."), seed=1)
-    ask(gate, RESPONSES, input="Do it.")
-    assert isinstance(gate.ended, Misconfigured) and not model.requests
+def test_a_setting_that_the_agents_api_lacks_stops_the_job(open_relay, model):
+    relay, _ = open_relay(Say("Yes."), seed=1)
+    ask(relay, RESPONSES, input="Do it.")
+    assert isinstance(relay.ended, Misconfigured) and not model.requests
 
 
 @pytest.mark.parametrize("fault", [HANG, error(429, retry_after="3000")])
-def test_closing_drops_a_request_under_way(relay, model, fault):
-    gate, log = relay(fault)
-    asking = threading.Thread(target=ask, args=(gate,))
+def test_closing_drops_a_request_under_way(open_relay, model, fault):
+    relay, log = open_relay(fault)
+    asking = threading.Thread(target=ask, args=(relay,))
     asking.start()
     model.asked.wait()
-    gate.close()
+    relay.close()
     asking.join()
-    assert not gate.ended and log.excused_seconds < 1000
+    assert not relay.ended and log.uncounted_seconds < 1000
+
+
+def test_a_connection_over_the_limit_waits_for_its_turn(open_relay, tmp_path, monkeypatch):
+    monkeypatch.setattr(server, "MAX_CONNECTIONS", 1)
+    (folder := tmp_path / ("long" * 30)).mkdir()
+    monkeypatch.chdir(folder)
+    relay, _ = open_relay(Say("Yes."))
+    first, second = socket.socket(socket.AF_UNIX), socket.socket(socket.AF_UNIX)
+    with first, second, server.serving(relay, folder):
+        first.connect(server.SOCKET_NAME)
+        second.connect(server.SOCKET_NAME)
+        second.sendall(b"POST / HTTP/1.1\r\nContent-Length: 0\r\n\r\n")
+        second.settimeout(0.2)
+        with pytest.raises(TimeoutError):
+            second.recv(100)
+        first.close()
+        second.settimeout(30)
+        assert b" 401 " in second.recv(100)

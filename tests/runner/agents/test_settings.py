@@ -85,13 +85,12 @@ def test_a_numerical_agent_leaves_out_all_of_a_models_settings():
 
 
 def test_another_server_never_gets_openais_key():
-    assert terminal.key_variable({"provider": "my-lab"}) == "MY_LAB_API_KEY"
+    assert provider_named("my-lab").key_variable == "MY_LAB_API_KEY"
 
 
 def test_a_command_is_recorded_under_its_own_name():
     given = {"agent": "command", "command": "x", "name": "aider"}
     assert command.complete(given) == {"agent": "aider", "adapter": "command", "command": "x"}
-    assert command.key_variable(given) is None
     for wrong in ({"name": "oracle"}, {"temperature": 1}, {"command": True}, USUAL | {"prompt": "p"}):
         with pytest.raises(ValueError):
             command.complete(given | wrong)

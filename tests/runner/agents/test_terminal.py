@@ -3,7 +3,7 @@ from email.utils import format_datetime
 
 import pytest
 
-from runner.agents import shell, terminal
+from runner.agents import terminal
 from runner.agents.base import Connection
 from runner.agents.client import Client
 from runner.failures import EpisodeEnded, Misconfigured
@@ -70,7 +70,7 @@ def test_shell_blocks_need_no_tools(assign, model, provider):
     ],
 )
 def test_the_first_whole_shell_block_is_the_command(text, stop, command):
-    assert shell.first_block(Reply(text, "", [], Usage(), stop)) == command
+    assert terminal.first_block(Reply(text, "", [], Usage(), stop)) == command
 
 
 def test_a_badly_written_call_is_explained_and_not_retried(assign, model):
@@ -88,7 +88,7 @@ def test_a_badly_written_call_is_explained_and_not_retried(assign, model):
 def test_a_providers_fault_is_retried(assign, model, provider, fault):
     assignment = assign(fault, Say("Done."), provider=provider)
     terminal.run(assignment)
-    assert len(assignment.log.retries) == 1 and assignment.log.excused_seconds > 0
+    assert len(assignment.log.retries) == 1 and assignment.log.uncounted_seconds > 0
     assert model.requests[0].body == model.requests[1].body
 
 
@@ -143,12 +143,12 @@ def test_caps_end_the_episode(assign, model):
     assert len(model.requests) == 2 + 3 and assignment.log.usage.cost_usd == pytest.approx(1.2)
 
 
-def test_retry_after_is_honoured_and_excused(assign):
+def test_retry_after_is_honoured_and_not_counted(assign):
     assignment = assign(error(429, retry_after="40"), Say("Done."))
     client, waits = Client(assignment), []
     client.cancelled.wait = waits.append
     client.ask(chat, {"messages": []})
-    assert waits == [40] and assignment.log.excused_seconds >= 40
+    assert waits == [40] and assignment.log.uncounted_seconds >= 40
     later = format_datetime(datetime.now(UTC) + timedelta(hours=1), usegmt=True)
     assert errors.retry_after({"retry-after": later}) == pytest.approx(3600, abs=300)
     assert errors.retry_after({"retry-after": "soon"}) is None
