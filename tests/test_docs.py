@@ -86,11 +86,6 @@ def test_the_readme_leads_to_every_page():
     assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)}" not in readme] == []
 
 
-def test_a_new_site_gets_the_same_guide_for_contributors():
-    guide = (ROOT / "generator/starter/files/CONTRIBUTING.md").read_text()
-    assert (ROOT / "CONTRIBUTING.md").read_text().startswith(guide)
-
-
 @pytest.fixture(scope="module")
 def workplace(tmp_path_factory):
     """A home folder with a committed site, and a file for each name that the manual's commands use."""

@@ -11,10 +11,9 @@ from playwright.sync_api import expect
 from tests.browser.reader import url_of
 from tests.conftest import ROOT
 from tests.harbor_jobs import Job
-from tests.sites import SiteFolder, contents
+from tests.sites import SiteFolder
 
-STARTER = ROOT / "generator/starter/files/dot.github"
-WORKFLOWS = sorted((STARTER / "workflows").glob("*.yml"))
+WORKFLOWS = sorted((ROOT / ".github/workflows").glob("*.yml"))
 
 
 def git(folder, *arguments):
@@ -92,7 +91,3 @@ def test_only_the_job_that_publishes_may_write_and_none_gets_a_secret(path):
             {"pages": "write", "id-token": "write"} if name == "deploy" else {"contents": "read"}
         )
         assert [step for step in job["steps"] if "${{" in step.get("run", "")] == []
-
-
-def test_this_repository_uses_the_same_workflows():
-    assert contents(STARTER).items() <= contents(ROOT / ".github").items()

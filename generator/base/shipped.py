@@ -3,7 +3,6 @@
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent.parent
-_ROOT = _PACKAGE / "_shipped" if (_PACKAGE / "_shipped").is_dir() else _PACKAGE.parent
+ROOT = _PACKAGE / "_shipped" if (_PACKAGE / "_shipped").is_dir() else _PACKAGE.parent
 
-TEMPLATES = _ROOT / "templates"
-METHODS_PAGE = _ROOT / "content" / "pages" / "methods.md"
+TEMPLATES = ROOT / "templates"

@@ -3,8 +3,7 @@ from pathlib import Path
 import click
 
 from generator.cli.output import command_for, report
-from generator.starter import REQUIREMENT_FILE, start_site
-from generator.starter.origin import requirement
+from generator.starter import REQUIREMENT_FILE, own_requirement, start_site
 from runner.base.problems import warning
 
 
@@ -26,7 +25,7 @@ def init(site: Path, folder: Path | None, install_from: str | None) -> None:
         raise click.BadParameter(
             "write git+https://HOST/PATH@COMMIT, or a wheel's URL.", param_hint="--install-from"
         )
-    written = start_site(root, f"proofboard @ {install_from}" if install_from else requirement())
+    written = start_site(root, f"proofboard @ {install_from}" if install_from else own_requirement())
     name, command = root.resolve() if root == Path() else root, command_for(root)
     click.echo(f"Started a site in {name}." if written else f"{name} is already a site; nothing changed.")
     if not (root / REQUIREMENT_FILE).exists():
@@ -34,5 +33,5 @@ def init(site: Path, folder: Path | None, install_from: str | None) -> None:
         remedy = (
             f"Only the GitHub workflows need it: run `{command} init --install-from git+https://...@COMMIT`."
         )
-        report([warning(root / REQUIREMENT_FILE, cause, remedy)])
+        report([warning(root / REQUIREMENT_FILE, cause, remedy, code="missing")])
     click.echo(f"Next: `{command} import PATH/TO/RESULTS`, or `{command} run PLAN`.", err=True)

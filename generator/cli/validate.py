@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from generator.cli.output import json_option, print_json, report
-from generator.validate.annotations import Lines, annotation
+from generator.validate.annotations import annotation, with_lines
 from generator.validate.submission.git import prefix_of
-from generator.validate.submission.summary import summarise
+from generator.validate.summary import summarise
 from generator.validate.validation import Validation, validate_site, validate_submission
 from runner.base.problems import InputError, Problem, count, errors_in, refuse
 from runner.privacy.site_patterns import site_patterns
@@ -64,12 +64,11 @@ def validate(site: Path, form: str | None, base: str | None, summary: Path | Non
 
 
 def _print(problems: list[Problem], form: str | None, site: Path) -> None:
-    lines = Lines(site)
     if form == "json":
-        print_json(asdict(problem) | {"line": lines.of(problem)} for problem in problems)
+        print_json(asdict(problem) | {"line": line} for problem, line in with_lines(site, problems))
     elif form == "github":
         prefix = prefix_of(site)
-        for problem in problems:
-            click.echo(annotation(problem, lines.of(problem), prefix))
+        for problem, line in with_lines(site, problems):
+            click.echo(annotation(problem, line, prefix))
     else:
         report(problems, to_stdout=True)

@@ -22,6 +22,14 @@ class Folder:
     files: list[str]
     """From this folder."""
 
+    @property
+    def is_run(self) -> bool:
+        return self.name.count("/") == 2 and "/." not in self.name
+
+
+def is_misplaced_run(file: str) -> bool:
+    return file.count("/") < 3 and "/." not in file and file.lower().endswith(".json")
+
 
 def list_folders(root: Path, report: list[Problem], too_large: set[str]) -> list[Folder]:
     """The folders in results/ that are fit to be read."""

@@ -1,1 +1,1 @@
-"""Checks of a site's files."""
+"""Checks all of a site's files, and submissions to it."""

@@ -1,6 +1,9 @@
-"""The line that a problem is on, and the problem as an annotation for GitHub Actions."""
+"""Finds the line that a problem is on, and writes the problem as an annotation for GitHub Actions."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 
 import yaml
@@ -15,40 +18,35 @@ _IN_MESSAGE = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 _IN_PROPERTY = _IN_MESSAGE | {":": "%3A", ",": "%2C"}
 
 
-class Lines:
-    """YAML's parser knows each value's line, and reads JSON too."""
+def with_lines(root: Path, problems: list[Problem]) -> Iterator[tuple[Problem, int | None]]:
+    """Yields each problem with the number of its line, where that can be told."""
+    for file, of_file in groupby(problems, lambda problem: problem.file):
+        own = list(of_file)
+        document = _parse(root, file) if any(problem.place for problem in own) else None
+        yield from ((problem, _line(document, problem.place)) for problem in own)
 
-    def __init__(self, root: Path) -> None:
-        self._root = root
-        self._latest: tuple[str, yaml.Node | None] = ("", None)
 
-    def of(self, problem: Problem) -> int | None:
-        if stated := re.match(r"line (\d+)", problem.place):
-            return int(stated[1])
-        if not problem.place:
-            return None
-        if self._latest[0] != problem.file:
-            self._latest = problem.file, self._parse(problem.file)
-        node, rest, line = self._latest[1], problem.place, None
-        while rest and node and (step := _descend(node, rest)):
-            marked, node, rest = step
-            line = marked.start_mark.line + 1
-        return line
+def _parse(root: Path, file: str) -> yaml.Node | None:
+    """YAML's parser knows the line of each value, and reads JSON too."""
+    path = file_inside(root, file)
+    if path and path.stat().st_size <= MAX_LOCATED_BYTES:
+        with suppress(InputError):
+            return next(iter(read_nodes(path)), None)
+    return None
 
-    def _parse(self, file: str) -> yaml.Node | None:
-        path = file_inside(self._root, file)
-        try:
-            return (
-                next(iter(read_nodes(path)), None)
-                if path and path.stat().st_size <= MAX_LOCATED_BYTES
-                else None
-            )
-        except InputError:
-            return None
+
+def _line(node: yaml.Node | None, place: str) -> int | None:
+    if stated := re.match(r"line (\d+)", place):
+        return int(stated[1])
+    line = None
+    while place and node and (step := _descend(node, place)):
+        marked, node, place = step
+        line = marked.start_mark.line + 1
+    return line
 
 
 def _descend(node: yaml.Node, place: str) -> tuple[yaml.Node, yaml.Node, str] | None:
-    """The node whose line stands for the first part of `place`, its value, and the rest of `place`."""
+    """Returns the node whose line stands for the first part of `place`, its value, and the other parts."""
     if isinstance(node, yaml.SequenceNode) and (index := re.match(r"\[(\d+)\]\.?", place)):
         item = node.value[int(index[1])] if int(index[1]) < len(node.value) else None
         return (item, item, place[index.end() :]) if item else None

@@ -69,7 +69,7 @@ def _in_names(value: Any, place: str) -> Iterator[tuple[str, str]]:
 
 
 def _problems(file: str, found: Iterable[tuple[str, str]]) -> list[Problem]:
-    """Each key is an error. Paths and hosts tend to be all over a trace, so they get one warning a kind."""
+    """Each key is an error. Paths and hosts tend to be all over a trace, so each kind gets one warning."""
     keys: dict[str, Problem] = {}
     others: dict[str, Problem] = {}
     for place, kind in found:

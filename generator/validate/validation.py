@@ -1,16 +1,17 @@
-"""Every check of a site, and of a submission to it. Nothing here renders a template or runs a site's code."""
+"""Runs every check of a site or of a submission. Nothing here renders a template or runs a site's code."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from generator.analysis.boards import read_boards
 from generator.site import Site, open_site
-from generator.validate.files import check_files, merged
-from generator.validate.submission.benchmarks import misnamed_benchmarks
+from generator.validate.files import check_files
 from generator.validate.submission.git import changes_since
 from generator.validate.submission.review import Review, review_boards
-from generator.validate.submission.scope import new_runs, refusals
+from generator.validate.submission.scope import misnamed_benchmarks, new_runs, refusals
 from runner.base.problems import InputError, Problem, warning
+from runner.privacy.redaction import Redactor
 from runner.records.store import RUN_FILE
 
 
@@ -18,11 +19,11 @@ from runner.records.store import RUN_FILE
 class Validation:
     problems: list[Problem]
     runs: int | None
-    """How many were checked, where the site could be opened."""
+    """This many runs were checked. It is None if the site could not be opened."""
     submitted: int = 0
-    """How many runs a submission adds."""
+    """A submission adds this many runs."""
     reviews: list[Review] | None = None
-    """What they do to each board, unless errors prevent comparing."""
+    """These say what the new runs do to each board. It is None if errors prevent comparing."""
 
 
 def validate_site(root: Path) -> Validation:
@@ -32,29 +33,12 @@ def validate_site(root: Path) -> Validation:
             problems, runs = [*site.warnings, *_breaches(site)], len(site.runs)
     except InputError as error:
         problems = list(error.problems)
-    return Validation(merged(problems, found.problems + found.doubts), runs)
-
-
-def _breaches(site: Site) -> list[Problem]:
-    """A rule may be younger than a run, so breaking it stops only a submission."""
-    site.database.compute(up_to="runs")
-    remedy = "It is listed without a rank; see `rules` in content/benchmarks/{}.yaml."
-    return [
-        warning(
-            f"results/{name}/{run}/{RUN_FILE}",
-            f"does not count: {why.rstrip('.')}",
-            remedy.format(name),
-            code="breaks-rule",
-        )
-        for name, run, why in site.database.stream(
-            "SELECT benchmark, run_id, breaches FROM runs WHERE breaches IS NOT NULL"
-        )
-    ]
+    return Validation(_to_report(problems, found.problems + found.doubts), runs)
 
 
 def validate_submission(root: Path, base: str, summary_file: Path | None) -> Validation:
     changes = changes_since(root, base, ignored=summary_file)
-    submitted, refused = new_runs(changes), refusals(changes)
+    submitted, refused = new_runs(changes), [*refusals(changes), *misnamed_benchmarks(root, changes)]
     found, runs = check_files(root), None
     doubts = [replace(d, severity="error") if d.file in changes.added else d for d in found.doubts]
     reviews: list[Review] = []
@@ -64,7 +48,6 @@ def validate_submission(root: Path, base: str, summary_file: Path | None) -> Val
             problems = [*site.warnings, *(problem for review in reviews for problem in review.problems())]
     except InputError as error:
         problems = list(error.problems)
-    refused += misnamed_benchmarks(root, changes)
 
     # Without its new runs the site is what was merged, unless the submission has tampered with that.
     is_compared = runs is not None and not any(p.file.startswith(("content", "results")) for p in refused)
@@ -73,5 +56,34 @@ def validate_submission(root: Path, base: str, summary_file: Path | None) -> Val
             before = {board.id: board.entries for board in read_boards(site)}
         for review in reviews:
             review.before = before.get(review.board.id, {})
-    problems = merged([*problems, *refused], found.problems + doubts)
+    problems = _to_report(problems + refused, found.problems + doubts)
     return Validation(problems, runs, len(submitted), reviews if is_compared else None)
+
+
+def _breaches(site: Site) -> Iterator[Problem]:
+    """A rule may be younger than a run, so breaking it stops only a submission."""
+    site.database.compute(up_to="runs")
+    query = "SELECT benchmark, run_id, breaches FROM runs WHERE breaches IS NOT NULL"
+    for benchmark, run, why in site.database.stream(query):
+        file = f"results/{benchmark}/{run}/{RUN_FILE}"
+        remedy = f"It is listed without a rank; see `rules` in content/benchmarks/{benchmark}.yaml."
+        yield warning(file, f"does not count: {why.rstrip('.')}", remedy, code="breaks-rule")
+
+
+def _to_report(of_site: list[Problem], of_files: list[Problem]) -> list[Problem]:
+    """Returns both lists as one, without any key that a message quotes.
+
+    Opening a site refuses private text in the fields of a run.json that pages show. The search of the whole
+    file as it was written adds nothing about a setting or an episode that is refused already.
+    """
+    refused = {_field(problem) for problem in of_site if problem.code == "private"}
+    others = [problem for problem in of_files if problem.code != "private" or _field(problem) not in refused]
+    clean = Redactor().text
+    return [
+        replace(p, file=clean(p.file), cause=clean(p.cause), remedy=clean(p.remedy), place=clean(p.place))
+        for p in dict.fromkeys(of_site + others)
+    ]
+
+
+def _field(problem: Problem) -> tuple[str, str]:
+    return problem.file, problem.place.partition("]")[0]

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from generator.starter import origin
+from generator import starter
 from tests.sites import contents
 
 
@@ -63,8 +63,8 @@ def test_outside_a_site_the_remedy_is_init(site):
 )
 def test_workflows_install_from_where_this_copy_came(monkeypatch, installed, expected):
     record = SimpleNamespace(read_text=lambda name: json.dumps(installed))
-    monkeypatch.setattr(origin, "distribution", lambda name: record)
-    assert origin.requirement() == expected
+    monkeypatch.setattr(starter, "distribution", lambda name: record)
+    assert starter.own_requirement() == expected
 
 
 def test_a_site_can_have_its_own_logo_and_colours(site):

@@ -1,1 +1,1 @@
-"""What `validate --base` adds: what a submission may change, and what it does to the boards."""
+"""Checks what a submission changes, and works out what it does to the boards."""

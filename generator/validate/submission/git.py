@@ -18,11 +18,11 @@ class Changes:
 
     added: set[str]
     altered: dict[str, str]
-    """Merged files, and whether each is "changed" or "deleted"."""
+    """This says of each merged file that was touched whether it was "changed" or "deleted"."""
     special: set[str]
-    """Links, submodules and nested repositories."""
+    """These are links, submodules and nested repositories."""
     merged: set[str]
-    """Every file at the merge base or at the base's tip."""
+    """This is every file at the merge base or at the base's tip."""
 
 
 def _git(folder: Path, *arguments: str, failure: InputError | None = None) -> str:
@@ -33,14 +33,13 @@ def _git(folder: Path, *arguments: str, failure: InputError | None = None) -> st
         raise refuse("--base", "needs git, which is not installed", "Install it.", code="system") from None
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise failure or refuse(
-            "--base", f"git failed ({said})", "Run this in a checkout of the site.", code="system"
-        )
+        remedy = "Run this in a checkout of the site."
+        raise failure or refuse("--base", f"git failed ({said})", remedy, code="system")
     return os.fsdecode(done.stdout)
 
 
 def prefix_of(site: Path) -> str:
-    """The site's path in its repository, with a closing slash. Empty at the top, or without git."""
+    """Returns the site's path in its repository with a closing slash, or "" at the top or without git."""
     try:
         return _git(site, "rev-parse", "--show-prefix").removesuffix("\n")
     except InputError:
@@ -48,7 +47,7 @@ def prefix_of(site: Path) -> str:
 
 
 def changes_since(site: Path, ref: str, ignored: Path | None = None) -> Changes:
-    """All that is committed, staged, edited or untracked since the merge base with `ref`."""
+    """Returns all that is committed, staged, edited or untracked since the merge base with `ref`."""
     top, prefix = Path(_git(site, "rev-parse", "--show-toplevel").removesuffix("\n")), prefix_of(site)
     fetch = "Fetch it with its history; in GitHub Actions, check out with `fetch-depth: 0`."
     unknown = refuse("--base", f"is {ref!r}, which names no commit", fetch, code="no-match")

@@ -1,4 +1,4 @@
-"""What a submission's runs do to the boards, and which of them the benchmarks' rules refuse."""
+"""Works out what a submission's runs do to the boards, and which of them the benchmarks' rules refuse."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _IDENTITY = {"agent", "agent_version", "model", "model_revision", "provider", "e
 
 
 @dataclass(frozen=True)
-class Oddity:
+class UnusualSetting:
     entry_id: str
     setting: str
     value: str | None
@@ -25,24 +25,24 @@ class Oddity:
 
 @dataclass
 class Review:
-    """Of one board that gets new runs."""
+    """A review covers one board that gets new runs."""
 
     board: Board
     runs: list[Run]
     flags: list[Row]
     departures: list[Row]
-    """Settings in which episodes departed from their runs'."""
+    """These are the settings in which episodes departed from their runs'."""
     before: dict[str, Entry] = field(default_factory=dict)
 
     @property
     def entries(self) -> list[Entry]:
-        """Those that get new runs, best first."""
+        """Returns the entries that get new runs, best first."""
         own = {run.entry_id for run in self.runs}
         ordered = {entry.id: entry for entry in (*self.board.ranked, *self.board.entries.values())}
         return [entry for entry in ordered.values() if entry.id in own]
 
-    def oddities(self) -> Iterator[Oddity]:
-        """Where a new entry differs from what over half of the merged, ranked entries have."""
+    def unusual_settings(self) -> Iterator[UnusualSetting]:
+        """Yields each setting in which a new entry differs from over half of the merged, ranked entries."""
         merged = [entry.settings for entry in self.before.values() if entry.metrics]
         for entry in self.entries if merged else ():
             names = {name for settings in (entry.settings, *merged) for name in settings} - _IDENTITY
@@ -50,18 +50,16 @@ class Review:
                 own, *others = (as_text(s[name]) if name in s else None for s in (entry.settings, *merged))
                 norm, times = Counter(others).most_common(1)[0]
                 if own != norm and times * 2 > len(others):
-                    yield Oddity(entry.id, name, own, norm)
+                    yield UnusualSetting(entry.id, name, own, norm)
 
     def problems(self) -> Iterator[Problem]:
         for run in self.runs:
             file = f"results/{self.board.id}/{run.id}/{RUN_FILE}"
             if breaches := run.metrics["breaches"]:
-                remedy = (
-                    f"Run it as `rules` in content/benchmarks/{self.board.id}.yaml asks, or leave it out."
-                )
-                yield Problem(
-                    file, f"breaks the benchmark's rules: {breaches.rstrip('.')}", remedy, code="breaks-rule"
-                )
+                rules = f"content/benchmarks/{self.board.id}.yaml"
+                cause = f"breaks the benchmark's rules: {breaches.rstrip('.')}"
+                remedy = f"Run it as `rules` in {rules} asks, or leave it out."
+                yield Problem(file, cause, remedy, code="breaks-rule")
             elif reason := run.metrics["reason"]:
                 remedy = "Complete it, or it will be listed without a rank."
                 yield warning(file, f"does not count: {reason.rstrip('.')}", remedy, code="not-counted")

@@ -1,4 +1,4 @@
-"""The reviewer's summary, in Markdown.
+"""Writes the reviewer's summary of a submission, in Markdown.
 
 Whatever a submitter wrote stands in code, where GitHub makes no markup, link, image or mention of it.
 """
@@ -6,6 +6,7 @@ Whatever a submitter wrote stands in code, where GitHub makes no markup, link, i
 from collections.abc import Iterable, Iterator, Sequence
 
 from generator.analysis.boards import Entry
+from generator.db.database import Row
 from generator.validate.submission.review import Review
 from generator.validate.validation import Validation
 from runner.base.problems import count, errors_in, printable
@@ -34,67 +35,68 @@ def summarise(found: Validation, *, lists_problems: bool) -> str:
 
 
 def _board(review: Review) -> Iterator[str]:
-    before, board = review.before, review.board
-    yield f"### {_code(board.id)}" + ("" if before else ": its first runs")
+    yield f"### {_code(review.board.id)}" + ("" if review.before else ": its first runs")
     yield ""
     yield from _table(
         "New entries",
         ("Entry", "Id", "Counted runs", "Average", "95% interval", "Rank"),
-        (
+        [
             (_code(e.name), _code(e.id), _runs(e), _average(e), _interval(e), _rank(e))
             for e in review.entries
-            if e.id not in before
-        ),
-    )
-    changes = (
-        (_code(entry.name), *(_change(show(old), show(entry)) for show in (_title, _runs, _average, _rank)))
-        for entry in {e.id: e for e in (*review.entries, *board.ranked, *board.entries.values())}.values()
-        if (old := before.get(entry.id))
-        and any(show(old) != show(entry) for show in (_title, _runs, _average, _rank))
+            if e.id not in review.before
+        ],
     )
     yield from _table(
-        "Changes to merged entries", ("Entry", "Title", "Counted runs", "Average", "Rank"), changes
+        "Changes to merged entries", ("Entry", "Title", "Counted runs", "Average", "Rank"), _changes(review)
     )
     yield from _table(
         "Runs that do not count",
         ("Run", "Reason"),
-        ((_code(run.id), _code(run.metrics["reason"])) for run in review.runs if not run.metrics["counted"]),
+        [(_code(run.id), _code(run.metrics["reason"])) for run in review.runs if not run.metrics["counted"]],
     )
     yield from _table(
         "Settings that differ from the board's norm",
         ("Entry", "Setting", "Here", "Most entries"),
-        (
-            (_code(odd.entry_id), _code(odd.setting), _setting(odd.value), _setting(odd.norm))
-            for odd in review.oddities()
-        ),
+        [
+            (_code(s.entry_id), _code(s.setting), _code(s.value) or "unset", _code(s.norm) or "unset")
+            for s in review.unusual_settings()
+        ],
     )
     yield from _table(
         "Episodes with settings of their own",
         ("Run", "Settings", "Episodes"),
-        ((_code(row["run_id"]), _code(row["settings"]), str(row["episodes"])) for row in review.departures),
+        [(_code(row["run_id"]), _code(row["settings"]), str(row["episodes"])) for row in review.departures],
     )
     yield from _table(
-        "Audit flags",
-        ("Run", "Task", "Audit", "Step", "Score", "Evidence"),
-        (
-            (
-                *(_code(flag[key]) for key in ("run_id", "task", "audit", "step")),
-                _percent(flag["score"]),
-                _code(flag["evidence"]),
-            )
-            for flag in review.flags
-        ),
+        "Audit flags", ("Run", "Task", "Audit", "Step", "Score", "Evidence"), map(_flag, review.flags)
     )
     if not review.flags:
         yield from ("No audit flags these runs.", "")
 
 
+def _changes(review: Review) -> Iterator[list[str]]:
+    """Yields a row for each merged entry that has changed, starting with those that get new runs."""
+    entries = (*review.entries, *review.board.ranked, *review.board.entries.values())
+    for entry in {entry.id: entry for entry in entries}.values():
+        if (old := review.before.get(entry.id)) and _standing(old) != _standing(entry):
+            pairs = zip(_standing(old), _standing(entry), strict=True)
+            yield [_code(entry.name), *(now if was == now else f"{was} → **{now}**" for was, now in pairs)]
+
+
+def _standing(entry: Entry) -> tuple[str, ...]:
+    return _code(entry.title), _runs(entry), _average(entry), _rank(entry)
+
+
+def _flag(flag: Row) -> list[str]:
+    where = [_code(flag[key]) for key in ("run_id", "task", "audit", "step")]
+    return [*where, _percent(flag["score"]), _code(flag["evidence"])]
+
+
 def _table(title: str, headers: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
     if listed := list(rows):
         yield from (f"#### {title}", "")
-        yield from (
-            f"| {' | '.join(row)} |" for row in (headers, ["---"] * len(headers), *listed[:MOST_ROWS])
-        )
+        for row in (headers, ["---"] * len(headers), *listed[:MOST_ROWS]):
+            yield f"| {' | '.join(row)} |"
         yield from ("", *_rest(len(listed)))
 
 
@@ -103,7 +105,7 @@ def _rest(total: int) -> list[str]:
 
 
 def _inert(text: str, most: int) -> str:
-    """One line that cannot close its code or its cell, nor be a command in the log of GitHub Actions."""
+    """Returns one line that cannot close its code or its cell, nor be a command to GitHub Actions."""
     line = printable(Redactor().text(text)).replace("`", "'").replace("|", "¦").replace("##[", "## [")
     return line if len(line) <= most else f"{line[:most]}…"
 
@@ -112,20 +114,8 @@ def _code(text: str | None) -> str:
     return f"`{_inert(text, 300)}`" if text else ""
 
 
-def _setting(value: str | None) -> str:
-    return _code(value) or "unset"
-
-
-def _change(old: str, new: str) -> str:
-    return new if old == new else f"{old} → **{new}**"
-
-
 def _percent(share: float | None) -> str:
     return "none" if share is None else f"{share:.1%}"
-
-
-def _title(entry: Entry) -> str:
-    return _code(entry.title)
 
 
 def _runs(entry: Entry) -> str:
