@@ -10,7 +10,7 @@ from string import ascii_uppercase
 from runner.base.files import read_text, write_atomically
 from runner.base.model import plain_key
 from runner.base.problems import count, refuse
-from runner.base.sheets import Sheet, flag, read_sheet
+from runner.base.tables import Table, as_switch, read_table
 from runner.records.reference import MAX_OPTIONS
 
 SCORES = ("utility", "score")
@@ -29,7 +29,7 @@ def read_notebook(path: Path, score: str | None) -> Notebook:
     """`score` names the column of results, where that is none of SCORES. Rows without one are plans."""
     wanted = [plain_key(score)] if score else SCORES
     remedy = f"Name a column for each option and one `{wanted[-1]}`, or name that one with --score."
-    sheet = read_sheet(path, lambda keys: any(key in keys for key in wanted), remedy)
+    sheet = read_table(path, lambda keys: any(key in keys for key in wanted), remedy)
     column = next(key for key in wanted if key in sheet.titles)
     options, masks = _masks(sheet) if "mask" in sheet.titles else _switches(sheet, column)
     if not 2 <= len(options) <= MAX_OPTIONS:
@@ -42,7 +42,7 @@ def read_notebook(path: Path, score: str | None) -> Notebook:
     return Notebook(options, {index: fmean(utilities) for index, utilities in repeats.items()})
 
 
-def _masks(sheet: Sheet) -> tuple[list[str], dict[int, str]]:
+def _masks(sheet: Table) -> tuple[list[str], dict[int, str]]:
     masks = {line: row["mask"].lstrip("'") for line, row in sheet.rows.items()}
     size = max(map(len, masks.values()), default=0)
     for line, mask in masks.items():
@@ -54,11 +54,11 @@ def _masks(sheet: Sheet) -> tuple[list[str], dict[int, str]]:
     return list(ascii_uppercase[:size]), masks
 
 
-def _switches(sheet: Sheet, score: str) -> tuple[list[str], dict[int, str]]:
+def _switches(sheet: Table, score: str) -> tuple[list[str], dict[int, str]]:
     """A column that is mostly on and off is an option. Any other, such as one of notes, is left alone."""
     options, masks = [], dict.fromkeys(sheet.rows, "")
     for key, title in sheet.titles.items():
-        flags = {line: flag(row[key]) for line, row in sheet.rows.items()}
+        flags = {line: as_switch(row[key]) for line, row in sheet.rows.items()}
         is_switch = 2 * sum(is_on is None for is_on in flags.values()) < max(1, len(flags))
         if is_switch and key not in (score, *REPEATS):
             options.append(title)
@@ -75,7 +75,7 @@ def add_measurement(path: Path, options: list[str], mask: str, utility: float, s
     text = read_text(path) if path.exists() else ",".join((*options, column)) + "\n"
     if not path.exists():
         write_atomically(path, text.encode())
-    sheet = read_sheet(path, lambda keys: bool({column, *SCORES} & {*keys}), "")
+    sheet = read_table(path, lambda keys: bool({column, *SCORES} & {*keys}), "")
     column = column if column in sheet.titles else SCORES[1]
     cells = {"mask": mask, column: sheet.as_cell(column, utility)}
     cells |= dict(zip(map(plain_key, options), mask, strict=True))

@@ -14,8 +14,7 @@ from runner.jobs.episode import Played
 from runner.jobs.matrix import Entry
 from runner.plan import Plan
 from runner.records import store
-from runner.records.benchmark import Task as ListedTask
-from runner.records.benchmark import benchmarks_folder, find_benchmark, read_benchmark
+from runner.records.benchmark import ListedTask, benchmarks_folder, find_benchmark, read_benchmark
 from runner.records.ids import digest, run_id
 from runner.records.reference import add_references, check_references
 from runner.records.schema import SCHEMA_VERSION, Attempt, Retry, Run, Source

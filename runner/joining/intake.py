@@ -16,7 +16,7 @@ from runner.importers.ingest import Arrival
 from runner.joining import drafts, folders
 from runner.joining.settlement import Grouping, Newcomers, Settlement, settle
 from runner.records import store
-from runner.records.benchmark import Task, benchmarks_folder, find_benchmark, read_benchmark
+from runner.records.benchmark import ListedTask, benchmarks_folder, find_benchmark, read_benchmark
 from runner.records.ids import entry_id
 from runner.records.reference import add_references, check_references
 from runner.records.schema import Run
@@ -185,10 +185,11 @@ class _Change:
             raise refuse(f"results/{self.benchmark}", "would have only runs that name no task", remedy)
         return notes
 
-    def _known_tasks(self) -> dict[str, Task]:
+    def _known_tasks(self) -> dict[str, ListedTask]:
         families = {table.instance: table.family for dataset in self.datasets for table in dataset.references}
         ungraded = {name for dataset in self.datasets for name in dataset.ungraded}
         names = {*families, *ungraded}
         return {
-            name: Task(name=name, family=families.get(name), graded=name not in ungraded) for name in names
+            name: ListedTask(name=name, family=families.get(name), graded=name not in ungraded)
+            for name in names
         }

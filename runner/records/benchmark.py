@@ -28,7 +28,7 @@ def _percentage(value: Any) -> Any:
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_percentage)]
 
 
-class Task(Model):
+class ListedTask(Model):
     name: Name
     category: Name | None = None
     family: Name | None = None
@@ -70,7 +70,7 @@ class Benchmark(Model):
     """The benchmarks that were merged into this one."""
     follows_results: Name | None = None
     """A digest of `tasks` as they were last written. While it fits them, the list follows the results."""
-    tasks: list[Annotated[Task, BeforeValidator(_task)]] = Field(min_length=1)
+    tasks: list[Annotated[ListedTask, BeforeValidator(_task)]] = Field(min_length=1)
 
     @property
     def is_pinned(self) -> bool:
@@ -97,7 +97,7 @@ class Benchmark(Model):
         return self
 
 
-def digest_of(tasks: list[Task]) -> str:
+def digest_of(tasks: list[ListedTask]) -> str:
     """It begins with a letter, so that no YAML reader takes it for a number."""
     return "list-" + digest({task.name: task.model_dump(exclude_defaults=True) for task in tasks}, 12)
 

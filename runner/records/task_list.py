@@ -10,7 +10,7 @@ import yaml
 
 from runner.base.files import read_text
 from runner.base.yaml_files import dump_yaml, read_nodes
-from runner.records.benchmark import Benchmark, Task, digest_of, read_benchmark
+from runner.records.benchmark import Benchmark, ListedTask, digest_of, read_benchmark
 from runner.records.schema import Run
 
 _HEADING = """\
@@ -63,7 +63,7 @@ def elect(votes: Iterable[Vote]) -> dict[str, str | None]:
 
 
 def following_text(
-    path: Path | None, votes: Iterable[Vote], known: Mapping[str, Task], about: Mapping[str, Any]
+    path: Path | None, votes: Iterable[Vote], known: Mapping[str, ListedTask], about: Mapping[str, Any]
 ) -> str | None:
     """What the benchmark file at `path` should hold now, or None where it is right as it is.
 
@@ -75,7 +75,7 @@ def following_text(
         return None
     known = {task.name: task for task in (stored.tasks if stored else ())} | dict(known)
     tasks = [
-        (known.get(name) or Task(name=name)).model_copy(update={"digest": digest})
+        (known.get(name) or ListedTask(name=name)).model_copy(update={"digest": digest})
         for name, digest in elect(votes).items()
     ]
     had = {key: getattr(stored, key, []) for key in ("folders", "former_ids")}

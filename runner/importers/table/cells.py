@@ -7,7 +7,7 @@ from typing import Any
 
 from runner.base.model import plain_key
 from runner.base.problems import InputError
-from runner.base.sheets import Sheet
+from runner.base.tables import Table
 from runner.importers.table.headings import is_percentage
 from runner.importers.table.moments import read_moments
 from runner.records.schema import OUTCOMES
@@ -35,10 +35,10 @@ def ending(cell: str) -> str | None:
     return None if outcome == "finished" else outcome
 
 
-def holds(sheet: Sheet, field: str, column: str) -> Mapping[int, Any]:
+def try_column(table: Table, field: str, column: str) -> Mapping[int, Any]:
     """The column read as `field`, or nothing if it cannot be."""
     try:
-        return read_column(sheet, field, column)
+        return read_column(table, field, column)
     except InputError:
         return {}
 
@@ -54,16 +54,16 @@ def rough_score(cell: str, column: str) -> float | None:
     return float(number[1]) / (100 if in_percent else 1)
 
 
-def read_column(sheet: Sheet, field: str, column: str) -> Mapping[int, Any]:
+def read_column(table: Table, field: str, column: str) -> Mapping[int, Any]:
     """The values of an episode's `field`, by line."""
-    cells = {line: row[column] for line, row in sheet.rows.items() if row[column].lower() not in UNKNOWN}
-    known = replace(sheet, rows={line: {column: cell} for line, cell in cells.items()})
+    cells = {line: row[column] for line, row in table.rows.items() if row[column].lower() not in UNKNOWN}
+    known = replace(table, rows={line: {column: cell} for line, cell in cells.items()})
     if field == "score":
         return _scores(known, column)
     if field == "outcome":
         for line, cell in cells.items():
             if plain_key(cell) not in _OUTCOMES:
-                raise sheet.mistake(line, column, f"Write one of {', '.join(OUTCOMES)}.")
+                raise table.mistake(line, column, f"Write one of {', '.join(OUTCOMES)}.")
         return {line: _OUTCOMES[plain_key(cell)] for line, cell in cells.items()}
     if field == "started_at":
         return read_moments(known, column)
@@ -72,11 +72,11 @@ def read_column(sheet: Sheet, field: str, column: str) -> Mapping[int, Any]:
             if clock := re.fullmatch(r"(\d{1,5}):([0-5]\d):([0-5]\d)", row[column]):
                 row[column] = str(int(clock[1]) * 3600 + int(clock[2]) * 60 + int(clock[3]))
     # Where commas part the cells, a point is a decimal point.
-    has_points = sheet.separator == "," and any("." in cell for cell in cells.values())
+    has_points = table.separator == "," and any("." in cell for cell in cells.values())
     return known.numbers(column, whole=field.endswith("tokens") and not has_points)
 
 
-def _scores(sheet: Sheet, column: str) -> dict[int, float | None]:
+def _scores(table: Table, column: str) -> dict[int, float | None]:
     def as_number(cell: str) -> str:
         if outcome := ending(cell):
             return "0" if outcome in _FAILED_ENDINGS else ""
@@ -85,16 +85,16 @@ def _scores(sheet: Sheet, column: str) -> dict[int, float | None]:
         # No score has thousands, so `1,000` is 1.
         return _GRADES.get(cell.lower(), "1" if re.fullmatch(r"1[.,]0+", cell) else cell)
 
-    rows = {line: {column: as_number(row[column])} for line, row in sheet.rows.items()}
+    rows = {line: {column: as_number(row[column])} for line, row in table.rows.items()}
     for line, row in rows.items():
         if row[column] and not re.search(r"\d", row[column]):
             remedy = "Write a number from 0 to 1, a percentage, pass or fail; leave it empty if unscored."
-            raise sheet.mistake(line, column, remedy)
-    scores = replace(sheet, rows=rows).numbers(column)
+            raise table.mistake(line, column, remedy)
+    scores = replace(table, rows=rows).numbers(column)
     for line, score in scores.items():
         if score is not None and not 0 <= score <= 1:
             remedy = "A score lies between 0 and 1."
             if 1 < score <= 100 and "%" not in rows[line][column]:
                 remedy += " If these are percentages, put % in the heading or after each."
-            raise sheet.mistake(line, column, remedy)
+            raise table.mistake(line, column, remedy)
     return scores

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from runner.base.model import plain_key
 from runner.base.problems import refuse, some
-from runner.base.sheets import Sheet
+from runner.base.tables import Table
 from runner.importers.base import Options
 from runner.importers.table.headings import (
     ACROSS,
@@ -43,21 +43,21 @@ class Choices:
     def across(self) -> list[str]:
         return [role for role, headings in self.headings.items() if ACROSS in headings]
 
-    def keys(self, sheet: Sheet) -> dict[str, list[str]]:
+    def keys(self, table: Table) -> dict[str, list[str]]:
         """The chosen columns, by role."""
         return {
-            role: [_key(sheet, heading) for heading in headings if heading != ACROSS]
+            role: [_key(table, heading) for heading in headings if heading != ACROSS]
             for role, headings in self.headings.items()
             if role not in ("sheet", "totals") and headings != [ACROSS]
         }
 
 
-def _key(sheet: Sheet, heading: str) -> str:
-    if (key := plain_key(heading)) in sheet.titles:
+def _key(table: Table, heading: str) -> str:
+    if (key := plain_key(heading)) in table.titles:
         return key
-    if len(alike := [other for other in sheet.titles if is_named(other, bare_name(key))]) == 1:
+    if len(alike := [other for other in table.titles if is_named(other, bare_name(key))]) == 1:
         return alike[0]
-    raise refuse(sheet.path, f"has no column named {heading!r}", f"It has {some(sheet.titles.values(), 20)}.")
+    raise refuse(table.path, f"has no column named {heading!r}", f"It has {some(table.titles.values(), 20)}.")
 
 
 def flag(role: str, heading: str) -> str:

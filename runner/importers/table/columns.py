@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from runner.base.problems import refuse
-from runner.base.sheets import Sheet
-from runner.importers.table.cells import holds
+from runner.base.tables import Table
+from runner.importers.table.cells import try_column
 from runner.importers.table.choices import Choices, flag
 from runner.importers.table.headings import (
     CORNER,
@@ -22,7 +22,7 @@ _OFTEN_OF_TASKS = ("prompt", "timeout", "tools", "cpus", "memory_mb", "storage_m
 
 @dataclass
 class Columns:
-    """The values are keys of the sheet's rows."""
+    """The values are keys of the table's rows."""
 
     tasks: list[str]
     """The columns that together name the task."""
@@ -37,19 +37,19 @@ class Columns:
         return "/".join(filter(None, (row[key] for key in self.tasks)))
 
 
-def read_columns(sheet: Sheet, choices: Choices) -> Columns:
+def read_columns(table: Table, choices: Choices) -> Columns:
     """All but the score, unless the user chose that."""
-    chosen = choices.keys(sheet)
+    chosen = choices.keys(table)
     taken = {key for keys in chosen.values() for key in keys}
-    marked = {key: match[1] for key in sheet.titles if (match := MARKED_SETTING.fullmatch(key))}
+    marked = {key: match[1] for key in table.titles if (match := MARKED_SETTING.fullmatch(key))}
     free = [
-        key for key in sheet.titles if key not in taken and key not in marked and not _is_index(sheet, key)
+        key for key in table.titles if key not in taken and key not in marked and not _is_index(table, key)
     ]
 
     def column_for(role: str, names: str) -> list[str]:
         if role in choices.headings:
             return chosen.get(role, [])
-        return plainly_named(free, names)[:1] or _nested(sheet, role, named_inside(free, names))
+        return plainly_named(free, names)[:1] or _nested(table, role, named_inside(free, names))
 
     fields = {
         role: found[0]
@@ -65,11 +65,11 @@ def read_columns(sheet: Sheet, choices: Choices) -> Columns:
         if name != "seed" and (found := column_for(f"set.{name}", names))
     }
     for name in _OFTEN_OF_TASKS:
-        if name in settings and settings[name] in free and _is_the_tasks(sheet, settings[name], tasks):
+        if name in settings and settings[name] in free and _is_the_tasks(table, settings[name], tasks):
             del settings[name]
     for key, name in marked.items():
         if key not in taken and settings.setdefault(name, key) != key:
-            raise refuse(sheet.path, f"has two columns for the setting {name}", "Keep one.")
+            raise refuse(table.path, f"has two columns for the setting {name}", "Keep one.")
     settings |= {
         role.removeprefix("set."): keys[0] for role, keys in chosen.items() if role.startswith("set.")
     }
@@ -86,25 +86,25 @@ def named_inside(keys: list[str], names: str) -> list[str]:
     return [key for name in names.split() for key in keys if name in inner_names(key)]
 
 
-def _nested(sheet: Sheet, role: str, keys: list[str]) -> list[str]:
+def _nested(table: Table, role: str, keys: list[str]) -> list[str]:
     """A word inside another object, such as `response.status`, counts only if its cells bear it out."""
     if role.removeprefix("set.") in _OFTEN_OF_TASKS:
         return []
     if role in FIELDS and role not in ("task", "benchmark"):
-        keys = [key for key in keys if holds(sheet, role, key)]
+        keys = [key for key in keys if try_column(table, role, key)]
     rivals = [key for key in keys if inner_names(key)[-1] == inner_names(keys[0])[-1]]
-    if any(row[key] != row[keys[0]] for key in rivals[1:] for row in sheet.rows.values()):
+    if any(row[key] != row[keys[0]] for key in rivals[1:] for row in table.rows.values()):
         name = role.removeprefix("set.")
-        flags = " or ".join(flag(name, sheet.titles[key]) for key in rivals[:5])
-        raise refuse(sheet.path, f"has several columns that could be the {name}", f"Choose with {flags}.")
+        flags = " or ".join(flag(name, table.titles[key]) for key in rivals[:5])
+        raise refuse(table.path, f"has several columns that could be the {name}", f"Choose with {flags}.")
     return keys[:1]
 
 
-def _is_index(sheet: Sheet, key: str) -> bool:
+def _is_index(table: Table, key: str) -> bool:
     """Whether it is the unheaded column in which a data frame numbers its rows."""
-    return key == CORNER and all(row[key].isdigit() or not row[key] for row in sheet.rows.values())
+    return key == CORNER and all(row[key].isdigit() or not row[key] for row in table.rows.values())
 
 
-def _is_the_tasks(sheet: Sheet, column: str, tasks: list[str]) -> bool:
-    pairs = {(tuple(row[key] for key in tasks), row[column]) for row in sheet.rows.values() if row[column]}
+def _is_the_tasks(table: Table, column: str, tasks: list[str]) -> bool:
+    pairs = {(tuple(row[key] for key in tasks), row[column]) for row in table.rows.values() if row[column]}
     return len(pairs) == len({task for task, _ in pairs}) and len({value for _, value in pairs}) > 1

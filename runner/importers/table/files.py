@@ -6,30 +6,30 @@ from pathlib import Path
 
 from runner.base.files import MAX_JSON_BYTES
 from runner.base.problems import refuse
-from runner.base.sheets import IsHeader, Sheet, read_sheet_text, sheet_in_text
+from runner.base.tables import IsHeader, Table, read_table_text, table_in_text
 from runner.importers.table.choices import Choices
 from runner.importers.table.headings import CORNER
 from runner.importers.table.nested import JSON_LINES, read_nested
-from runner.importers.table.workbooks import WORKBOOKS, read_grids, sheet_in_grids
+from runner.importers.table.workbooks import WORKBOOKS, read_grids, table_in_grids
 
 JSON = (".json", *JSON_LINES)
 SUFFIXES = (".csv", ".tsv", ".txt", *JSON, *WORKBOOKS)
 
 
-def read_table(path: Path, choices: Choices) -> Sheet:
+def read_file(path: Path, choices: Choices) -> Table:
     if path.suffix.lower() in JSON:
         return read_nested(path, choices)
-    sheet_under: Callable[[IsHeader], Sheet | None]
+    table_under: Callable[[IsHeader], Table | None]
     if path.suffix.lower() in WORKBOOKS:
-        sheet_under = partial(sheet_in_grids, path, read_grids(path, choices.headings.get("sheet", [])))
+        table_under = partial(table_in_grids, path, read_grids(path, choices.headings.get("sheet", [])))
     else:
-        sheet_under = partial(sheet_in_text, path, read_sheet_text(path, MAX_JSON_BYTES), corner=CORNER)
+        table_under = partial(table_in_text, path, read_table_text(path, MAX_JSON_BYTES), corner=CORNER)
     # The header is the row that says most. The last try takes any, so that a refusal can name its columns.
     for roles in (("task", "score"), ("task",), ("set.model",), ("score",), ()):
-        if sheet := sheet_under(partial(_names_all, choices, roles)):
-            if not sheet.rows:
+        if table := table_under(partial(_names_all, choices, roles)):
+            if not table.rows:
                 raise refuse(path, "holds no episodes", "Add a row for each, below the headings.")
-            return sheet
+            return table
     raise refuse(
         path, "holds no table of results", "It needs the headings `task` and `score`, and rows below."
     )

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-from runner.base.sheets import Sheet
+from runner.base.tables import Table
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -19,9 +19,9 @@ _DAY, _MONTH, _YEAR = r"(?P<d>\d\d?)(st|nd|rd|th)?", r"(?P<m>[a-z]{3,9})", r"(?P
 _NAMED = [re.compile(r"[-/ .,]+".join(parts)) for parts in ((_DAY, _MONTH, _YEAR), (_MONTH, _DAY, _YEAR))]
 
 
-def read_moments(sheet: Sheet, column: str) -> dict[int, datetime]:
+def read_moments(table: Table, column: str) -> dict[int, datetime]:
     """`3/4/2026` is read as the column's other dates are, and refused where they do not settle it."""
-    cells = {line: " ".join(row[column].lower().split()) for line, row in sheet.rows.items()}
+    cells = {line: " ".join(row[column].lower().split()) for line, row in table.rows.items()}
     orders = set()
     for text in cells.values():
         if date := _YEAR_LAST.match(text):
@@ -30,12 +30,12 @@ def read_moments(sheet: Sheet, column: str) -> dict[int, datetime]:
     moments = {}
     for line, text in cells.items():
         if (date := _YEAR_LAST.match(text)) and len(orders) != 1 and int(date[1]) != int(date[3]):
-            raise sheet.mistake(line, column, "Day and month cannot be told apart: write it as 2026-03-01.")
+            raise table.mistake(line, column, "Day and month cannot be told apart: write it as 2026-03-01.")
         try:
             moment = _moment(text, day_first=orders == {"day"})
             moments[line] = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
         except (ValueError, OverflowError):
-            raise sheet.mistake(line, column, "Write a time as 2026-03-01T14:30:00Z.") from None
+            raise table.mistake(line, column, "Write a time as 2026-03-01T14:30:00Z.") from None
     return moments
 
 

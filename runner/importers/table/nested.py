@@ -10,7 +10,7 @@ from typing import Any
 from runner.base.files import read_json, read_json_lines
 from runner.base.model import plain_key
 from runner.base.problems import InputError, Problem, refuse
-from runner.base.sheets import Sheet, check_size
+from runner.base.tables import Table, check_size
 from runner.importers.table.choices import Choices
 from runner.importers.table.headings import FIELDS, KEY, LESSER_SCORES, MEASURES, is_named
 
@@ -33,7 +33,7 @@ _SUMMARIES = " ".join([LESSER_SCORES, *(FIELDS[field] for field in MEASURES)])
 Row = dict[str, Any]
 
 
-def read_nested(path: Path, choices: Choices) -> Sheet:
+def read_nested(path: Path, choices: Choices) -> Table:
     walk = _Walk(path, choices)
     if path.suffix.lower() in JSON_LINES:
         problems: list[Problem] = []
@@ -47,7 +47,7 @@ def read_nested(path: Path, choices: Choices) -> Sheet:
     else:
         rows = walk.rows(_by_row(read_json(path, allow_nan=True)), {})
         found = [(f"result {number}", row) for number, row in enumerate(rows, 1)]
-    return _sheet(path, found)
+    return _table(path, found)
 
 
 def _by_row(value: Any) -> Any:
@@ -146,7 +146,7 @@ class _Walk:
         return flat
 
 
-def _sheet(path: Path, found: list[tuple[str, Row]]) -> Sheet:
+def _table(path: Path, found: list[tuple[str, Row]]) -> Table:
     if not found:
         raise refuse(path, "holds no episodes", 'Write {"task": ..., "score": ...} for each.')
     titles: dict[str, str] = {}
@@ -161,7 +161,7 @@ def _sheet(path: Path, found: list[tuple[str, Row]]) -> Sheet:
     check_size(path, len(rows), len(titles))
     empty = dict.fromkeys(titles, "")
     places = {number: place for number, (place, _) in enumerate(found)}
-    return Sheet(path, ",", list(titles), titles, {n: empty | row for n, row in rows.items()}, places)
+    return Table(path, ",", list(titles), titles, {n: empty | row for n, row in rows.items()}, places)
 
 
 def _cell(item: Any) -> str:

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
 
 from runner.base.problems import refuse, some
-from runner.base.sheets import Sheet
-from runner.importers.table.cells import UNKNOWN, holds, rough_score
+from runner.base.tables import Table
+from runner.importers.table.cells import UNKNOWN, rough_score, try_column
 from runner.importers.table.choices import flag
 from runner.importers.table.columns import Columns
 from runner.importers.table.headings import FIELDS, SEEDS, TRIALS, bare_name, has_word, is_named
@@ -21,28 +21,28 @@ _CONDITION = re.compile(
 )
 
 
-def run_columns(sheet: Sheet, columns: Columns, entries: Entries, is_chosen: bool) -> list[str]:
+def run_columns(table: Table, columns: Columns, entries: Entries, is_chosen: bool) -> list[str]:
     """The first column that names runs, and any other that is needed to tell a task's rows apart."""
     if is_chosen:
         return columns.runs
     used: list[str] = []
 
     def distinct(keys: list[str]) -> int:
-        return len({(entries[n], columns.task(row), *map(row.get, keys)) for n, row in sheet.rows.items()})
+        return len({(entries[n], columns.task(row), *map(row.get, keys)) for n, row in table.rows.items()})
 
     for key in columns.runs:
-        if is_named(key, TRIALS, SEEDS) and not _names_runs(sheet, columns, entries, key):
+        if is_named(key, TRIALS, SEEDS) and not _names_runs(table, columns, entries, key):
             continue
         if not used or distinct([*used, key]) > distinct(used):
             used.append(key)
     return used
 
 
-def _names_runs(sheet: Sheet, columns: Columns, entries: Entries, key: str) -> bool:
+def _names_runs(table: Table, columns: Columns, entries: Entries, key: str) -> bool:
     """Not so where each episode has a seed or trial id of its own, or all repeats share one seed."""
-    labels = Counter(entry for entry, _ in {(entries[n], row[key]) for n, row in sheet.rows.items()})
+    labels = Counter(entry for entry, _ in {(entries[n], row[key]) for n, row in table.rows.items()})
     plays: dict[Hashable, Counter[str]] = defaultdict(Counter)
-    for line, row in sheet.rows.items():
+    for line, row in table.rows.items():
         plays[entries[line]][columns.task(row)] += 1
     repeats = {entry: max(tasks.values()) for entry, tasks in plays.items()}
     if is_named(key, SEEDS) and max(labels.values()) == 1:
@@ -50,10 +50,10 @@ def _names_runs(sheet: Sheet, columns: Columns, entries: Entries, key: str) -> b
     return all(labels[entry] < 2 * repeats[entry] for entry in plays)
 
 
-def keep_apart(sheet: Sheet, columns: Columns, entries: Entries, unread: list[str]) -> None:
+def keep_apart(table: Table, columns: Columns, entries: Entries, unread: list[str]) -> None:
     """Refuses a table in which a column that is not read sets an entry's rows of one task apart."""
     plays: dict[Hashable, dict[str, list[dict[str, str]]]] = defaultdict(lambda: defaultdict(list))
-    for line, row in sheet.rows.items():
+    for line, row in table.rows.items():
         plays[entries[line]][columns.task(row)].append(row)
     repeated = [tasks for tasks in plays.values() if any(len(rows) > 1 for rows in tasks.values())]
     for key in unread:
@@ -61,21 +61,21 @@ def keep_apart(sheet: Sheet, columns: Columns, entries: Entries, unread: list[st
         if has_word(key, _CONDITION) and not is_task:
             continue
         values = next(filter(None, (_levels(tasks, key, is_task) for tasks in repeated)), None)
-        if not values or (not values[0].isdigit() and holds(sheet, "started_at", key)):
+        if not values or (not values[0].isdigit() and try_column(table, "started_at", key)):
             continue
-        title = sheet.titles[key]
+        title = table.titles[key]
         name = re.sub(r"[^a-z0-9_]", "", bare_name(key)) or "variant"
         if key == columns.fields.get("benchmark"):
             apart = "If they are different benchmarks, leave out --benchmark"
         elif is_task:
-            both = " ".join(flag("task", sheet.titles[other]) for other in (*columns.tasks, key))
+            both = " ".join(flag("task", table.titles[other]) for other in (*columns.tasks, key))
             apart = f"If they are different tasks, give {both}"
         else:
             role = "model" if key.startswith("@") and "model" not in columns.settings else f"set.{name}"
             apart = f"If they are different entries, give {flag(role, title)}"
         shown = some(repr(value[:20]) for value in values)
         remedy = f"{apart}; if repeats, {flag('ignore', title)}."
-        raise refuse(sheet.path, f"has rows of one task that differ in {title!r} ({shown})", remedy)
+        raise refuse(table.path, f"has rows of one task that differ in {title!r} ({shown})", remedy)
 
 
 def _levels(tasks: dict[str, list[dict[str, str]]], key: str, is_task: bool) -> list[str]:

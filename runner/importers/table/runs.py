@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from runner.base.problems import InputError, Problem, count, refuse, some, warning
-from runner.base.sheets import Sheet
+from runner.base.tables import Table
 from runner.importers.base import Converted, Dataset, Options
 from runner.importers.table.cells import ending, read_column
 from runner.importers.table.choices import Choices, flag
 from runner.importers.table.columns import Columns
-from runner.importers.table.files import read_table
+from runner.importers.table.files import read_file
 from runner.importers.table.headings import FIELDS, TRIALS, bare_name, is_named
 from runner.importers.table.repeats import keep_apart, run_columns
 from runner.importers.table.settings import read_settings
@@ -38,16 +38,16 @@ class _Run(NamedTuple):
 
 def convert(job: Path, source: str, options: Options, report: list[Problem]) -> Iterator[Converted]:
     choices = Choices.of(options)
-    sheet, columns, reading = as_episodes(read_table(job, choices), choices, options)
-    _ask_for_what_is_missing(sheet, columns, options)
-    sheet = episodes_only(sheet, columns, choices, report)
-    episodes = _episodes(sheet, columns)
-    entries = _entries(sheet, columns, options)
+    table, columns, reading = as_episodes(read_file(job, choices), choices, options)
+    _ask_for_what_is_missing(table, columns, options)
+    table = episodes_only(table, columns, choices, report)
+    episodes = _episodes(table, columns)
+    entries = _entries(table, columns, options)
     overruled = [columns.fields["benchmark"]] if options.benchmark and "benchmark" in columns.fields else []
-    keep_apart(sheet, columns, entries, columns.unread + overruled)
-    columns.runs = run_columns(sheet, columns, entries, "run" in choices.headings)
-    runs = _runs(sheet, columns, entries, report)
-    report += [*_unread(sheet, columns), *_lookalikes(sheet, columns)]
+    keep_apart(table, columns, entries, columns.unread + overruled)
+    columns.runs = run_columns(table, columns, entries, "run" in choices.headings)
+    runs = _runs(table, columns, entries, report)
+    report += [*_unread(table, columns), *_lookalikes(table, columns)]
     # Trials are the attempts of one job, where a run's label names a job of its own.
     are_trials = len(columns.runs) == 1 and is_named(columns.runs[0], TRIALS)
     trials: Counter[_Entry] = Counter()
@@ -79,102 +79,102 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     yield from converted
 
 
-def _ask_for_what_is_missing(sheet: Sheet, columns: Columns, options: Options) -> None:
+def _ask_for_what_is_missing(table: Table, columns: Columns, options: Options) -> None:
     problems = []
     heading = next((key for key in columns.unread if key.startswith("@")), "HEADING")
     if "benchmark" not in columns.fields and not options.benchmark:
         remedy = "Name it with --benchmark ID, or add a `benchmark` column."
-        problems.append(Problem(str(sheet.path), "does not say which benchmark it is of", remedy))
+        problems.append(Problem(str(table.path), "does not say which benchmark it is of", remedy))
     if not {"agent", "model"} & {*columns.settings, *options.settings}:
         remedy = f"Give --set agent=NAME or --set model=NAME, or {flag('model', heading)}."
-        problems.append(Problem(str(sheet.path), "names neither an agent nor a model", remedy))
+        problems.append(Problem(str(table.path), "names neither an agent nor a model", remedy))
     if problems:
         raise InputError(*problems)
 
 
-def _episodes(sheet: Sheet, columns: Columns) -> dict[int, Episode]:
+def _episodes(table: Table, columns: Columns) -> dict[int, Episode]:
     values, problems = {}, list[Problem]()
     for field, column in columns.fields.items():
         try:
             if field != "benchmark":
-                values[field] = read_column(sheet, field, column)
+                values[field] = read_column(table, field, column)
         except InputError as error:
             problems += error.problems
     if problems:
         raise InputError(*problems)
     episodes, redactor = {}, Redactor()
-    for line, row in sheet.rows.items():
-        if not (task := redactor.name(columns.task(row), sheet.path)):
-            raise sheet.mistake(line, columns.tasks[0], "Name the task, or remove the row.")
+    for line, row in table.rows.items():
+        if not (task := redactor.name(columns.task(row), table.path)):
+            raise table.mistake(line, columns.tasks[0], "Name the task, or remove the row.")
         known: dict[str, Any] = {field: cells[line] for field, cells in values.items() if line in cells}
         if known.get("outcome", "finished") == "finished":
             known["outcome"] = ending(row[columns.fields["score"]]) or "finished"
         try:
-            episodes[line] = Episode.parse({"task": task, "score": None} | known, sheet.path)
+            episodes[line] = Episode.parse({"task": task, "score": None} | known, table.path)
         except InputError as error:
             first = error.problems[0]
-            place = ", ".join(filter(None, (sheet.place(line), first.place)))
-            raise refuse(sheet.path, first.cause, first.remedy, place) from None
+            place = ", ".join(filter(None, (table.place(line), first.place)))
+            raise refuse(table.path, first.cause, first.remedy, place) from None
     return episodes
 
 
-def _entries(sheet: Sheet, columns: Columns, options: Options) -> dict[int, _Entry]:
+def _entries(table: Table, columns: Columns, options: Options) -> dict[int, _Entry]:
     known: dict[tuple[str, ...], tuple[tuple[str, Value], ...]] = {}
     entries = {}
-    for line, row in sheet.rows.items():
+    for line, row in table.rows.items():
         if (cells := tuple(row[column] for column in columns.settings.values())) not in known:
-            known[cells] = tuple(read_settings(sheet, line, columns, options.settings).items())
+            known[cells] = tuple(read_settings(table, line, columns, options.settings).items())
         if not (benchmark := options.benchmark):
             written = row[columns.fields["benchmark"]]
             if not (benchmark := written if is_id(written) else slug(written)):
-                raise sheet.mistake(line, columns.fields["benchmark"], "Name it, or give --benchmark ID.")
+                raise table.mistake(line, columns.fields["benchmark"], "Name it, or give --benchmark ID.")
         entries[line] = _Entry(benchmark, known[cells])
     return entries
 
 
 def _runs(
-    sheet: Sheet, columns: Columns, entries: dict[int, _Entry], report: list[Problem]
+    table: Table, columns: Columns, entries: dict[int, _Entry], report: list[Problem]
 ) -> dict[_Run, list[int]]:
     """Each run's lines. Without a label, a task's repeats are counted in the table's order."""
     runs: dict[_Run, list[int]] = defaultdict(list)
     plays: dict[tuple[_Entry, str, str], list[int]] = defaultdict(list)
     doubled = []
-    for line, row in sheet.rows.items():
+    for line, row in table.rows.items():
         for key in columns.runs:
             if not row[key] and bare_name(key) in FIELDS["run"].split():
-                raise sheet.mistake(line, key, "Name the run in every row, or remove the column.")
+                raise table.mistake(line, key, "Name the run in every row, or remove the column.")
         label = "/".join(re.sub(r"^(\d+)[.,]0+$", r"\1", row[key]) for key in columns.runs if row[key])
         earlier = plays[entries[line], label, task := columns.task(row)]
         if not (label and earlier):
             earlier.append(line)
             runs[_Run(entries[line], label, len(earlier))].append(line)
-        elif all(row[key] == sheet.rows[earlier[0]][key] for key in columns.fields.values()):
+        elif all(row[key] == table.rows[earlier[0]][key] for key in columns.fields.values()):
             doubled.append(line)
         else:
-            ignore = " ".join(flag("ignore", sheet.titles[key]) for key in columns.runs)
+            ignore = " ".join(flag("ignore", table.titles[key]) for key in columns.runs)
             remedy = f"Remove the row that is wrong, or count each as a run with {ignore}."
             cause = f"repeats the task {task} in run {label} with another result"
-            raise refuse(sheet.path, cause, remedy, sheet.place(line))
+            raise refuse(table.path, cause, remedy, table.place(line))
     if doubled:
         cause = f"has {count(len(doubled), 'row')} written twice, counted once"
-        report.append(warning(sheet.path, cause, "Give a new attempt its own run.", sheet.place(doubled[0])))
+        report.append(warning(table.path, cause, "Give a new attempt its own run.", table.place(doubled[0])))
     return runs
 
 
-def _unread(sheet: Sheet, columns: Columns) -> Iterator[Problem]:
+def _unread(table: Table, columns: Columns) -> Iterator[Problem]:
     if columns.unread:
-        names = some((sheet.titles[key][:24] for key in columns.unread), 4)
+        names = some((table.titles[key][:24] for key in columns.unread), 4)
         cause = f"ignored {count(len(columns.unread), 'column')} ({names})"
-        yield warning(sheet.path, cause, f"If one is a setting, give {flag('set.NAME', 'HEADING')}.")
+        yield warning(table.path, cause, f"If one is a setting, give {flag('set.NAME', 'HEADING')}.")
 
 
-def _lookalikes(sheet: Sheet, columns: Columns) -> Iterator[Problem]:
+def _lookalikes(table: Table, columns: Columns) -> Iterator[Problem]:
     for column in (*columns.tasks, *columns.runs, *columns.settings.values()):
         spellings: dict[str, str] = {}
-        for line, row in sheet.rows.items():
+        for line, row in table.rows.items():
             plain = normalize("NFKC", row[column]).casefold().rstrip(".")
             if spellings.setdefault(plain, row[column]) != row[column] and plain not in ("true", "false"):
                 cause = "differs from an earlier row's only in spelling, and counts as another"
                 remedy = "If they are one, spell them alike, delete the runs and import again."
-                yield warning(sheet.path, cause, remedy, f"{sheet.place(line)}, {sheet.titles[column]}")
+                yield warning(table.path, cause, remedy, f"{table.place(line)}, {table.titles[column]}")
                 break

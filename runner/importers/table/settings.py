@@ -4,7 +4,7 @@ import re
 from unicodedata import normalize
 
 from runner.base.problems import refuse
-from runner.base.sheets import Sheet
+from runner.base.tables import Table
 from runner.importers.table.cells import UNKNOWN
 from runner.importers.table.choices import flag
 from runner.importers.table.columns import Columns
@@ -16,33 +16,33 @@ _FRACTIONS = ("temperature", "top_p")
 _SIZES = ("max_tokens", "context_window", "timeout", "memory_mb", "storage_mb")
 
 
-def read_settings(sheet: Sheet, line: int, columns: Columns, given: dict[str, Value]) -> dict[str, Value]:
+def read_settings(table: Table, line: int, columns: Columns, given: dict[str, Value]) -> dict[str, Value]:
     own = {}
     for name, column in columns.settings.items():
-        cell = normalize("NFKC", sheet.rows[line][column])
+        cell = normalize("NFKC", table.rows[line][column])
         if name in _FRACTIONS or name in _SIZES:
             if cell.lower() in (*UNKNOWN, "default"):
                 continue
             if name in _SIZES and re.fullmatch(r"[1-9]\d{0,2}([,. ']\d{3})+", cell):
                 cell = re.sub(r"\D", "", cell)
             if not re.fullmatch(r"\d*\.?\d+([eE][-+]?\d+)?", cell := cell.replace(",", ".")):
-                raise sheet.mistake(line, column, "Write a number, or leave it empty.")
+                raise table.mistake(line, column, "Write a number, or leave it empty.")
             cell = repr(float(cell))
-        elif sheet.separator == ";" and re.fullmatch(r"0,\d+|\d+,\d\d?", cell):
+        elif table.separator == ";" and re.fullmatch(r"0,\d+|\d+,\d\d?", cell):
             cell = cell.replace(",", ".")
         if cell:
             own[name] = _publishable(name, cell)
             if own[name] != cell and why_private(name, own[name]):
-                title = sheet.titles[column]
+                title = table.titles[column]
                 cause = f"has a column for a secret ({title}), and settings are published"
-                raise refuse(sheet.path, cause, f"Leave it out with {flag('ignore', title)}.")
+                raise refuse(table.path, cause, f"Leave it out with {flag('ignore', title)}.")
     try:
         settings: dict[str, Value] = canonical(given | own)
     except ValueError as error:
-        raise refuse(sheet.path, error.args[0], error.args[1], sheet.place(line)) from None
+        raise refuse(table.path, error.args[0], error.args[1], table.place(line)) from None
     if not settings.keys() & {"agent", "model"}:
         column = columns.settings.get("model") or columns.settings["agent"]
-        raise sheet.mistake(line, column, "Fill it in for every row.")
+        raise table.mistake(line, column, "Fill it in for every row.")
     return settings
 
 

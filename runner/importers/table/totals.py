@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import fmean, median
 
 from runner.base.problems import Problem, count, refuse, some, warning
-from runner.base.sheets import Sheet
+from runner.base.tables import Table
 from runner.importers.table.cells import UNKNOWN, rough_score
 from runner.importers.table.choices import Choices, flag
 from runner.importers.table.columns import Columns
@@ -18,10 +18,10 @@ _WITH_TOTAL = re.compile(rf"{TOTAL.pattern}( .*)?|.* (total|average|mean)", re.I
 _ROUNDING = 0.0051
 
 
-def episodes_only(sheet: Sheet, columns: Columns, choices: Choices, report: list[Problem]) -> Sheet:
+def episodes_only(table: Table, columns: Columns, choices: Choices, report: list[Problem]) -> Table:
     entries = [key for name, key in columns.settings.items() if name in ("agent", "model")]
     score = columns.fields["score"]
-    spaced_tasks = any(" " in columns.task(row) and row[score] for row in sheet.rows.values())
+    spaced_tasks = any(" " in columns.task(row) and row[score] for row in table.rows.values())
 
     def is_no_episode(row: dict[str, str]) -> bool:
         first, *others = [cell for key, cell in row.items() if not key.startswith("@")] or [""]
@@ -34,26 +34,26 @@ def episodes_only(sheet: Sheet, columns: Columns, choices: Choices, report: list
             TOTAL.fullmatch(row[key]) for key in (*entries, *columns.runs)
         )
 
-    rest = replace(sheet, rows={line: row for line, row in sheet.rows.items() if not is_no_episode(row)})
+    rest = replace(table, rows={line: row for line, row in table.rows.items() if not is_no_episode(row)})
     labels = choices.headings.get("totals") or _labels_of_totals(rest, columns)
     names = (*entries, *columns.runs, *columns.tasks)
     rows = {line: row for line, row in rest.rows.items() if not any(row[key] in labels for key in names)}
     if not rows:
-        raise refuse(sheet.path, "holds no episodes", "Add a row for each, below the headings.")
-    if left_out := [line for line in sheet.rows if line not in rows]:
+        raise refuse(table.path, "holds no episodes", "Add a row for each, below the headings.")
+    if left_out := [line for line in table.rows if line not in rows]:
         cause = f"has {count(len(left_out), 'row')} of totals or notes, left out"
         remedy = f"If all are episodes, give {flag('totals', 'none')}."
-        report.append(warning(sheet.path, cause, remedy, some(map(sheet.place, left_out), 1)))
-    return replace(sheet, rows=rows)
+        report.append(warning(table.path, cause, remedy, some(map(table.place, left_out), 1)))
+    return replace(table, rows=rows)
 
 
-def _labels_of_totals(sheet: Sheet, columns: Columns) -> list[str]:
+def _labels_of_totals(table: Table, columns: Columns) -> list[str]:
     task, score = columns.tasks[-1], columns.fields["score"]
     suspects: dict[str, list[int]] = defaultdict(list)
-    for line, row in sheet.rows.items():
+    for line, row in table.rows.items():
         if _WITH_TOTAL.fullmatch(row[task]):
             suspects[row[task]].append(line)
-    plain = {line: row for line, row in sheet.rows.items() if row[task] not in suspects}
+    plain = {line: row for line, row in table.rows.items() if row[task] not in suspects}
     if not suspects or not plain:
         return []
     identity = [*columns.settings.values(), *columns.runs, *filter(None, [columns.fields.get("benchmark")])]
@@ -69,7 +69,7 @@ def _labels_of_totals(sheet: Sheet, columns: Columns) -> list[str]:
 
     def is_total(line: int) -> bool | None:
         """None where it could be either."""
-        row = sheet.rows[line]
+        row = table.rows[line]
         others = groups[tuple(row[key] for key in identity)]
         is_bare = TOTAL.fullmatch(row[task]) is not None
         is_last = is_bare and line > max(others, default=line)
@@ -94,7 +94,7 @@ def _labels_of_totals(sheet: Sheet, columns: Columns) -> list[str]:
         verdicts = set(map(is_total, lines))
         if verdicts == {None} or verdicts >= {True, False}:
             remedy = f"If it is a total, give {flag('totals', label)}; if a task, {flag('totals', 'none')}."
-            raise refuse(sheet.path, f"has {label!r}, a task or a total", remedy, sheet.place(lines[0]))
+            raise refuse(table.path, f"has {label!r}, a task or a total", remedy, table.place(lines[0]))
         if True in verdicts:
             labels.append(label)
     return labels

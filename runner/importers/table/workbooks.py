@@ -8,7 +8,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from runner.base.files import MB, read_bytes
 from runner.base.problems import refuse, some
-from runner.base.sheets import IsHeader, Sheet, check_size, sheet_in_rows
+from runner.base.tables import IsHeader, Table, check_size, table_in_rows
 from runner.importers.table.choices import flag
 from runner.importers.table.headings import CORNER, SHEET
 
@@ -51,12 +51,12 @@ def _cell(value: object) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def sheet_in_grids(path: Path, grids: dict[str, Grid], is_header: IsHeader) -> Sheet | None:
+def table_in_grids(path: Path, grids: dict[str, Grid], is_header: IsHeader) -> Table | None:
     """Sheets with the same headings are one table, with the sheet's name as one more column."""
     found = {
-        name: sheet
+        name: table
         for name, grid in grids.items()
-        if (sheet := sheet_in_rows(path, enumerate(grid, 1), is_header, CORNER)) and sheet.rows
+        if (table := table_in_rows(path, enumerate(grid, 1), is_header, CORNER)) and table.rows
     }
     if not found:
         return None
@@ -65,9 +65,9 @@ def sheet_in_grids(path: Path, grids: dict[str, Grid], is_header: IsHeader) -> S
         flags = " or ".join(flag("sheet", name) for name in list(found)[:5])
         raise refuse(path, "has several sheets of results with different columns", f"Choose with {flags}.")
     rows, places = dict[int, dict[str, str]](), dict[int, str]()
-    for name, sheet in found.items():
-        for line, row in sheet.rows.items():
+    for name, table in found.items():
+        for line, row in table.rows.items():
             places[len(rows)] = f"{name}, row {line}"
             rows[len(rows)] = row | {SHEET: name} if others else row
     titles = first.titles | {SHEET: SHEET} if others else first.titles
-    return Sheet(path, ",", list(titles), titles, rows, places)
+    return Table(path, ",", list(titles), titles, rows, places)

@@ -28,7 +28,7 @@ IsHeader = Callable[[list[str]], bool]
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Table:
     path: Path
     separator: str
     keys: list[str]
@@ -81,7 +81,7 @@ class Sheet:
         return f'"{text}"' if self.separator in text else text
 
 
-def flag(text: str) -> bool | None:
+def as_switch(text: str) -> bool | None:
     return _FLAGS.get(re.sub(r"[.,]0+$", "", text.lower()))
 
 
@@ -106,14 +106,14 @@ def _decimal_mark(text: str) -> str | None:
     return None
 
 
-def read_sheet(path: Path, is_header: IsHeader, remedy: str, limit: int = MAX_CONTENT_BYTES) -> Sheet:
+def read_table(path: Path, is_header: IsHeader, remedy: str, limit: int = MAX_CONTENT_BYTES) -> Table:
     """The header is the first row whose plain keys `is_header` accepts. `remedy` is for a file with none."""
-    if sheet := sheet_in_text(path, read_sheet_text(path, limit), is_header):
-        return sheet
+    if table := table_in_text(path, read_table_text(path, limit), is_header):
+        return table
     raise refuse(path, "lacks the headings that are needed", remedy)
 
 
-def read_sheet_text(path: Path, limit: int) -> str:
+def read_table_text(path: Path, limit: int) -> str:
     data = read_bytes(path, limit)
     try:
         return decode(data, path)
@@ -122,10 +122,10 @@ def read_sheet_text(path: Path, limit: int) -> str:
         raise refuse(path, error.problems[0].cause, remedy, error.problems[0].place) from None
 
 
-def sheet_in_text(path: Path, text: str, is_header: IsHeader, corner: str = "") -> Sheet | None:
+def table_in_text(path: Path, text: str, is_header: IsHeader, corner: str = "") -> Table | None:
     for separator in SEPARATORS:
-        if sheet := sheet_in_rows(path, _split(path, text, separator), is_header, corner, separator):
-            return sheet
+        if table := table_in_rows(path, _split(path, text, separator), is_header, corner, separator):
+            return table
     return None
 
 
@@ -151,19 +151,19 @@ def _split(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[st
         line, is_split = reader.line_num + 1, is_split or len(cells) > 1
 
 
-def sheet_in_rows(
+def table_in_rows(
     path: Path,
     rows: Iterator[tuple[int, list[str]]],
     is_header: IsHeader,
     corner: str = "",
     separator: str = ",",
-) -> Sheet | None:
+) -> Table | None:
     """`corner` is the heading for a first column that has none."""
     for _, titles in islice(rows, MOST_TITLE_ROWS + 1):
         keys = [plain_key(title) for title in titles]
         if sum(map(bool, keys)) > 1 and is_header(keys):
             filled = {line: cells for line, cells in rows if any(map(str.strip, cells))}
-            return _sheet(path, separator, titles, filled, corner)
+            return _table(path, separator, titles, filled, corner)
     return None
 
 
@@ -173,7 +173,7 @@ def check_size(path: Path, rows: int, columns: int) -> None:
         raise refuse(path, cause, "Leave some columns out, or split it.", code="too-large")
 
 
-def _sheet(path: Path, separator: str, titles: list[str], rows: dict[int, list[str]], corner: str) -> Sheet:
+def _table(path: Path, separator: str, titles: list[str], rows: dict[int, list[str]], corner: str) -> Table:
     check_size(path, len(rows), len(titles))
     header = [plain_key(title) for title in titles]
     titles = [titles[0].strip() or corner, *titles[1:]]
@@ -191,4 +191,4 @@ def _sheet(path: Path, separator: str, titles: list[str], rows: dict[int, list[s
         if len(cells) != len(header) or any(plain_key(c) != k for c, k in zip(cells, header, strict=True)):
             padded = [*cells, *[""] * len(keys)]
             named[line] = {key: cell.strip() for key, cell in zip(keys, padded, strict=False) if key}
-    return Sheet(path, separator, keys, {k: t.strip() for k, t in zip(keys, titles, strict=True) if k}, named)
+    return Table(path, separator, keys, {k: t.strip() for k, t in zip(keys, titles, strict=True) if k}, named)
