@@ -6,9 +6,10 @@ from datetime import datetime
 from functools import cached_property
 from urllib.parse import quote
 
+from generator.analysis.kinds import EXPERIMENTS, Kind, kind_of
 from generator.analysis.marks import Mark, read_marks
 from generator.analysis.naming import Names
-from generator.analysis.unranked import Standing, standing_of
+from generator.base.metrics import AMOUNTS, BAR, Metric
 from generator.content.curation import CuratedRun, EntryNotes
 from generator.db.database import Row
 from generator.site import Site
@@ -16,9 +17,9 @@ from runner.records.benchmark import Benchmark
 from runner.records.ids import safe_name
 from runner.records.settings import Value, as_text
 
-METRICS = ("solid", "worst", "average", "best", "ceiling")
+METRICS = tuple(metric.key for metric in BAR)
 COLOURS = 8
-"""As many as `static/css/theme.css` defines."""
+"""This is as many as `static/css/theme.css` defines."""
 _OPEN_FLAGS = "(SELECT count(*) FROM flags WHERE flags.run = runs.run AND dismissed IS NULL)"
 
 
@@ -28,9 +29,13 @@ class Task:
     slug: str
     weight: float
     category: str | None
-    query: str
-    """Its name, escaped for an address."""
     family: str
+    position: int
+    """This is its place among the board's tasks, and among each run's marks."""
+
+    @property
+    def query(self) -> str:
+        return quote(self.name)
 
 
 @dataclass(eq=False)
@@ -38,12 +43,11 @@ class Run:
     id: str
     entry_id: str
     position: int
-    """Among its entry's runs, by start time and from 1."""
+    """An entry's runs are numbered from 1, by their start."""
     curated: CuratedRun
     metrics: Row
-    """Its row of the `runs` view."""
+    """This is its row of the `runs` view."""
     marks: list[Mark]
-    """In the order of the board's tasks."""
 
 
 @dataclass(eq=False)
@@ -52,17 +56,17 @@ class Entry:
     settings: dict[str, Value]
     runs: list[Run]
     metrics: Row
-    """Its row of the `entries` view; empty where no run counts."""
+    """This is its row of the `entries` view, and is empty where no run counts."""
     former_ids: list[str]
     notes: EntryNotes
     title: str
-    """The model, or the agent where there is no model."""
+    """This names the model, or the agent where there is no model."""
     agent: str
-    """The agent and its version, as far as `title` does not say them."""
+    """This names the agent and its version, as far as `title` does not."""
     details: dict[str, str] = field(default_factory=dict)
     colour: int = 0
     only_agent: bool = False
-    """Whether the board has no other. It then comes last, where a narrow page cuts the name."""
+    """The only agent of a board comes last in the subtitle, where a narrow page cuts it off."""
 
     @property
     def subtitle(self) -> str:
@@ -78,21 +82,29 @@ class Entry:
         return [run for run in self.runs if run.metrics["counted"]]
 
 
+@dataclass(frozen=True)
+class Standing:
+    """Describes an entry that has no run that counts, by the fullest of its runs."""
+
+    score: float | None
+    """This is its mean over the episodes that have a score, in all of its runs."""
+    played: int
+    reason: str
+    remedy: str
+
+
 @dataclass(eq=False)
 class Board:
     id: str
     benchmark: Benchmark
     tasks: list[Task]
-    """Those that have a grader, by name."""
+    """These are the tasks that have a grader, in the order of their names."""
     entries: dict[str, Entry]
     ranked: list[Entry]
-    """Those with a counted run, best first within each budget."""
+    """These are the entries with a counted run, best first within each budget."""
     runs: list[Run]
     names: Names
-    colours: dict[str, int]
-    """By agent."""
-    experiments: bool
-    """Whether its tasks have reference tables. Scores are then fractions, and nothing is "solved"."""
+    kind: Kind
 
     @property
     def title(self) -> str:
@@ -100,7 +112,7 @@ class Board:
 
     @cached_property
     def leaders(self) -> list[Entry]:
-        """The entries that stand for the board where there is room for one ranking: the largest budget's."""
+        """Where there is room for one ranking only, the largest budget's entries stand for the board."""
         return [
             entry for entry in self.ranked if entry.metrics["budget"] == self.ranked[-1].metrics["budget"]
         ]
@@ -111,11 +123,18 @@ class Board:
 
     @cached_property
     def metered(self) -> bool:
-        """Whether to show cost and tokens. Numerical agents have none, which is not the same as unknown."""
-        return not self.experiments or any(
+        """Numerical agents have no cost or tokens to show, which is not the same as having unknown ones."""
+        return self.kind is not EXPERIMENTS or any(
             "model" in run.curated.settings or run.metrics["cost_coverage"] or run.metrics["token_coverage"]
             for run in self.runs
         )
+
+    def applies(self, metric: Metric) -> bool:
+        return {None: True, "passes": self.kind.has_passes, "meter": self.metered}[metric.needs]
+
+    @property
+    def amounts(self) -> list[Metric]:
+        return list(filter(self.applies, AMOUNTS))
 
     @cached_property
     def uncounted(self) -> list[Run]:
@@ -123,15 +142,13 @@ class Board:
 
     @cached_property
     def unranked(self) -> list[tuple[Entry, Standing]]:
-        """The entries with no run that counts. Those that played most come first."""
-        found = [
-            (e, standing_of([run.metrics for run in e.runs])) for e in self.entries.values() if not e.metrics
-        ]
+        """Lists the entries with no run that counts. Those that played most come first."""
+        found = [(entry, _standing(entry)) for entry in self.entries.values() if not entry.metrics]
         return sorted(found, key=lambda pair: (-pair[1].played, -(pair[1].score or 0)))
 
 
 def read_boards(site: Site) -> list[Board]:
-    """One board for each benchmark that has runs: by `order`, then those without one, most entries first."""
+    """Makes a board of each benchmark that has runs. They are sorted by `order`, and then by size."""
     site.database.compute()
     tables: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for view, columns in (
@@ -146,54 +163,52 @@ def read_boards(site: Site) -> list[Board]:
 
 
 def _board(site: Site, benchmark_id: str, rows: dict[str, list[Row]]) -> Board:
-    numbers, task_names = [row["run"] for row in rows["runs"]], [row["task"] for row in rows["tasks"]]
-    references = site.content.references.get(benchmark_id, {})
-    marks = read_marks(site.database, benchmark_id, numbers, task_names, bool(references))
+    kind, references = kind_of(site.content, benchmark_id), site.content.references.get(benchmark_id, {})
+    tasks = []
+    for position, row in enumerate(rows["tasks"]):
+        name, category = row["task"], row["category"] or row["family"]
+        family = row["family"] or (references[name].family if name in references else "other")
+        tasks.append(Task(name, safe_name(name), row["weight"], category, family, position))
+    numbers = [row["run"] for row in rows["runs"]]
+    marks = read_marks(site.database, benchmark_id, numbers, [task.name for task in tasks], kind)
     by_entry: dict[str, list[Run]] = defaultdict(list)
     for row in sorted(rows["runs"], key=lambda row: (row["started_at"] or datetime.max, row["run_id"])):
-        siblings = by_entry[row["entry_id"]]
+        number, siblings = row["run"], by_entry[row["entry_id"]]
         siblings.append(
-            Run(
-                row["run_id"],
-                row["entry_id"],
-                len(siblings) + 1,
-                site.runs[row["run"]],
-                row,
-                marks[row["run"]],
-            )
+            Run(row["run_id"], row["entry_id"], len(siblings) + 1, site.runs[number], row, marks[number])
         )
     runs = [run for siblings in by_entry.values() for run in siblings]
-    names = Names(site.content.curation, [run.curated for run in runs], experiments=bool(references))
+    names = Names(site.content.curation, [run.curated for run in runs], kind)
     metrics = {row["entry_id"]: row for row in rows["entries"]}
-    entries = {
-        id: _entry(site, siblings, metrics.get(id, {}), names) for id, siblings in sorted(by_entry.items())
-    }
+    entries = {id: _entry(site, own, metrics.get(id, {}), names) for id, own in sorted(by_entry.items())}
+    _tell_apart(entries, names)
+    ranked = [entries[id] for id in metrics]
+    return Board(
+        benchmark_id, site.content.benchmarks[benchmark_id], tasks, entries, ranked, runs, names, kind
+    )
 
+
+def _tell_apart(entries: dict[str, Entry], names: Names) -> None:
+    """Gives each agent a colour, and each entry the details that set it apart from others of its name."""
     namesakes = defaultdict(list)
     for entry in entries.values():
         namesakes[entry.title, entry.agent].append(entry.settings)
     agents = Counter(as_text(entry.settings.get("agent", "")) for entry in entries.values())
     colours = {agent: n % COLOURS for n, agent in enumerate(sorted(agents, key=lambda a: (-agents[a], a)))}
+    only_agent = len({agent for _, agent in namesakes}) == 1
     for entry in entries.values():
         entry.details = names.details(entry.settings, namesakes[entry.title, entry.agent])
-        entry.only_agent = len({agent for _, agent in namesakes}) == 1
+        entry.only_agent = only_agent
         entry.colour = colours[as_text(entry.settings.get("agent", ""))]
         entry.former_ids = [id for id in entry.former_ids if id not in entries]
 
-    tasks = [
-        Task(
-            name,
-            safe_name(name),
-            t["weight"],
-            t["category"] or t["family"],
-            quote(name),
-            t["family"] or (references[name].family if name in references else "other"),
-        )
-        for name, t in zip(task_names, rows["tasks"], strict=True)
-    ]
-    ranked = [entries[id] for id in metrics]
-    benchmark = site.content.benchmarks[benchmark_id]
-    return Board(benchmark_id, benchmark, tasks, entries, ranked, runs, names, colours, bool(references))
+
+def _standing(entry: Entry) -> Standing:
+    runs = [run.metrics for run in entry.runs]
+    fullest = max(entry.runs, key=lambda run: (not run.curated.exclusions, run.metrics["played"])).metrics
+    scored = [(run["played_score"], run["played"] or 1) for run in runs if run["played_score"] is not None]
+    score = sum(own * size for own, size in scored) / sum(size for _, size in scored) if scored else None
+    return Standing(score, fullest["played"], fullest["reason"], fullest["remedy"] or "")
 
 
 def _entry(site: Site, runs: list[Run], metrics: Row, names: Names) -> Entry:

@@ -1,21 +1,21 @@
 """What each run made of each task, in the few bytes that a grid of episodes needs."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
+from generator.analysis.kinds import AGENTS, Kind
 from generator.base import wording
 from generator.db.database import Database, literal
 
 HAS_TRACE = "(trace IS NOT NULL OR verifier_output IS NOT NULL OR stages IS NOT NULL)"
-"""SQL for whether the trace page has anything to show of an episode."""
+"""This SQL tells whether the trace page has anything to show of an episode."""
 
 
 class Mark(NamedTuple):
     score: float
-    """As it counts: 0 where there is none."""
+    """This is the score that counts, which is 0 where there is none."""
     look: str
-    """The classes that draw it."""
+    """These CSS classes draw it."""
     words: str
     traced: bool = False
     timed_out: bool = False
@@ -24,16 +24,12 @@ class Mark(NamedTuple):
 MISSING = Mark(0, "missing", "missing")
 
 
-@lru_cache(4096)
-def mark(
-    score: float | None, outcome: str = "finished", traced: bool = False, is_fraction: bool = False
-) -> Mark:
-    """`is_fraction` where 0 and 1 are ends of a scale, and not failing and passing."""
+def mark(score: float | None, outcome: str = "finished", traced: bool = False, kind: Kind = AGENTS) -> Mark:
     if score is None:
         look = words = "unscored"
     elif score in (0, 1):
         look, words = ("pass", "passed") if score else ("fail", "failed")
-        words = f"{wording.points(score)}%" if is_fraction else words
+        words = words if kind.has_passes else f"{wording.points(score)}%"
     else:
         look, words = f"part part{int(score * 4)}", f"{wording.points(score)}%"
     if outcome != "finished":
@@ -43,9 +39,9 @@ def mark(
 
 
 def read_marks(
-    database: Database, benchmark: str, runs: Sequence[int], tasks: Sequence[str], is_fraction: bool
+    database: Database, benchmark: str, runs: Sequence[int], tasks: Sequence[str], kind: Kind
 ) -> dict[int, list[Mark]]:
-    """For each run's number, its marks in the order of `tasks`."""
+    """Returns, for each run's number, its marks in the order of `tasks`."""
     marks = {run: [MISSING] * len(tasks) for run in runs}
     positions = {task: position for position, task in enumerate(tasks)}
     # Most episodes of a task end in one of a few ways, so there are far fewer groups than episodes.
@@ -53,7 +49,7 @@ def read_marks(
         WHERE benchmark = {literal(benchmark)} GROUP BY ALL"""
     for task, score, outcome, traced, changed, numbers in database.stream(sql):
         if (position := positions.get(task)) is not None:
-            found = mark(score, outcome, traced, is_fraction)
+            found = mark(score, outcome, traced, kind)
             if changed:
                 found = found._replace(score=0, look="unscored", words=f"{found.words} on another version")
             for run in numbers:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from generator.analysis.kinds import EXPERIMENTS, Kind
 from generator.base.wording import setting_title
 from generator.content.curation import CuratedRun, Curation
 from runner.records.settings import Value, as_text, listing_order
@@ -20,13 +21,13 @@ _SHOWN_WHERE_THEY_VARY = {
 
 
 class Names:
-    def __init__(self, curation: Curation, runs: Sequence[CuratedRun], experiments: bool = False) -> None:
+    def __init__(self, curation: Curation, runs: Sequence[CuratedRun], kind: Kind) -> None:
         self._curated = curation.names
         entries = list({run.entry_id: run.settings for run in runs}.values())
         first, *others = entries
         self.shared = {name for name in first if others and all(s.get(name) == first[name] for s in others)}
-        """Settings that several entries all have alike. They would only crowd the names."""
-        self._experiments = experiments
+        """All entries have these settings alike, so they would only crowd the names."""
+        self._kind = kind
         self._versions = Counter(
             agent for agent, _ in {(s.get("agent"), s.get("agent_version")) for s in entries}
         )
@@ -38,12 +39,12 @@ class Names:
 
     def needs_version(self, settings: Mapping[str, Value]) -> bool:
         """Agents of experiments are mostly our own, whose version says little until there are two."""
-        if self._experiments:
+        if self._kind is EXPERIMENTS:
             return self._versions[settings.get("agent")] > 1
         return not {"agent", "agent_version"} <= self.shared
 
     def value(self, name: str, value: Value, runs: Iterable[CuratedRun] = ()) -> str:
-        """The name of one value of a setting. The labels of `runs` come before those of the whole board."""
+        """Names one value of a setting. The labels of `runs` come before those of the whole board."""
         text = as_text(value)
         if curated := self._curated.get(name, {}).get(text):
             return curated

@@ -1,6 +1,5 @@
 """A site's folders, and the rule that a build replaces only what a build made."""
 
-import ctypes
 import os
 import shutil
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from runner.base.folders import changing, work_folder
 from runner.base.problems import refuse, some
 
 MARKER = ".proofboard-build"
-"""Lists the names at the top of public/ that the build wrote."""
+"""This file lists the names at the top of public/ that the build wrote."""
 _HARMLESS = {".gitkeep", ".DS_Store"}
 
 
@@ -26,19 +25,19 @@ def replacing_public(root: Path) -> Iterator[Path]:
     """Yields an empty folder that becomes public/ if the block succeeds, and vanishes if not."""
     public, work = root / "public", work_folder(root)
     new, old = work / "new-public", work / "old-public"
+    require_site(root)
     _foreign_names(public)
     with changing(root):
-        _tidy(public, new, old)  # After a build that was killed.
+        _tidy(public, new, old)  # A build that was killed may have left these.
         try:
             new.mkdir()
             yield new
             (new / MARKER).write_text("".join(f"{name}\n" for name in sorted(os.listdir(new))), "utf-8")
             for name in _foreign_names(public):
                 _carry_over(public / name, new / name)
-            if not _exchange(new, public):
-                if public.exists():
-                    public.rename(old)
-                new.rename(public)
+            if public.exists():
+                public.rename(old)
+            new.rename(public)
         finally:
             _tidy(public, new, old)
 
@@ -50,15 +49,8 @@ def _tidy(public: Path, new: Path, old: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _exchange(one: Path, other: Path) -> bool:
-    """Swaps two folders in one step, where Linux and the file system can."""
-    here, exchange = -100, 2  # AT_FDCWD and RENAME_EXCHANGE.
-    rename = getattr(ctypes.CDLL(None), "renameat2", None)
-    return rename is not None and bool(rename(here, bytes(one), here, bytes(other), exchange) == 0)
-
-
 def _foreign_names(public: Path) -> list[str]:
-    """What someone else put at the top of public/, such as a CNAME file. It outlives the build."""
+    """Lists what someone else put at the top of public/, such as a CNAME file, which outlives the build."""
     remedy = "Move it away, and build again."
     if public.is_symlink() or (public.exists() and not public.is_dir()):
         raise refuse(public, "is not a plain folder", remedy)

@@ -1,9 +1,9 @@
 """How numbers and names are written, in pages and in the terminal.
 
-`static/js/lib/format.js` and `sql/wording.sql` write numbers the same way, and tests hold them to it.
+`static/js/lib/format.js` writes numbers the same way, and a test holds it to that.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -15,15 +15,11 @@ NEARLY_ALL = 0.95
 
 Metrics = Mapping[str, Any]
 
-_FORMATS = [f",.{digits}f" for digits in range(7)]
-_NUDGES = [1e-9 / 10**digits for digits in range(7)]
-
 
 def fixed(value: float, digits: int) -> str:
-    """Halves round up, as a reader expects and as the browser's code does."""
-    if value >= 0:
-        return format(value + _NUDGES[digits], _FORMATS[digits])
-    return f"−{text}" if (text := fixed(-value, digits)).strip("0.") else text
+    """Halves round up, as a reader expects."""
+    text = f"{abs(value) + 1e-9 / 10**digits:,.{digits}f}"
+    return f"−{text}" if value < 0 and text.strip("0.") else text
 
 
 def points(fraction: float | None) -> str:
@@ -31,7 +27,7 @@ def points(fraction: float | None) -> str:
 
 
 def percent(fraction: float) -> str:
-    """A whole percentage that is 0% or 100% only when it is exactly so."""
+    """Writes a whole percentage, which is 0% or 100% only when it is exactly so."""
     return f"{fixed(min(max(fraction, 0.01), 0.99) * 100 if 0 < fraction < 1 else fraction * 100, 0)}%"
 
 
@@ -44,12 +40,10 @@ def dollars(amount: float | None) -> str:
 def tokens(number: float | None) -> str:
     if number is None:
         return UNKNOWN
-    if number < 999.5:
-        return str(int(number + 0.5))
-    scaled, unit = (number / 1e3, "k") if number < 999_500 else (number / 1e6, "M")
-    if scaled >= 999.5:
-        scaled, unit = number / 1e9, "B"
-    return f"{scaled + 1e-10:.1f}{unit}" if scaled < 99.95 else f"{int(scaled + 0.5):,}{unit}"
+    for size, unit in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if number >= size * 0.9995:
+            return fixed(number / size, 0 if number >= size * 99.95 else 1) + unit
+    return fixed(number, 0)
 
 
 def duration(seconds: float | None) -> str:
@@ -58,17 +52,16 @@ def duration(seconds: float | None) -> str:
     if 0 < seconds < 0.9995:
         return f"{fixed(seconds * 1000, 0)} ms"
     if seconds < 60:
-        return f"{seconds + 1e-10:.1f} s" if seconds < 10 else f"{int(seconds + 0.5)} s"
-    return f"{seconds / 60 + 1e-10:.1f} min" if seconds < 3600 else f"{fixed(seconds / 3600, 1)} h"
+        return f"{fixed(seconds, 1 if seconds < 10 else 0)} s"
+    return f"{fixed(seconds / 60, 1)} min" if seconds < 3600 else f"{fixed(seconds / 3600, 1)} h"
+
+
+def number(value: float | None) -> str:
+    return UNKNOWN if value is None else fixed(value, 4)
 
 
 def incomplete(coverage: float) -> str:
     return "+" if 0 < coverage < NEARLY_ALL else ""
-
-
-def cost(metrics: Metrics) -> str:
-    estimate = "~" if metrics["cost_estimated"] else ""
-    return estimate + dollars(metrics["cost_usd"]) + incomplete(metrics["cost_coverage"])
 
 
 def rank(metrics: Metrics) -> str:
@@ -94,18 +87,15 @@ def outcome(name: str) -> str:
     return name.replace("_", " ")
 
 
-FILTERS = (
-    "points",
-    "percent",
-    "dollars",
-    "tokens",
-    "duration",
-    "incomplete",
-    "cost",
-    "rank",
-    "interval",
-    "moment",
-    "setting_title",
-    "outcome",
-)
-"""The functions above that templates use as filters."""
+FORMATS: dict[str, Callable[[float | None], str]] = {
+    "share": points,
+    "number": number,
+    "dollars": dollars,
+    "tokens": tokens,
+    "seconds": duration,
+}
+"""These write a value of each unit that a metric can have."""
+
+_FILTERS = (points, percent, dollars, tokens, duration, rank, interval, moment, setting_title, outcome)
+FILTERS: dict[str, Callable[..., str]] = {function.__name__: function for function in _FILTERS}
+"""Templates use these as filters."""

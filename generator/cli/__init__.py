@@ -9,8 +9,7 @@ from typing import Any, cast
 
 import click
 
-from generator.cli.output import report
-from generator.exit_codes import PIPE_CLOSED, STOPPED
+from generator.cli.output import PIPE_CLOSED, STOPPED, report
 from runner.base.problems import InputError, Problem
 
 COMMANDS = {

@@ -9,6 +9,7 @@ from generator.analysis.boards import METRICS, Board, Entry, read_boards
 from generator.analysis.comparison import Comparison
 from generator.analysis.paired import FEW_TASKS
 from generator.base import wording
+from generator.base.metrics import COST
 from generator.cli import compare_gate as gate
 from generator.cli.output import json_option, print_json, print_table, report
 from generator.site import open_site
@@ -158,7 +159,7 @@ def _print(board: "Board", c: "Comparison") -> None:
             e.name,
             len(e.counted),
             *(wording.points(e.metrics[m]) for m in METRICS),
-            wording.cost(e.metrics),
+            COST.text(e.metrics),
         )
         for side, e in (("A", c.a), ("B", c.b))
     )

@@ -9,7 +9,7 @@ import click
 from generator import snapshots
 from generator.analysis.boards import Board, read_boards
 from generator.base.folders import require_site
-from generator.base.workers import Workers
+from generator.base.workers import in_parallel
 from generator.cli import import_report
 from generator.cli.columns import parse_columns
 from generator.cli.import_sources import Sources, search
@@ -28,8 +28,6 @@ from runner.privacy.site_patterns import site_patterns
 from runner.records.ids import is_id
 from runner.records.labels import label_conflicts
 from runner.records.schema import Run
-
-JOBS_WORTH_A_POOL = 8
 
 
 @click.command("import")
@@ -103,15 +101,13 @@ def import_(
         places, restored = _open(sources, opened, site, options)
         if jobs := search(places, problems):
             with importing(site) as drafts:
-                with Workers(len(jobs) >= JOBS_WORTH_A_POOL) as workers:
-                    convert = partial(convert_job, options=options, scratch=drafts, vet=_refusals)
-                    arrivals = workers.map(convert, jobs, "Importing jobs")
+                convert = partial(convert_job, options=options, scratch=drafts, vet=_refusals)
+                arrivals = list(in_parallel(convert, jobs, "Importing jobs", fewest=8))
                 intake = take_in(
                     site, arrivals, drafts, partial(_entries, read_curation(site)), bool(benchmark)
                 )
                 problems += (*(p for arrival in arrivals for p in arrival.problems), *intake.problems)
                 boards = _boards(site, {run.benchmark for run in intake.runs}, problems)
-        opened.discard(jobs)
     problems = list(map(opened.as_named, problems))
     report(problems if verbose else import_report.in_brief(problems))
     if intake.runs:

@@ -1,9 +1,6 @@
 """Brings each SOURCE of `import` within reach, fetched or unpacked if need be, and searches it."""
 
-import shutil
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 
 import click
@@ -13,8 +10,6 @@ from runner.base.problems import InputError, Problem, printable
 from runner.importers import archives, remote
 from runner.importers.search import Job, find_jobs
 
-_REMOVALS_AT_ONCE = 16
-
 
 @dataclass
 class Sources:
@@ -23,7 +18,7 @@ class Sources:
     _names: dict[Path, str] = field(default_factory=dict)
 
     def open(self, source: str) -> tuple[Path, Path]:
-        """What to search, and the file or folder that it came as."""
+        """Returns what to search, and the file or folder that it came as."""
         origin = self._fetch(source) if ":" in source else Path(source)
         if not archives.is_archive(origin):
             return origin, origin
@@ -44,18 +39,8 @@ class Sources:
         self._names[copy] = source
         return copy
 
-    def discard(self, jobs: list[Job]) -> None:
-        """Removes the jobs that were copied here. Some disks make that a wait, so many go at once."""
-        copies = [job.path for job in jobs if job.path.is_relative_to(self.scratch)] if self._names else []
-        with (
-            ThreadPoolExecutor(_REMOVALS_AT_ONCE) as threads,
-            progress("Tidying up", len(copies), shown=len(copies) > _REMOVALS_AT_ONCE) as advance,
-        ):
-            for _ in threads.map(partial(shutil.rmtree, ignore_errors=True), copies):
-                advance(1)
-
     def as_named(self, problem: Problem) -> Problem:
-        """The problem with its file as the user knows it, not in a temporary folder."""
+        """Names the problem's file as the user knows it, and not by its temporary folder."""
         path = Path(problem.file)
         for copy, source in reversed(self._names.items()):
             if path.is_relative_to(copy):
@@ -65,7 +50,7 @@ class Sources:
 
 
 def search(places: list[tuple[Path, Path]], problems: list[Problem]) -> list[Job]:
-    """The jobs in what `Sources.open` returned."""
+    """Finds the jobs in what `Sources.open` returned."""
     jobs = []
     for root, origin in places:
         try:

@@ -14,6 +14,9 @@ from tabulate import tabulate
 
 from runner.base.problems import Problem, printable
 
+STOPPED, PIPE_CLOSED = 130, 141
+"""A command that is cut short exits as a shell reports SIGINT and SIGPIPE."""
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print a JSON list of objects instead.")
 
 

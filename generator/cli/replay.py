@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from generator.base.workers import Workers, progress
+from generator.base.workers import in_parallel, progress
 from generator.cli.output import json_option, print_json, print_table, report
 from runner.base.problems import InputError, refuse
 from runner.experiments.own_workflow import read_workflow
@@ -83,8 +83,7 @@ def _replay_shipped(
     from runner.experiments.workflows.replay import Verdict, execute, judge
 
     names = list(dict.fromkeys(one.task for one in chosen if not one.lacks(sources)))
-    with Workers(worthwhile=len(names) > 1) as workers:
-        outcomes = workers.map(partial(execute, sources=sources), names, "Executing")
+    outcomes = in_parallel(partial(execute, sources=sources), names, "Executing", fewest=2)
     executed = dict(zip(names, outcomes, strict=True))
     verdicts = []
     for one in chosen:

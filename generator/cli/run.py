@@ -6,11 +6,10 @@ from pathlib import Path
 import click
 
 from generator.base.folders import require_site
-from generator.cli.output import json_option, report, say_next
+from generator.cli.output import STOPPED, json_option, report, say_next
 from generator.cli.run_report import announce, progress, summarise
 from generator.content.files import read_prices
 from generator.content.prices import Purchase
-from generator.exit_codes import STOPPED
 from runner.agents import AGENTS
 from runner.base.problems import errors_in, refuse
 from runner.failures import Misconfigured

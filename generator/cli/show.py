@@ -5,6 +5,7 @@ import click
 
 from generator.analysis.boards import METRICS, Board, read_boards
 from generator.base import wording
+from generator.base.metrics import COST
 from generator.cli.output import json_option, print_json, print_table
 from generator.site import open_site
 from runner.base.problems import count, printable, refuse
@@ -55,14 +56,18 @@ def _print_board(board: "Board") -> None:
                 entry.metrics["runs"],
                 *(wording.points(entry.metrics[metric]) for metric in METRICS),
                 wording.interval(entry.metrics),
-                *(wording.cost(entry.metrics) for _ in cost),
+                *(COST.text(entry.metrics) for _ in cost),
                 entry.id,
             )
             for entry in entries
         )
         print_table(headers, rows, ("right", "left", *["right"] * (len(headers) - 3), "left"))
     if board.ranked:
-        scores = "Scores are effect recovery, in percent." if board.experiments else "Scores are percentages."
+        scores = (
+            "Scores are percentages."
+            if board.kind.has_passes
+            else f"Scores are {board.kind.score}, in percent."
+        )
         click.echo(scores + (" ~ marks an estimated cost, + one that some episodes lack." if cost else ""))
     if board.unranked:
         click.secho("\nNot ranked, with the score on what each played", bold=True)

@@ -2,17 +2,19 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, Self
 
 import duckdb
 
+from generator.base.metrics import AMOUNTS
 from generator.content.curation import CuratedRun
 from generator.load.results import StoredRun
 from runner.base.problems import refuse
 from runner.records.benchmark import Benchmark
-from runner.records.rates import Rates
+from runner.records.rates import Rates, list_price
 
 SQL = Path(__file__).parent.parent / "sql"
 # Each is one SELECT in sql/<name>.sql, and uses only those before it.
@@ -21,7 +23,7 @@ VIEWS = (
     *("scores", "task_scores", "averages", "gaps", "pairs", "entries", "to_play"),
 )
 _ON_DEMAND = ("scores", "pairs", "to_play")
-"""Large and seldom read, so they are not kept in memory."""
+"""These are large and seldom read, so they are not kept in memory."""
 
 Row = dict[str, Any]
 
@@ -30,13 +32,13 @@ class Database:
     def __init__(self, scratch: Path) -> None:
         self._scratch = scratch
         self._kept: set[str] = set()
-        # One thread adds floating-point numbers in one order, which makes builds repeatable. With none
-        # for I/O either, DuckDB has no thread of its own, so a fork of this process can go on querying.
+        # One thread adds floating-point numbers in one order, which makes builds repeatable. With none for
+        # I/O either, DuckDB has no thread of its own, so the process pool can be started beside it.
         config: dict[str, Any] = {"threads": 1, "async_threads": 0, "temp_directory": str(scratch / "spill")}
         config |= {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
         self._connection = duckdb.connect(config=config | {"python_enable_replacements": False})
         self._connection.execute("SET enable_progress_bar = false")
-        self._connection.execute(_text("tables") + _text("statistics") + _text("wording"))
+        self._connection.execute(_text("tables") + _text("statistics"))
 
     def __enter__(self) -> Self:
         return self
@@ -46,9 +48,10 @@ class Database:
         if isinstance(error, duckdb.IOException):
             raise OSError(None, str(error).partition("\n")[0]) from None
 
-    def load_runs(
+    def load(
         self, benchmarks: Mapping[str, Benchmark], stored: list[StoredRun], runs: list[CuratedRun]
     ) -> None:
+        """Also loads the rows that reading the runs wrote to the scratch folder."""
         self._insert(
             "benchmarks",
             (
@@ -66,10 +69,7 @@ class Database:
                 for t in b.tasks
             ),
         )
-        self._insert("runs", map(_run_row, stored, runs))
-
-    def load_rows(self) -> None:
-        """What reading the runs wrote to the scratch folder."""
+        self._insert("runs", (_run_row(own, run, benchmarks) for own, run in zip(stored, runs, strict=True)))
         for table in sorted({path.name.partition("-")[0] for path in self._scratch.glob("*-*.ndjson")}):
             self._copy(table, sorted(self._scratch.glob(f"{table}-*.ndjson")))
 
@@ -77,7 +77,7 @@ class Database:
         self._insert("prices", ({"run": number, **asdict(found)} for number, found in rates.items()))
 
     def load_rulings(self, rows: Iterable[Row]) -> set[str]:
-        """After all else is loaded. Returns the places of the rows that found an episode or a flag."""
+        """Call it last. Returns the places of the rows that found an episode or a flag."""
         self._insert("rulings", rows)
         self._connection.execute(_text("rule_scores"))
         self.compute(up_to="flags")
@@ -91,7 +91,7 @@ class Database:
         self._copy(table, [path])
 
     def _copy(self, table: str, paths: list[Path]) -> None:
-        """Through files with declared columns: far faster than row by row, and no type is guessed."""
+        """Reads files with declared columns, which is far faster than inserting rows and guesses no type."""
         columns = self._connection.sql(f"FROM stored.{table}")
         types = ", ".join(
             f"{literal(n)}: {literal(str(t))}" for n, t in zip(columns.columns, columns.types, strict=True)
@@ -115,12 +115,12 @@ class Database:
                     self._connection.execute(f"CREATE TABLE computed.{name} AS {select}")
                     select = f"FROM computed.{name}"
                 self._connection.execute(f"CREATE VIEW {name} AS {select}")
-                if name == "episodes":  # It holds all that they do.
+                if name == "episodes":  # The view holds all that this table does.
                     self._connection.execute("DROP TABLE stored.episodes")
                 self._kept.add(name)
 
-    def rows(self, sql: str) -> list[Row]:
-        cursor = self._connection.execute(sql)
+    def rows(self, sql: str, *parameters: object) -> list[Row]:
+        cursor = self._connection.execute(sql, parameters)
         names = [column[0] for column in cursor.description]
         return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 
@@ -131,12 +131,10 @@ class Database:
                 yield from rows
 
     def execute(self, sql: str) -> None:
-        """Like `stream` and `columns`, it may be called from any thread."""
-        with self._connection.cursor() as cursor:
-            cursor.execute(sql)
+        self._connection.execute(sql)
 
     def columns(self, view: str) -> dict[str, str]:
-        """Names and types."""
+        """Returns the type of each column."""
         return {name: kind for name, kind, *_ in self.stream(f"DESCRIBE {view}")}
 
     def ask(self, sql: str) -> tuple[list[str], list[Row]]:
@@ -166,11 +164,38 @@ def literal(text: str) -> str:
 
 
 def _text(name: str) -> str:
-    return (SQL / f"{name}.sql").read_text(encoding="utf-8")
+    """Reads a file of `sql/`, and fills in the price formula and the amounts of `base/metrics.py`."""
+    units = {column: metric.unit for metric in AMOUNTS for column in metric.columns}
+    sums = [
+        f"sum({name})::{'BIGINT' if unit == 'tokens' else 'DOUBLE'} AS {name}" for name, unit in units.items()
+    ]
+    for coverage in dict.fromkeys(metric.coverage for metric in AMOUNTS):
+        known = " + ".join(column for own in AMOUNTS if own.coverage == coverage for column in own.columns)
+        sums.append(f"count({known}) / greatest(count(task), 1) AS {coverage}")
+    text = (SQL / f"{name}.sql").read_text(encoding="utf-8")
+    for key, filling in {
+        "sums": ", ".join(sums),
+        "amounts": "|".join(units),
+        "list_price": _list_price(),
+    }.items():
+        text = text.replace(f"${key}", filling)
+    return text
 
 
-def _run_row(stored: StoredRun, run: CuratedRun) -> Row:
-    record = run.record
+def _list_price() -> str:
+    """Writes the price formula in SQL, over the columns of an episode and of its run's prices."""
+    column = duckdb.ColumnExpression
+    rates = SimpleNamespace(**{rate.name: column(rate.name) for rate in fields(Rates)})
+    cached, writes = (
+        duckdb.SQLExpression(f"coalesce({name}_tokens, 0)") for name in ("cached", "cache_write")
+    )
+    return str(list_price(rates, column("input_tokens"), cached, writes, column("output_tokens")))
+
+
+def _run_row(stored: StoredRun, run: CuratedRun, benchmarks: Mapping[str, Benchmark]) -> Row:
+    """The rules on settings are applied here. Those on traces and on the number of runs are in `runs.sql`."""
+    record, rules = run.record, benchmarks[run.record.benchmark].rules
+    breaches = rules.breaches([*run.settings.items(), *record.conditions.items()], stored.departures)
     return {
         "run": stored.number,
         "benchmark": record.benchmark,
@@ -182,5 +207,5 @@ def _run_row(stored: StoredRun, run: CuratedRun) -> Row:
         "conditions": record.conditions,
         "labels": record.labels,
         "excluded": " ".join(rule.reason for rule in run.exclusions) or None,
-        "refused_settings": stored.breaches,
+        "refused_settings": " ".join(breaches) or None,
     }

@@ -49,8 +49,6 @@ class StoredRun:
     has_tokens: bool
     departures: list[tuple[str, Value]]
     """Each setting and condition in which an episode departed from the run."""
-    breaches: str | None = None
-    """Which of its settings the benchmark's rules refuse. Known once it is curated."""
     number: int = 0
     """Joins it to its episodes in the database."""
     digest: bytes | None = None

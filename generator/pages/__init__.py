@@ -1,13 +1,13 @@
-"""One module for each kind of page. A new kind is one module, one template and one line here."""
+"""Each module writes one kind of page. A new kind is one module, one template and one line here."""
 
-from operator import attrgetter
-
+from generator.analysis.boards import Board
+from generator.analysis.kinds import EXPERIMENTS, STUDY
 from generator.pages import (
     audit,
     board,
     charts,
     compare,
-    documents,
+    downloads,
     effects,
     entries,
     experiments,
@@ -18,25 +18,28 @@ from generator.pages import (
     traces,
     what_worked,
 )
-from generator.pages.downloads import page as downloads
+from generator.render.output import Page
 
-FIRST_PAGES = (study.write, board.write)
-"""For each board, before all others: those may link to the data that these write."""
-BOARD_PAGES = (
-    traces.write,
-    what_worked.write,
-    tasks.write,
-    charts.write,
-    audit.write,
-    compare.write,
-    effects.write,
-    experiments.write,
-    runs.write_uncounted,
-    entries.write_moved,
-    runs.write_moved,
-)
-"""For each board, on any core. The slowest come first."""
-SITE_PAGES = (downloads.write, home.write, documents.write)
-"""Once, on any core."""
-MANY_PAGES = ((runs.write, attrgetter("runs"), 80), (entries.write, attrgetter("entries"), 8))
-"""For each board, a page for each of its items. They are written in slices of at least this many."""
+# The tabs stand in this order. The board comes first, since the others load the data that it writes.
+BOARD_PAGES: list[Page[Board]] = [
+    Page(board.write, "index", "Board", in_sitemap=True),
+    Page(study.write, "study", "Study", kinds=[STUDY]),
+    Page(effects.write, "effects", "Effects", kinds=[EXPERIMENTS]),
+    Page(compare.write, "compare", "Compare"),
+    Page(what_worked.write, "what-worked", "What worked"),
+    Page(tasks.write, "tasks", "Tasks", in_sitemap=True),
+    Page(audit.write, "audit", "Audit"),
+    Page(runs.write_uncounted, "not-counted", "Not counted", count=lambda board: len(board.uncounted)),
+    Page(entries.write, in_sitemap=True),
+    Page(runs.write, in_sitemap=True),
+    Page(tasks.write_each),
+    Page(traces.write),
+    Page(experiments.write, kinds=[EXPERIMENTS]),
+    Page(charts.write),
+    Page(board.write_moved),
+]
+SITE_PAGES: list[Page[list[Board]]] = [
+    Page(home.write, in_sitemap=True),
+    Page(downloads.write, in_sitemap=True),
+    Page(home.write_documents, in_sitemap=True),
+]

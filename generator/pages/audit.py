@@ -1,4 +1,4 @@
-"""A board's Audit tab: its flags by kind, and the maintainer's rulings."""
+"""Writes a board's Audit tab: its flags by kind, and the maintainer's rulings."""
 
 from collections import Counter, defaultdict
 from itertools import chain, zip_longest
@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from generator.analysis.boards import Board
 from generator.analysis.marks import HAS_TRACE, mark
-from generator.db.database import Row, literal
+from generator.db.database import Row
 from generator.render.output import Output
 from generator.site import Site
 from generator.traces.audits import AUDITS
@@ -17,12 +17,12 @@ _ORDER = {name: position for position, name in enumerate(AUDITS)}
 
 
 def read_flags(site: Site, board: Board) -> list[Row]:
-    """Open ones first, then those of whole runs, then by kind, with the highest scores first."""
-    flags = site.database.rows(f"FROM flags WHERE benchmark = {literal(board.id)}")
+    """Open flags come first, then those of whole runs. The rest are sorted by kind and by score."""
+    flags = site.database.rows("FROM flags WHERE benchmark = ?", board.id)
     for flag in flags:
         flag |= {"title": AUDITS[flag["audit"]].title, "address": f"runs/{flag['run_id']}.html"}
         if flag["task"] is not None:
-            _, flag["look"], flag["words"], _, _ = mark(flag["score"], is_fraction=board.experiments)
+            _, flag["look"], flag["words"], _, _ = mark(flag["score"], kind=board.kind)
             if flag["step"] is None:  # The episode may have no trace.
                 flag["address"] += f"#task-{safe_name(flag['task'])}"
             else:
@@ -34,17 +34,14 @@ def read_flags(site: Site, board: Board) -> list[Row]:
 
 
 def read_rulings(site: Site, board: Board) -> list[Row]:
-    """The episodes whose scores the maintainer has set."""
-    if not site.content.curation.rulings:
-        return []
+    """Returns the episodes whose scores the maintainer has set."""
     rulings = site.database.rows(
         f"""SELECT entry_id, run_id, task, score, original_score, ruling, {HAS_TRACE} AS traced FROM episodes
-        WHERE benchmark = {literal(board.id)} AND ruling IS NOT NULL ORDER BY run, task"""
+        WHERE benchmark = ? AND ruling IS NOT NULL ORDER BY run, task""",
+        board.id,
     )
     for row in rulings:
-        row["now"], row["before"] = (
-            mark(row[key], is_fraction=board.experiments) for key in ("score", "original_score")
-        )
+        row["now"], row["before"] = (mark(row[key], kind=board.kind) for key in ("score", "original_score"))
         row["address"] = (
             f"trace.html?run={row['run_id']}&task={quote(row['task'])}"
             if row["traced"]
@@ -55,9 +52,7 @@ def read_rulings(site: Site, board: Board) -> list[Row]:
 
 def write(site: Site, board: Board, output: Output) -> None:
     flags, rulings = read_flags(site, board), read_rulings(site, board)
-    (traces,) = next(
-        site.database.stream(f"SELECT count(*) FROM process WHERE benchmark = {literal(board.id)}")
-    )
+    [checked] = site.database.rows("SELECT count(*) AS traces FROM process WHERE benchmark = ?", board.id)
     positions = {run.id: run.position for run in board.runs}
     listed = _within_limit(flags)
     address = None
@@ -79,7 +74,7 @@ def write(site: Site, board: Board, output: Output) -> None:
         "audit.html",
         board=board,
         audits=AUDITS,
-        traces=traces,
+        traces=checked["traces"],
         episodes=sum(run.metrics["episodes"] for run in board.runs),
         counts=Counter(flag["audit"] for flag in standing),
         passed=Counter(flag["audit"] for flag in standing if flag.get("look") == "pass"),

@@ -1,37 +1,47 @@
-"""A benchmark's board, and the data from which the browser draws its other views."""
+"""Writes a benchmark's board, and the data from which the browser draws its other views."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from generator.analysis.boards import METRICS, Board, Entry, Run
+from generator.analysis.boards import Board, Entry, Run
 from generator.base import wording
+from generator.base.metrics import AMOUNTS, AXES, BAR, CHANCES
+from generator.db.database import Row
+from generator.pages import study
 from generator.render.output import Output
 from generator.site import Site
 from runner.records.settings import TITLES, Value, as_text, listing_order
 
-_USAGE = (
-    *("input_tokens", "cached_tokens", "output_tokens", "token_coverage"),
-    *("cost_usd", "cost_estimated", "cost_coverage", "seconds", "time_coverage"),
-    *("episodes", "timeouts", "unscored"),
-)
-_ENTRY_COLUMNS = (
-    *METRICS,
-    "ci_low",
-    "ci_high",
-    "rank_low",
-    "rank_high",
-    "pass_at_k",
-    "pass_hat_k",
-    "runs",
-    *_USAGE,
-)
-_RUN_COLUMNS = ("counted", "score", "solved", *_USAGE)
+_OF_ENTRIES = ("ci_low", "ci_high", "rank_low", "rank_high", "runs")
+_OF_RUNS = ("counted", "score", "solved")
 
 
 def write(site: Site, board: Board, output: Output) -> None:
     output.data(f"boards/{board.id}/data.js", "board", _board(site, board))
-    output.page(f"boards/{board.id}/index.html", "board.html", board=board)
+    output.page(f"boards/{board.id}/index.html", "board.html", board=board, study=study.teaser(site, board))
+
+
+def write_moved(site: Site, board: Board, output: Output) -> None:
+    """Links keep working after an entry has been corrected, or a run or a board has been joined."""
+    moves: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for entry in board.entries.values():
+        for former in entry.former_ids:
+            moves["entry", f"{board.id}/entries/{former}"][f"{entry.id}.html"] = entry.name
+    run_ids = {run.id for run in board.runs}
+    for run in board.runs:
+        for former in set(run.curated.record.other_ids()) - run_ids:
+            moves["run", f"{board.id}/runs/{former}"][f"{run.id}.html"] = run.id
+    for former in set(board.benchmark.former_ids) - site.content.benchmarks.keys():
+        moves["board", f"{former}/index"][f"../{board.id}/index.html"] = board.title
+    for (noun, path), heirs in moves.items():
+        output.page(f"boards/{path}.html", "moved.html", noun=noun, heirs=heirs)
+
+
+def _usage(row: Row) -> Row:
+    """Picks the columns that runs and entries both have."""
+    of_amounts = (name for own in AMOUNTS for name in (*own.columns, own.estimated, own.coverage) if name)
+    return {name: row[name] for name in ("episodes", "timeouts", "unscored", "cached_tokens", *of_amounts)}
 
 
 def _board(site: Site, board: Board) -> dict[str, Any]:
@@ -42,8 +52,15 @@ def _board(site: Site, board: Board) -> dict[str, Any]:
         "site": site.content.config.title,
         "url": site.content.config.url,
         "k": board.ranked[0].metrics["k"] if board.ranked else 1,
-        "experiments": board.experiments,
+        "kind": {"has_passes": board.kind.has_passes, "episode_page": board.kind.episode_page},
         "metered": board.metered,
+        "metrics": {
+            group: [
+                metric.as_data() | {"meaning": board.kind.meaning(metric)}
+                for metric in filter(board.applies, own)
+            ]
+            for group, own in {"bar": BAR, "chances": CHANCES, "amounts": AMOUNTS, "axes": AXES}.items()
+        },
         "tasks": [
             {"name": t.name, "slug": t.slug, "weight": t.weight, "category": t.category} for t in board.tasks
         ],
@@ -88,23 +105,27 @@ def _entry(entry: Entry) -> dict[str, Any]:
         "details": list(entry.details.values()),
         "colour": entry.colour,
         "settings": {name: as_text(value) for name, value in entry.settings.items()},
-        "metrics": {column: entry.metrics[column] for column in _ENTRY_COLUMNS},
+        "metrics": {name: entry.metrics[name] for name in (*_OF_ENTRIES, *(m.key for m in (*BAR, *CHANCES)))}
+        | _usage(entry.metrics),
         "runs": [_run(run) for run in entry.runs],
     }
 
 
 def _run(run: Run) -> dict[str, Any]:
     started = run.metrics["started_at"]
-    rounded = {c: round(v, 6) if isinstance(v := run.metrics[c], float) else v for c in _RUN_COLUMNS}
+    figures = {name: run.metrics[name] for name in _OF_RUNS} | _usage(run.metrics)
+    rounded = {
+        name: round(value, 6) if isinstance(value, float) else value for name, value in figures.items()
+    }
     scores = [mark.score for mark in run.marks]
-    kinds = set(run.marks)
+    traced = [mark.traced for mark in run.marks]
     return rounded | {
         "id": run.id,
         "started": started and wording.moment(started),
-        "scores": _digits(scores) if all(mark.score in (0, 1) for mark in kinds) else scores,
-        "traced": _digits([mark.traced for mark in run.marks]) if any(mark.traced for mark in kinds) else "",
+        "scores": _digits(scores) if set(scores) <= {0, 1} else scores,
+        "traced": _digits(traced) if any(traced) else "",
     }
 
 
 def _digits(flags: Sequence[float]) -> str:
-    return "".join(["1" if flag else "0" for flag in flags])
+    return "".join("1" if flag else "0" for flag in flags)

@@ -1,37 +1,17 @@
-"""The Effects tab of a benchmark of experiments. `static/js/effects/` draws its other views."""
+"""Writes the Effects tab of a benchmark of experiments. `static/js/effects/` draws its other views."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from generator.analysis.boards import Board, Entry
+from generator.base.metrics import EFFECTS
 from generator.db.database import literal
 from generator.render.output import Output
 from generator.site import Site
 from runner.records.settings import Value, as_text
 
-
-class Metric(NamedTuple):
-    title: str
-    meaning: str
-    is_error: bool = False
-    """Lower is better, and an undelivered table has none. The others are shares, where it counts 0."""
-
-
-METRICS = {
-    "effect_recovery": Metric(
-        "Effect recovery", "100% for exact effects, and 0% for no better than saying that nothing matters."
-    ),
-    "effect_error": Metric("Effect error", "How far a predicted effect is from the true one.", True),
-    "interaction_error": Metric(
-        "Interaction error", "The error in how much one option changes the effect of another.", True
-    ),
-    "grid_error": Metric("Grid error", "How far a predicted utility is from the true one.", True),
-    "regret": Metric("Regret", "The utility lost by taking the configuration predicted to be best.", True),
-    "exact_optimum": Metric("Exact optimum", "Whether the configuration predicted to be best is the best."),
-    "strict": Metric("Strict", "Whether every effect is right to within a tenth of the range of utilities."),
-    "delivered": Metric("Delivery", "Whether a whole table was handed in."),
-}
+METRICS = {metric.key: metric for metric in EFFECTS}
 INFERENCES = {
     "submitted": ("Submitted", "The agent's own table."),
     "projected": ("Projected", "The agent's table, made equal where the code makes configurations equal."),
@@ -44,38 +24,36 @@ INFERENCES = {
 }
 
 _DASHES = 4
-"""As many as `static/css/effects.css` defines."""
+"""`static/css/effects.css` defines this many kinds of dashed line."""
 _SUMS = f"""
 SELECT entry_id, inference, task, {", ".join(f"coalesce(sum({name}::DOUBLE), 0)" for name in METRICS)}
 FROM effects WHERE benchmark = {{}} AND counted AND weight IS NOT NULL GROUP BY ALL
 """
 
 Means = dict[str, dict[str, list[float]]]
-"""By entry, inference and task: a metric's sum over the counted runs, divided by their number."""
+"""This holds a metric's mean over the counted runs, for each entry, inference and task."""
 
 
 @dataclass
 class Method:
-    """Entries that differ only in their budget."""
+    """A method is the entries that differ only in their budget."""
 
     title: str
     subtitle: str
     colour: int
     entries: dict[int, Entry]
-    """By budget, the smallest first."""
+    """These are keyed by their budget, with the smallest first."""
     dash: int = 0
-    """Tells its line from others of the same colour."""
+    """This tells its line from others of the same colour."""
 
 
 def write(site: Site, board: Board, output: Output) -> None:
-    if not board.experiments:
-        return
     means, methods = _means(site, board), _methods(board)
     folder = f"boards/{board.id}/effects"
     files = {name: output.data(f"{folder}/{name}.js", name, means[name]) for name in METRICS}
     catalogue = {
         "metrics": {
-            name: m._asdict() | {"file": files[name].split("/", 2)[2]} for name, m in METRICS.items()
+            name: m.as_data() | {"file": files[name].split("/", 2)[2]} for name, m in METRICS.items()
         },
         "inferences": INFERENCES,
         "families": [task.family for task in board.tasks],

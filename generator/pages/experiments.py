@@ -1,4 +1,4 @@
-"""The page that shows any one experiment episode, and the data that it loads on demand, a run at a time."""
+"""Writes the page that shows any one experiment, and the data that it loads on demand, a run at a time."""
 
 from itertools import groupby
 from operator import itemgetter
@@ -33,8 +33,6 @@ ORDER BY run_id, task
 
 
 def write(site: Site, board: Board, output: Output) -> None:
-    if not board.experiments:
-        return
     folder, references = f"boards/{board.id}/experiments", site.content.references[board.id]
     stream = ChunkStream(output, folder, "runs", CHUNK_BYTES)
     episodes = site.database.stream(_EPISODES.format(literal(board.id)))
@@ -55,7 +53,7 @@ def write(site: Site, board: Board, output: Output) -> None:
         for name, table in references.items()
     ]
     catalogue = {
-        "metrics": {name: metric._asdict() for name, metric in METRICS.items()},
+        "metrics": {name: metric.as_data() for name, metric in METRICS.items()},
         "inferences": INFERENCES,
         "tasks": sorted(tasks, key=itemgetter("family", "name")),
         "entries": [

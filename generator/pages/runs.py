@@ -1,32 +1,45 @@
-"""A page for each run with its episodes, and one for the runs that do not count."""
+"""Writes a page for each run with its episodes, and one for the runs that do not count."""
 
+import json
 from collections import defaultdict
-from functools import lru_cache
+from collections.abc import Iterable
 
 from generator.analysis.boards import Board
+from generator.analysis.marks import HAS_TRACE, mark
 from generator.db.database import Row
 from generator.pages.audit import PAGE, read_flags, read_rulings
-from generator.render.episode_rows import EpisodeRows
 from generator.render.output import Output
 from generator.site import Site
+from runner.base.problems import count
+from runner.records.ids import safe_name
+from runner.records.settings import as_text
+
+_EPISODES = f"SELECT * EXCLUDE (stages), {HAS_TRACE} AS traced FROM episodes WHERE run = ?"
 
 
-def write(site: Site, board: Board, output: Output, part: slice) -> None:
-    runs = sorted(board.runs, key=lambda run: run.metrics["run"])[part]
-    all_flags, all_rulings = _audit(site, board)
-    rows = EpisodeRows(site, board, runs)
-    for run in runs:
-        flags, rulings = all_flags[run.id], all_rulings[run.id]
+def write(site: Site, board: Board, output: Output) -> None:
+    flags, rulings = _by("run_id", read_flags(site, board)), _by("run_id", read_rulings(site, board))
+    slugs = {task.name: task.slug for task in board.tasks}
+    for run in board.runs:
+        episodes = {row["task"]: row for row in site.database.rows(_EPISODES, run.metrics["run"])}
+        for row in episodes.values():
+            row |= {"mark": mark(row["score"], kind=board.kind), "remarks": _remarks(row)}
+        rows = [
+            (name, slugs.get(name) or safe_name(name), name in slugs, episodes.get(name))
+            for name in sorted({*slugs, *episodes})
+        ]
         output.page(
             f"boards/{board.id}/runs/{run.id}.html",
             "run.html",
             board=board,
             entry=board.entries[run.entry_id],
             run=run,
-            rows=rows.of(run, flags, rulings),
-            flags=flags[:PAGE],
-            flagged=len(flags),
-            rulings=rulings,
+            rows=rows,
+            flags=flags[run.id][:PAGE],
+            flagged=len(flags[run.id]),
+            rulings=rulings[run.id],
+            open_flags=_by("task", (flag for flag in flags[run.id] if not flag["dismissed"])),
+            ruled=_by("task", rulings[run.id]),
         )
 
 
@@ -34,35 +47,22 @@ def write_uncounted(site: Site, board: Board, output: Output) -> None:
     output.page(f"boards/{board.id}/not-counted.html", "not_counted.html", board=board)
 
 
-def write_moved(site: Site, board: Board, output: Output) -> None:
-    """Links to a run or a board keep working once it has been joined with another."""
-    taken = {run.id for run in board.runs}
-    heirs = {name: run for run in board.runs for name in run.curated.record.other_ids()}
-    for former, run in heirs.items():
-        if former not in taken:
-            target = f"boards/{board.id}/runs/{run.id}.html"
-            output.page(
-                f"boards/{board.id}/runs/{former}.html",
-                "moved_on.html",
-                noun="run",
-                target=target,
-                name=run.id,
-            )
-    for former in sorted(set(board.benchmark.former_ids) - site.content.benchmarks.keys()):
-        target = f"boards/{board.id}/index.html"
-        output.page(
-            f"boards/{former}/index.html", "moved_on.html", noun="board", target=target, name=board.title
-        )
+def _remarks(episode: Row) -> list[str]:
+    """Lists what is unusual in an episode. Its rewards show where the score does not tell them all."""
+    remarks = [episode["error"]] if episode["error"] else []
+    if episode["changed"]:
+        remarks.append("another version of the task")
+    if episode["retries"]:
+        remarks.append(f"after {count(episode['retries'], 'retry', 'retries')}")
+    settings, conditions, rewards = (
+        json.loads(episode[key] or "{}") for key in ("settings", "conditions", "rewards")
+    )
+    shown = (settings, conditions, rewards if episode["score"] is None or len(rewards) > 1 else {})
+    return remarks + [f"{name} {as_text(value)}" for values in shown for name, value in values.items()]
 
 
-@lru_cache(1)
-def _audit(site: Site, board: Board) -> tuple[dict[str, list[Row]], dict[str, list[Row]]]:
-    """Flags and rulings by run."""
-    return _by_run(read_flags(site, board)), _by_run(read_rulings(site, board))
-
-
-def _by_run(rows: list[Row]) -> dict[str, list[Row]]:
+def _by(column: str, rows: Iterable[Row]) -> dict[str, list[Row]]:
     grouped = defaultdict(list)
     for row in rows:
-        grouped[row["run_id"]].append(row)
+        grouped[row[column]].append(row)
     return grouped

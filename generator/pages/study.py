@@ -11,6 +11,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from generator.analysis.boards import Board, Entry
+from generator.analysis.kinds import STUDY
 from generator.analysis.studies import figures
 from generator.analysis.studies.change import Change, Changes, hardware_caution, tasks_caution
 from generator.analysis.studies.episodes import Episode, Episodes
@@ -68,12 +69,20 @@ class TaskAnswers(NamedTuple):
     others: int
 
 
+def teaser(site: Site, board: Board) -> dict[str, object] | None:
+    """Returns the library and its latest change of revision, for `_study_teaser.html`."""
+    if board.kind is not STUDY:
+        return None
+    layout, latest = lay_out(board, study := site.content.studies[board.id]), None
+    revisions = [name for name in layout.revisions if any(one.counted(name) for one in layout.series)]
+    if len(revisions) > 1 and (matched := pairs(layout.series, revisions[-2], revisions[-1])):
+        changes = Changes(site.database, board, Episodes(site.database, board)).of(matched)
+        latest = Step(revisions[-2], revisions[-1], len(matched), changes)
+    return {"library": study.library, "latest": latest}
+
+
 def write(site: Site, board: Board, output: Output) -> None:
-    if study := site.content.studies.get(board.id):
-        _write(site, board, study, output)
-
-
-def _write(site: Site, board: Board, study: Study, output: Output) -> None:
+    study = site.content.studies[board.id]
     layout, episodes = lay_out(board, study), Episodes(site.database, board)
     markers, changes = site.content.markers_of(board.id), Changes(site.database, board, episodes)
     revisions = [name for name in layout.revisions if any(one.counted(name) for one in layout.series)]
@@ -101,7 +110,6 @@ def _write(site: Site, board: Board, study: Study, output: Output) -> None:
         and not (measure.key == "time" and hardware.mixed)
     ]
     latest = whole.steps.get(revisions[-1]) if revisions else None
-    output.prepared["study", board.id] = {"library": study.library, "latest": latest}
     output.page(
         f"boards/{board.id}/study.html",
         "study.html",

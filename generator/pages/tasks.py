@@ -1,102 +1,85 @@
-"""The heat map of entries by tasks, and a page for each task: who solves it always, erratically or never."""
+"""Writes the heat map of entries by tasks, and a page for each task."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from markupsafe import Markup, escape
-
-from generator.analysis.boards import Board, Task
-from generator.analysis.marks import Mark
+from generator.analysis.boards import Board, Entry, Task
 from generator.render.output import Output
-from generator.render.squares import squares
 from generator.site import Site
 
 MOST_HEAT_CELLS = 250_000
 _LEVELS = 4
-"""Shades between never and always."""
-
-Row = tuple[tuple[str, int, Markup, Markup], Markup]
-"""An entry's id, colour, title and subtitle, and its squares for one task."""
+"""The map has this many shades between never and always."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class TaskSummary:
+    """Says what the ranked entries made of one task."""
+
     task: Task
-    position: int
-    means: list[float]
-    """By ranked entry."""
-    always: list[int]
-    erratic: list[int]
-    never: list[int]
-    """Positions among the ranked entries."""
-    timeouts: float
+    means: dict[Entry, float] = field(default_factory=dict)
+    always: list[Entry] = field(default_factory=list)
+    erratic: list[Entry] = field(default_factory=list)
+    never: list[Entry] = field(default_factory=list)
+    timeouts: float = 0
 
     @property
     def mean(self) -> float:
-        return sum(self.means) / max(1, len(self.means))
+        return sum(self.means.values()) / max(1, len(self.means))
 
 
 def write(site: Site, board: Board, output: Output) -> None:
-    by_task = [list(zip(*(run.marks for run in entry.counted), strict=True)) for entry in board.ranked]
-    names = [(entry.id, entry.colour, escape(entry.title), escape(entry.subtitle)) for entry in board.ranked]
-    grids = [squares(entry.counted, board) for entry in board.ranked]
-    summaries = []
-    for position, task in enumerate(board.tasks):
-        marks = [of_entry[position] for of_entry in by_task]
-        summaries.append(summary := _summarise(task, position, marks))
-        rows = [(name, grid[position]) for name, grid in zip(names, grids, strict=True)]
-        _write_task(board, summary, rows, output)
-    summaries.sort(key=lambda summary: -round(summary.mean, 9))
+    summaries = sorted((_summarise(board, task) for task in board.tasks), key=lambda own: -round(own.mean, 9))
     mapped = board.ranked[: max(1, MOST_HEAT_CELLS // max(1, len(summaries)))]
-    heat = [
-        (entry, _shapes([summary.means[row] for summary in summaries])) for row, entry in enumerate(mapped)
-    ]
+    heat = [(entry, _shades([summary.means[entry] for summary in summaries])) for entry in mapped]
     output.page(f"boards/{board.id}/tasks.html", "tasks.html", board=board, summaries=summaries, heat=heat)
 
 
-def _summarise(task: Task, position: int, marks: list[tuple[Mark, ...]]) -> TaskSummary:
-    scores = [[mark.score for mark in of_entry] for of_entry in marks]
-    always: list[int] = []
-    erratic: list[int] = []
-    never: list[int] = []
-    for row, own in enumerate(scores):
-        (always if min(own) == 1 else erratic if max(own) == 1 else never).append(row)
-    timeouts = sum([mark.timed_out for of_entry in marks for mark in of_entry]) / max(1, sum(map(len, marks)))
-    return TaskSummary(
-        task, position, [sum(own) / len(own) for own in scores], always, erratic, never, timeouts
-    )
+def write_each(site: Site, board: Board, output: Output) -> None:
+    for task in board.tasks:
+        summary = _summarise(board, task)
+        path = f"boards/{board.id}/tasks/{task.slug}.html"
+        output.page(
+            path, "task.html", board=board, summary=summary, task=task, groups=_groups(board, summary)
+        )
 
 
-def _write_task(board: Board, summary: TaskSummary, rows: list[Row], output: Output) -> None:
-    erratic = sorted(summary.erratic, key=lambda row: -summary.means[row])
-    groups = {
-        "Always solve it": [rows[row] for row in summary.always],
-        "Solve it erratically": [rows[row] for row in erratic],
-        "Never solve it": [rows[row] for row in summary.never],
-    }
-    means = {}
-    if board.experiments:
-        means = {entry.id: mean for entry, mean in zip(board.ranked, summary.means, strict=True)}
-        groups = _by_budget(board, summary, rows)
-    path = f"boards/{board.id}/tasks/{summary.task.slug}.html"
-    output.page(
-        path, "task.html", board=board, summary=summary, task=summary.task, groups=groups, means=means
-    )
+def _summarise(board: Board, task: Task) -> TaskSummary:
+    summary, timed_out = TaskSummary(task), list[bool]()
+    for entry in board.ranked:
+        marks = [run.marks[task.position] for run in entry.counted]
+        scores = [mark.score for mark in marks]
+        summary.means[entry] = sum(scores) / len(scores)
+        (
+            summary.always if min(scores) == 1 else summary.erratic if max(scores) == 1 else summary.never
+        ).append(entry)
+        timed_out += (mark.timed_out for mark in marks)
+    summary.timeouts = sum(timed_out) / max(1, len(timed_out))
+    return summary
 
 
-def _by_budget(board: Board, summary: TaskSummary, rows: list[Row]) -> dict[str, list[Row]]:
-    """The largest budget first, and the best entry first within it."""
-    titles = [f"Budget {entry.metrics['budget']}" for entry in board.ranked]
-    groups: dict[str, list[Row]] = {title: [] for title in reversed(titles)}
-    for row in sorted(range(len(rows)), key=lambda row: -summary.means[row]):
-        groups[titles[row]].append(rows[row])
-    return groups
+def _groups(board: Board, summary: TaskSummary) -> dict[str, list[Entry]]:
+    """Groups the entries by how often they pass, or else by budget with the largest first."""
+
+    def best_first(entries: list[Entry]) -> list[Entry]:
+        return sorted(entries, key=lambda entry: -summary.means[entry])
+
+    if board.kind.has_passes:
+        return {
+            "Always solve it": summary.always,
+            "Solve it erratically": best_first(summary.erratic),
+            "Never solve it": summary.never,
+        }
+    groups = defaultdict(list)
+    for entry in board.ranked:
+        groups[f"Budget {entry.metrics['budget']}"].append(entry)
+    return {title: best_first(entries) for title, entries in reversed(groups.items())}
 
 
-def _shapes(means: list[float]) -> list[tuple[int, str]]:
-    """One SVG path for each shade in a row of the map, a unit square for each of its tasks."""
-    paths = defaultdict(list)
+def _shades(means: list[float]) -> list[tuple[int, list[int]]]:
+    """Lists the columns that have each shade in one row of the map."""
+    columns = defaultdict(list)
     for column, mean in enumerate(means):
         if mean > 0:
-            paths[_LEVELS + 1 if mean == 1 else 1 + int(mean * _LEVELS - 1e-9)].append(f"M{column} 0h1v1h-1z")
-    return [(level, "".join(squares)) for level, squares in sorted(paths.items())]
+            columns[_LEVELS + 1 if mean == 1 else 1 + int(mean * _LEVELS - 1e-9)].append(column)
+    return sorted(columns.items())

@@ -1,4 +1,4 @@
-"""The trace viewer: one page for each board, and the data that it loads on demand."""
+"""Writes the trace viewer: one page for each board, and the data that it loads on demand."""
 
 from typing import Any
 
@@ -50,7 +50,7 @@ def write(site: Site, board: Board, output: Output) -> None:
             for entry in dict.fromkeys((*board.ranked, *board.entries.values()))
         ],
         "tasks": [[task.name, task.slug] for task in board.tasks],
-        "experiments": board.experiments,
+        "experiments": board.kind.episode_page == "experiment",
         "indexes": [],
         "chunks": {},
     }

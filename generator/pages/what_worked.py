@@ -4,12 +4,14 @@ from typing import Any
 
 from generator.analysis import paired
 from generator.analysis.boards import Board, Entry
+from generator.analysis.kinds import EXPERIMENTS
 from generator.analysis.verdict import p_value, signed
 from generator.analysis.what_worked import findings
 from generator.analysis.what_worked.changes import Change, find_changes, in_pairing_order
 from generator.analysis.what_worked.factors import IDENTITY, MOST_ALIKE, Factors, carries, items_of
 from generator.analysis.what_worked.next_run import suggest
 from generator.base import wording
+from generator.base.metrics import COST
 from generator.render.output import Output
 from generator.site import Site
 from runner.records.settings import as_text
@@ -49,12 +51,14 @@ def headline(site: Site, board: Board) -> dict[str, Any] | None:
 
 def _telling(board: Board, changes: list[Change]) -> list[Change]:
     """A change of budget swamps any other, so among experiments only clean pairs make a finding."""
-    return [change for change in changes if not (board.experiments and change.confound)]
+    return [change for change in changes if not (board.kind is EXPERIMENTS and change.confound)]
 
 
 def _leads(board: Board, changes: list[Change]) -> list[Change]:
     telling = _telling(board, changes)
-    beyond_budget = [change for change in telling if not (board.experiments and change.setting == "budget")]
+    beyond_budget = [
+        change for change in telling if not (board.kind is EXPERIMENTS and change.setting == "budget")
+    ]
     return findings.leads(beyond_budget) or findings.leads(telling)
 
 
@@ -143,9 +147,7 @@ def _cost(change: Change) -> dict[str, Any]:
     old, new, cost = change.before.metrics, change.after.metrics, change.cost
     if cost is None:
         unknown = old["cost_usd"] is None or new["cost_usd"] is None
-        ends = (
-            "" if old["cost_usd"] is new["cost_usd"] is None else f"{wording.cost(old)} → {wording.cost(new)}"
-        )
+        ends = "" if old["cost_usd"] is new["cost_usd"] is None else f"{COST.text(old)} → {COST.text(new)}"
         return {"cost": "unknown" if unknown else "incomplete", "costs": ends, "cost_clear": False}
     was, now = ("~" if metrics["cost_estimated"] else "" for metrics in (old, new))
     difference = cost.gap.difference

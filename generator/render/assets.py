@@ -7,14 +7,12 @@ joined with those it imports into a classic script. That takes only the two form
 
 import posixpath
 import re
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
 from pathlib import Path
 
 from runner.base.files import read_text
 from runner.base.problems import refuse
 
-# Each starts with a line break, which is found several times faster than `^`.
 _IMPORT = re.compile(r'\nimport\s*\{([^}]*)\}\s*from\s*"([^"]+)";?')
 _EXPORT = re.compile(r"\nexport (?=(?:async function|function|const|class) (\w+))")
 _OTHER_FORM = re.compile(r"\n((?:import|export)\b.*)")
@@ -23,7 +21,7 @@ _FIRST_STYLES = ("css/theme.css", "css/base.css", "css/blocks.css")
 
 
 def collect(search_path: Sequence[Path]) -> dict[str, bytes]:
-    """The files of public/static/. Earlier folders in `search_path` override later ones."""
+    """Returns the files of public/static/. Earlier folders in `search_path` override later ones."""
     files = {
         path.relative_to(folder / "static").as_posix(): path
         for folder in reversed(search_path)
@@ -37,17 +35,16 @@ def collect(search_path: Sequence[Path]) -> dict[str, bytes]:
     )
     order = dict.fromkeys((*_FIRST_STYLES, *(name for _, name in styles)))
     assets = {"static/site.css": "\n".join(read_text(files[name]) for name in order).encode()}
-    read = cache(_read_module)  # Pages share most of their modules.
     for name, path in files.items():
         if name.startswith("js/pages/"):
-            assets[f"static/{path.name}"] = _bundle(name, files, read).encode()
+            assets[f"static/{path.name}"] = _bundle(name, files).encode()
         elif not name.startswith(("css/", "js/")):
             assets[f"static/{name}"] = path.read_bytes()
     return assets
 
 
 def _read_module(path: Path) -> tuple[str, str]:
-    """Its source without `export`, and the names that it exports."""
+    """Returns its source without `export`, and the names that it exports."""
     source = _DOC_COMMENT.sub("", "\n" + read_text(path).replace("\r\n", "\n"))
     exported = ", ".join(_EXPORT.findall(source))
     source = _EXPORT.sub("\n", source)
@@ -57,7 +54,7 @@ def _read_module(path: Path) -> tuple[str, str]:
     return source, exported
 
 
-def _bundle(entry: str, files: dict[str, Path], read: Callable[[Path], tuple[str, str]]) -> str:
+def _bundle(entry: str, files: dict[str, Path]) -> str:
     done: dict[str, str] = {}
 
     def add(name: str, importers: tuple[str, ...]) -> None:
@@ -70,7 +67,7 @@ def _bundle(entry: str, files: dict[str, Path], read: Callable[[Path], tuple[str
                 add(target, (*importers, name))
             return f'\nconst {{{match[1].replace(" as ", ": ")}}} = modules["{target}"];'
 
-        source, exported = read(files[name])
+        source, exported = _read_module(files[name])
         source = _IMPORT.sub(link, source)
         done[name] = f'modules["{name}"] = (() => {{{source}\nreturn {{{exported}}};\n}})();\n'
 

@@ -6,17 +6,17 @@ from typing import Any
 
 from generator.render.output import Output
 
-Place = tuple[int, int]
-"""The offset and length of one deflated file in its stream."""
+Span = tuple[int, int]
+"""This is the offset and length of one deflated file in its stream."""
 
 
-class Stretch:
-    """Deflated files, one after another. It can be made apart from the stream that it will join."""
+class Bundle:
+    """Holds deflated files, one after another. A worker can fill it before it joins a stream."""
 
     def __init__(self) -> None:
         self.data = bytearray()
 
-    def add(self, data: bytes) -> Place:
+    def add(self, data: bytes) -> Span:
         offset = len(self.data)
         self.data += zlib.compress(data, 4)
         return offset, len(self.data) - offset
@@ -30,21 +30,21 @@ class ChunkStream:
         self._pending = bytearray()
         self._addresses: list[str] = []
 
-    def add(self, data: bytes) -> Place:
-        stretch = Stretch()
-        _, length = stretch.add(data)
-        return self.join(stretch), length
+    def add(self, data: bytes) -> Span:
+        bundle = Bundle()
+        _, length = bundle.add(data)
+        return self.join(bundle), length
 
-    def join(self, stretch: Stretch) -> int:
+    def join(self, bundle: Bundle) -> int:
         """Returns the offset at which it starts."""
         offset = len(self._addresses) * self._size + len(self._pending)
-        self._pending += stretch.data
+        self._pending += bundle.data
         while len(self._pending) >= self._size:
             self._write_chunk()
         return offset
 
     def close(self) -> dict[str, Any]:
-        """What a reader needs to find a place. Addresses start from the stream's folder."""
+        """Returns what a reader needs to find a span. Addresses start from the stream's folder."""
         if self._pending:
             self._write_chunk()
         return {"size": self._size, "addresses": self._addresses}

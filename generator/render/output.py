@@ -1,115 +1,97 @@
 """Writes pages and data into the folder that will become public/."""
 
-import copy
 import hashlib
 import json
 import traceback
-from collections.abc import MutableMapping
-from contextlib import suppress
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Generic, TypeVar
 
 import jinja2
-from markupsafe import Markup
 
-from generator.analysis.boards import METRICS
-from generator.base import wording
+from generator.analysis import kinds
+from generator.analysis.boards import Board
+from generator.analysis.kinds import KINDS, Kind
+from generator.base import metrics, wording
 from generator.base.shipped import TEMPLATES
 from generator.content.theme import style_of
-from generator.render import assets
-from generator.render.prose import render
-from generator.render.template_cache import TemplateCache
+from generator.render import assets, prose
 from generator.site import Site
 from runner.base.problems import Problem, count, refuse
 from runner.records.settings import as_text
 
-_COMPILING: dict[str, Any] = {
-    "autoescape": True,
-    "trim_blocks": True,
-    "lstrip_blocks": True,
-    "optimized": False,  # Folding constants takes longer than it saves.
-}
+Subject = TypeVar("Subject", Board, list[Board])
 
 
-class _Jinja(jinja2.Environment):
-    def getattr(self, obj: Any, attribute: str) -> Any:
-        """`row.column` is by far the commonest look-up, and Jinja would raise and catch an error for each."""
-        if type(obj) is dict and attribute in obj:
-            return obj[attribute]
-        try:
-            return getattr(obj, attribute)
-        except AttributeError:
-            return super().getattr(obj, attribute)
+@dataclass(frozen=True)
+class Page(Generic[Subject]):
+    """One kind of page, of a board or of the whole site. `write` may write many of them, with their data."""
 
-    def make_globals(self, d: MutableMapping[str, Any] | None) -> dict[str, Any]:
-        """Every page copies these, and Jinja's own ChainMap is slow to copy."""
-        return {**self.globals, **(d or {})}
-
-
-class Document(NamedTuple):
-    title: str
-    body: Markup
-
-
-def _documents(texts: dict[str, str]) -> dict[str, Document]:
-    return {name: Document(*render(name, text)) for name, text in texts.items()}
+    write: Callable[[Site, Subject, "Output"], None]
+    name: str | None = None
+    """A page with a name is a tab of its board, and is written as `<name>.html`."""
+    title: str | None = None
+    kinds: Sequence[Kind] = KINDS
+    in_sitemap: bool = False
+    count: Callable[[Board], int] | None = None
+    """The tab shows this number beside its title."""
 
 
 class Output:
-    def __init__(self, folder: Path, site: Site) -> None:
-        self.folder = folder
-        self.pages = 0
+    def __init__(self, folder: Path, site: Site, board_pages: Sequence[Page[Board]]) -> None:
+        self.folder, self.site = folder, site
         self.warnings: list[Problem] = []
-        texts = site.content.pages
-        self.documents = site.cache.get("prose", "site", ascii(texts).encode(), partial(_documents, texts))
-        self.prepared: dict[tuple[str, ...], Any] = {}
-        """What was worked out before the pages were shared among the cores, for any of them to use."""
+        self.documents = {name: prose.render(name, text) for name, text in site.content.pages.items()}
+        self._written: list[str] = []
+        self._in_sitemap: list[str] = []
         self._addresses: dict[str, str] = {}
-        self._folders: set[str] = set()
-        search_path = [site.root / "templates", TEMPLATES]  # A site's own override ours, file by file.
-        self._jinja = _Jinja(
+        search_path = [
+            site.root / "templates",
+            TEMPLATES,
+        ]  # A site's own templates override ours, file by file.
+        self._jinja = jinja2.Environment(
             loader=jinja2.FileSystemLoader(search_path, encoding="utf-8-sig"),
             undefined=jinja2.StrictUndefined,
             auto_reload=False,
-            bytecode_cache=TemplateCache(_COMPILING),
-            **_COMPILING,
+            autoescape=True,
+            trim_blocks=True,
+            lstrip_blocks=True,
         )
-        self._jinja.filters |= {name: getattr(wording, name) for name in wording.FILTERS}
-        self._jinja.filters |= {"count": count, "text": as_text}
+        self._jinja.filters |= wording.FILTERS | {"count": count, "text": as_text, "cost": metrics.COST.text}
         self._jinja.globals |= {
             "config": site.content.config,
             "documents": self.documents,
-            "METRICS": METRICS,
-            "prepared": self.prepared,
+            "logo": site.content.logo[0] if site.content.logo else "static/icon.svg",
             "versioned": self._addresses.__getitem__,
+            "TABS": [page for page in board_pages if page.name],
+            "BAR": metrics.BAR,
+            "METRICS": [metric.key for metric in metrics.BAR],
+            "KINDS": kinds,
         }
         static = assets.collect(search_path)
         static["static/site.css"] += style_of(site.content.config.colours)
-        if logo := site.content.logo:
-            static[logo[0]] = logo[1]
-        self._jinja.globals["logo"] = logo[0] if logo else "static/icon.svg"
-        for path, data in static.items():
+        for path, data in (*static.items(), *filter(None, [site.content.logo])):
             self.versioned_file(path, data)
 
-    def compile_templates(self) -> None:
-        """Ahead of need. A mistake in one is reported when it is used."""
-        for name in self._jinja.list_templates(["html"]):
-            with suppress(jinja2.TemplateError, UnicodeError):
-                self._jinja.get_template(name)
+    @property
+    def pages(self) -> int:
+        return len(self._written)
 
-    def branch(self) -> Self:
-        """Writes to the same folder, but counts its own pages and warnings."""
-        branch = copy.copy(self)
-        branch.pages, branch.warnings = 0, []
-        return branch
+    def add(self, page: Page[Subject], subject: Subject) -> None:
+        before = self.pages
+        page.write(self.site, subject, self)
+        if page.in_sitemap:
+            self._in_sitemap += self._written[before:]
+
+    def sitemap(self) -> None:
+        """A site has one only if it knows its own address. It has no dates, so that builds stay equal."""
+        if url := self.site.content.config.url:
+            self.file("sitemap.xml", self._render("sitemap.xml", url=url.rstrip("/"), paths=self._in_sitemap))
 
     def file(self, path: str, data: bytes) -> None:
-        if (folder := path.rpartition("/")[0]) not in self._folders:
-            (self.folder / folder).mkdir(parents=True, exist_ok=True)
-            self._folders.add(folder)
-        with open(f"{self.folder}/{path}", "wb") as file:
-            file.write(data)
+        (target := self.folder / path).parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(data)
 
     def versioned_file(self, path: str, data: bytes) -> str:
         """Returns an address that changes with the contents, so that no browser keeps a stale copy."""
@@ -118,7 +100,7 @@ class Output:
         return self._addresses[path]
 
     def data(self, path: str, key: str, value: Any) -> str:
-        """Data for `static/js/lib/data.js`. It is a script because pages opened from disk cannot fetch."""
+        """Writes data for `lib/data.js`. It is a script because pages opened from disk cannot fetch."""
         text = json.dumps(value, separators=(",", ":"), allow_nan=False)
         quoted = text.replace("\\", "\\\\").replace("'", "\\'")
         script = f"(self.proofboard??={{}})[{json.dumps(key)}]=JSON.parse('{quoted}');\n"
@@ -126,14 +108,15 @@ class Output:
 
     def page(self, path: str, template: str, **context: Any) -> None:
         """Every link in a page starts with `root`, which leads from it to the top of the site."""
+        self.file(path, self._render(template, path=path, root="../" * path.count("/"), **context))
+        self._written.append(path)
+
+    def _render(self, template: str, /, **context: Any) -> bytes:
         try:
-            html = self._jinja.get_template(template).render(context, path=path, root="../" * path.count("/"))
+            return self._jinja.get_template(template).render(context).encode()
         except (jinja2.TemplateError, UnicodeError) as error:
             frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.endswith(".html")]
             file, place = (frames[-1].filename, f"line {frames[-1].lineno}") if frames else (template, "")
+            cause = f"cannot be rendered ({getattr(error, 'message', error)})"
             remedy = "Correct the template, or delete it to use Proofboard's own."
-            raise refuse(
-                file, f"cannot be rendered ({getattr(error, 'message', error)})", remedy, place
-            ) from None
-        self.file(path, html.encode())
-        self.pages += 1
+            raise refuse(file, cause, remedy, place) from None

@@ -2,14 +2,12 @@
 
 import html
 import re
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import markdown
 import nh3
-from markdown.extensions.fenced_code import FencedCodeExtension
-from markdown.extensions.sane_lists import SaneListExtension
 from markdown.extensions.tables import TableExtension
-from markdown.extensions.toc import TocExtension
 from markupsafe import Markup
 
 from runner.base.problems import refuse
@@ -25,11 +23,13 @@ _ATTRIBUTES = {
 } | {heading: {"id"} for heading in _HEADINGS}
 
 
-def render(name: str, text: str) -> tuple[str, Markup]:
-    """The title and the body."""
-    # Given by name, they would be searched for in every installed package.
-    tables = TableExtension(use_align_attribute=True)
-    extensions = [tables, FencedCodeExtension(), TocExtension(), SaneListExtension()]
+class Document(NamedTuple):
+    title: str
+    body: Markup
+
+
+def render(name: str, text: str) -> Document:
+    extensions: list[Any] = [TableExtension(use_align_attribute=True), "fenced_code", "toc", "sane_lists"]
     try:
         raw = markdown.markdown(text, extensions=extensions)
     except RecursionError:
@@ -40,9 +40,9 @@ def render(name: str, text: str) -> tuple[str, Markup]:
         raw, attributes=_ATTRIBUTES, attribute_filter=_attribute, url_schemes={"http", "https", "mailto"}
     )
     if heading := re.search(r"<h1[^>]*>(.*?)</h1>", body, re.DOTALL):
-        return html.unescape(nh3.clean(heading[1], tags=set())).strip() or name, Markup(body)
+        return Document(html.unescape(nh3.clean(heading[1], tags=set())).strip() or name, Markup(body))
     title = name.replace("-", " ").capitalize()
-    return title, Markup("<h1>{}</h1>\n").format(title) + Markup(body)
+    return Document(title, Markup("<h1>{}</h1>\n").format(title) + Markup(body))
 
 
 def _attribute(tag: str, name: str, value: str) -> str | None:

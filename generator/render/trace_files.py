@@ -1,4 +1,4 @@
-"""Reads a run's traces and all that they refer to, redacts them and adds them to a stretch."""
+"""Reads a run's traces and all that they refer to, redacts them and adds them to a bundle."""
 
 import json
 import posixpath
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from generator.render.chunks import Stretch
+from generator.render.chunks import Bundle
 from runner.base.files import file_inside, read_bytes
 from runner.base.problems import InputError, Problem, refuse, warning
 from runner.privacy.redaction import Redactor
@@ -19,8 +19,8 @@ File = dict[str, Any]
 class RunFiles:
     """Reads nothing outside `folder`, and packs a file once however many episodes name it."""
 
-    def __init__(self, folder: Path, stretch: Stretch, report: list[Problem]) -> None:
-        self._folder, self._stretch, self._report = folder, stretch, report
+    def __init__(self, folder: Path, bundle: Bundle, report: list[Problem]) -> None:
+        self._folder, self._bundle, self._report = folder, bundle, report
         self._redactor = Redactor()
         self._packed: dict[tuple[str, str], File] = {}
 
@@ -57,7 +57,7 @@ class RunFiles:
             cause = f"{problem.cause}, so the trace viewer cannot show it"
             self._report.append(warning(self._folder / name, cause, problem.remedy, problem.place))
             return file | {"problem": problem.cause}
-        return file | {"at": self._stretch.add(data), "bytes": len(data)}
+        return file | {"at": self._bundle.add(data), "bytes": len(data)}
 
     def _links(self, name: str, trace: atif.Trace) -> list[tuple[str, str]]:
         """Each reference as it is written, and the file that it means."""

@@ -16,12 +16,12 @@ from typing import Any
 
 from generator.analysis.boards import Board
 from generator.analysis.marks import mark
-from generator.base.workers import Workers
+from generator.base.workers import in_parallel
 from generator.load.cache import Cache
-from generator.render.chunks import ChunkStream, Place, Stretch
+from generator.render.chunks import Bundle, ChunkStream, Span
 from generator.render.output import Output
 from generator.render.trace_files import RunFiles
-from generator.site import RUNS_WORTH_A_POOL, Site
+from generator.site import Site
 from generator.traces.audits import AUDITS
 from runner.base.problems import Problem
 from runner.privacy.redaction import Redactor
@@ -35,20 +35,20 @@ _NOT_SHOWN = {"task", "experiment", "settings", "conditions", "source_id"}
 
 
 @dataclass(frozen=True)
-class _Order:
+class _RunToPack:
     folder: Path
     digest: bytes | None
     episodes: list[tuple[Any, ...]]
-    """Each one's task, score, whether it has a trace, and what the database worked out."""
+    """Each has its task, its score, whether it has a trace, and what the database worked out."""
 
 
 @dataclass
 class _Packed:
-    """Its places count from the start of its own stretch, so it stays the same as other runs come and go."""
+    """Its places count from the start of its own bundle, so it stays the same as other runs come and go."""
 
     run_id: str
-    stretch: Stretch = field(default_factory=Stretch)
-    listings: list[tuple[str, Place, str, bool]] = field(default_factory=list)
+    bundle: Bundle = field(default_factory=Bundle)
+    listings: list[tuple[str, Span, str, bool]] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
 
@@ -57,16 +57,15 @@ def pack(site: Site, board: Board, output: Output, rows: Iterable[tuple[Any, ...
     into, results = f"boards/{board.id}/traces", site.root / "results" / board.id
     steps = ChunkStream(output, into, "steps", STEPS_CHUNK_BYTES)
     by_task: dict[str, list[str]] = defaultdict(list)
-    orders = (
-        _Order(results / site.runs[number].record.id, site.digests[number], [row[1:] for row in of_run])
+    runs = [
+        _RunToPack(results / site.runs[number].record.id, site.digests[number], [row[1:] for row in of_run])
         for number, of_run in groupby(rows, itemgetter(0))
-    )
-    with Workers(len(board.runs) >= RUNS_WORTH_A_POOL) as workers:
-        for packed in workers.each(partial(_pack_or_recall, cache=site.cache), orders):
-            start = steps.join(packed.stretch)
-            for task, place, words, traced in packed.listings:
-                by_task[task].append(json.dumps([packed.run_id, start, place, words, traced]))
-            output.warnings += (problem.inside(site.root) for problem in packed.problems)
+    ]
+    for packed in in_parallel(partial(_pack_or_recall, cache=site.cache), runs, "Packing traces"):
+        start = steps.join(packed.bundle)
+        for task, place, words, traced in packed.listings:
+            by_task[task].append(json.dumps([packed.run_id, start, place, words, traced]))
+        output.warnings += (problem.inside(site.root) for problem in packed.problems)
 
     index = ChunkStream(output, into, "index", INDEX_CHUNK_BYTES)
     indexes = [
@@ -76,22 +75,20 @@ def pack(site: Site, board: Board, output: Output, rows: Iterable[tuple[Any, ...
     return {"indexes": indexes, "chunks": {"steps": steps.close(), "index": index.close()}}
 
 
-def _pack_or_recall(order: _Order, cache: Cache) -> _Packed:
-    inputs = order.digest and order.digest + repr(order.episodes).encode()
-    return cache.get(
-        "traces", f"{order.folder.parent.name}/{order.folder.name}", inputs, partial(_pack, order)
-    )
+def _pack_or_recall(run: _RunToPack, cache: Cache) -> _Packed:
+    inputs = run.digest and run.digest + repr(run.episodes).encode()
+    return cache.get("traces", f"{run.folder.parent.name}/{run.folder.name}", inputs, partial(_pack, run))
 
 
-def _pack(order: _Order) -> _Packed:
-    packed = _Packed(order.folder.name)
+def _pack(run: _RunToPack) -> _Packed:
+    packed = _Packed(run.folder.name)
     # The database holds neither answers nor error messages.
-    episodes = {episode.task: episode for episode in read_run(order.folder / RUN_FILE).episodes}
-    files = RunFiles(order.folder, packed.stretch, packed.problems)
-    for task, score, traced, computed in order.episodes:
+    episodes = {episode.task: episode for episode in read_run(run.folder / RUN_FILE).episodes}
+    files = RunFiles(run.folder, packed.bundle, packed.problems)
+    for task, score, traced, computed in run.episodes:
         for flag in computed["flags"]:
             flag["title"] = AUDITS[flag["audit"]].title
-        place = packed.stretch.add(json.dumps(_facts(episodes[task], score, files) | computed).encode())
+        place = packed.bundle.add(json.dumps(_facts(episodes[task], score, files) | computed).encode())
         packed.listings.append((task, place, mark(score, episodes[task].outcome).words, traced))
     return packed
 

@@ -6,7 +6,7 @@ WITH over_runs AS (
         -- Outcomes are totals over the counted runs.
         sum(COLUMNS('^(episodes|unscored|finished|timeouts|limits|refusals|.*_errors|cancelled)$'))::BIGINT,
         -- Usage is the mean of the runs that know any; coverage is over all episodes.
-        avg(COLUMNS('^(.*_tokens|cost_usd|list_cost_usd|seconds)$')),
+        avg(COLUMNS('^($amounts|cached_tokens|list_cost_usd)$')),
         round(weighted_avg(COLUMNS('^.*_coverage$'), episodes), 12),
         bool_or(cost_estimated) AS cost_estimated
     FROM runs

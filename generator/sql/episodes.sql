@@ -2,12 +2,7 @@
 WITH priced AS (
     SELECT
         e.*,
-        (
-            (input_tokens - coalesce(cached_tokens, 0) - coalesce(cache_write_tokens, 0)) * p.input
-            + coalesce(cached_tokens, 0) * p.cached_input
-            + coalesce(cache_write_tokens, 0) * p.cache_write
-            + output_tokens * p.output
-        ) / 1e6 AS list_cost_usd,
+        $list_price AS list_cost_usd,  -- The formula is in runner/records/rates.py.
         list_cost_usd IS NOT NULL AND (e.cost_usd IS NULL OR p.override) AS cost_estimated
     FROM stored.episodes e
     LEFT JOIN stored.prices p USING (run)

@@ -1,16 +1,25 @@
 -- One row for each run, with whether it counts and why not.
 -- Tokens, cost and time add up what is known; their coverage is the share of episodes that know it.
-WITH totals AS (
+WITH totalled AS (
+    SELECT e.*, t.weight, listed.task IS NOT NULL AS is_listed, allowance
+    FROM episodes e
+    LEFT JOIN tasks t USING (benchmark, task)
+    LEFT JOIN stored.tasks listed USING (benchmark, task)
+    JOIN stored.benchmarks USING (benchmark)
+    -- Under an allowance, a task that is not on the list takes no part in any total.
+    WHERE is_listed OR allowance IS NULL
+),
+totals AS (
     SELECT
         run,
         count(*) AS episodes,
-        count(t.weight) AS graded,
-        count_if(listed.task IS NULL) AS unlisted,
-        count_if(t.weight IS NOT NULL AND score IS NULL) AS unscored,
-        count_if(t.weight IS NOT NULL AND score IS NOT NULL AND changed) AS changed,
-        count_if(t.weight IS NOT NULL AND score IS NOT DISTINCT FROM 1 AND (NOT changed OR allowance IS NULL)) AS solved,
-        sum(t.weight * score) FILTER (NOT changed OR allowance IS NULL) AS score,
-        weighted_avg(score, t.weight) AS played_score,
+        count(weight) AS graded,
+        count_if(NOT is_listed) AS unlisted,
+        count_if(weight IS NOT NULL AND score IS NULL) AS unscored,
+        count_if(weight IS NOT NULL AND score IS NOT NULL AND changed) AS changed,
+        count_if(weight IS NOT NULL AND score IS NOT DISTINCT FROM 1 AND (NOT changed OR allowance IS NULL)) AS solved,
+        sum(weight * score) FILTER (NOT changed OR allowance IS NULL) AS score,
+        weighted_avg(score, weight) AS played_score,
         count_if(outcome = 'finished') AS finished,
         count_if(outcome = 'timeout') AS timeouts,
         count_if(outcome = 'limit') AS limits,
@@ -19,24 +28,14 @@ WITH totals AS (
         count_if(outcome = 'infrastructure_error') AS infrastructure_errors,
         count_if(outcome = 'verifier_error') AS verifier_errors,
         count_if(outcome = 'cancelled') AS cancelled,
-        sum(input_tokens)::BIGINT AS input_tokens,
         sum(cached_tokens)::BIGINT AS cached_tokens,
-        sum(output_tokens)::BIGINT AS output_tokens,
-        count(input_tokens + output_tokens) / count(*) AS token_coverage,
-        sum(cost_usd) AS cost_usd,
-        bool_or(cost_estimated) AS cost_estimated,
-        count(cost_usd) / count(*) AS cost_coverage,
         sum(list_cost_usd) AS list_cost_usd,
-        sum(seconds) AS seconds,
-        count(seconds) / count(*) AS time_coverage
-    FROM episodes
-    LEFT JOIN tasks t USING (benchmark, task)
-    LEFT JOIN stored.tasks listed USING (benchmark, task)
-    JOIN stored.benchmarks USING (benchmark)
-    -- Under an allowance, a task that is not on the list takes no part in any total.
-    WHERE listed.task IS NOT NULL OR allowance IS NULL
+        bool_or(cost_estimated) AS cost_estimated
+    FROM totalled
     GROUP BY run
 ),
+-- This has a sum and a coverage for each of AMOUNTS in generator/base/metrics.py.
+amounts AS (SELECT run, $sums FROM stored.runs LEFT JOIN totalled USING (run) GROUP BY run),
 everything AS (SELECT run, avg(score) AS any_score FROM episodes GROUP BY run),
 sizes AS (SELECT benchmark, count(*) AS tasks FROM tasks GROUP BY benchmark),
 -- Only a trace that can be read, and in which the agent does something, meets a rule on traces.
@@ -101,9 +100,9 @@ SELECT
     CASE WHEN tasks > 0 THEN round(coalesce(score, 0), 12) END AS score,
     tasks, missing,
     coalesce(COLUMNS('^(episodes|solved|unscored|finished|timeouts|limits|refusals|.*_errors|cancelled)$'), 0)::BIGINT,
-    input_tokens, cached_tokens, output_tokens, coalesce(token_coverage, 0) AS token_coverage,
-    cost_usd, coalesce(cost_estimated, false) AS cost_estimated, coalesce(cost_coverage, 0) AS cost_coverage,
-    list_cost_usd, origin AS price_origin, seconds, coalesce(time_coverage, 0) AS time_coverage,
+    input_tokens, cached_tokens, output_tokens, token_coverage,
+    cost_usd, coalesce(cost_estimated, false) AS cost_estimated, cost_coverage,
+    list_cost_usd, origin AS price_origin, seconds, time_coverage,
     started_at, settings, conditions, labels, breaches,
     coalesce(changed, 0)::BIGINT AS changed,
     coalesce(graded - unscored, 0)::BIGINT AS played,
@@ -113,7 +112,8 @@ SELECT
             ELSE format('Play at least {} of those {} tasks', gaps - allowed, gaps) END
         || if(changed > 0, ', or have the maintainer accept the other version.', '.')
     END AS remedy,
-    run
+    amounts.* EXCLUDE (input_tokens, output_tokens, token_coverage, cost_usd, cost_coverage, seconds, time_coverage)
 FROM judged
+JOIN amounts USING (run)
 LEFT JOIN stored.prices USING (run)
 ORDER BY run

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from generator.base.workers import Workers
+from generator.base.workers import in_parallel
 from generator.load.survey import MAX_FILE_BYTES, Folder, is_misplaced_run, list_folders
-from generator.site import RUNS_WORTH_A_POOL
 from generator.validate import secrets
 from generator.validate.records import misspelled_settings, wrong_totals
 from runner.base.files import read_bytes, read_json
@@ -32,8 +31,7 @@ class Findings:
 def check_files(root: Path) -> Findings:
     """Returns only what opening the site does not report."""
     found, folders = Findings(), list_folders(root, [], set())
-    with Workers(len(folders) >= RUNS_WORTH_A_POOL) as workers:
-        checked = workers.map(partial(_check_folder, root), folders, "Checking files")
+    checked = list(in_parallel(partial(_check_folder, root), folders, "Checking files"))
     for own in checked:
         found.problems += own.problems
         found.doubts += own.doubts

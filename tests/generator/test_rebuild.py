@@ -154,8 +154,8 @@ def test_a_site_that_a_kill_left_between_two_renames_is_put_back(built):
 
 @pytest.mark.skipif(workers.cores() == 1, reason="needs two cores")
 def test_a_worker_that_dies_is_an_error_and_no_hang():
-    with pytest.raises(InputError, match="worker process was killed"), workers.Workers(True) as pool:
-        pool.map(os._exit, [9], "Dying")
+    with pytest.raises(InputError, match="worker process was killed"):
+        list(workers.in_parallel(os._exit, [9], "Dying", fewest=1))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux ends workers with their command")
@@ -167,6 +167,7 @@ def late(parent):
     while os.getppid() == parent:
         time.sleep(0.01)
     start_worker()
+    time.sleep(20)
     print("lives on")
 multiprocessing.get_context("fork").Process(target=late, args=[os.getpid()]).start()
 print("forked", flush=True)

@@ -7,7 +7,6 @@ import pytest
 
 from generator.base import wording
 from generator.base.shipped import TEMPLATES
-from generator.db.database import Database, literal
 
 # Halves, and the places where a unit or the number of digits changes.
 EDGES = [1, 1.005, 1.05, 1.25, 2.5, 3.6, 6, 9.95, 9.995, 9.9995]
@@ -21,15 +20,6 @@ def samples(name):
     if name == "tokens":
         values = [int(value) + step for value in values for step in (-1, 0)]
     return [*values, 0, None]
-
-
-@pytest.mark.parametrize("name", POWERS)
-def test_sql_writes_numbers_as_python_does(tmp_path, name):
-    kind, values = "BIGINT" if name == "tokens" else "DOUBLE", samples(name)
-    with Database(tmp_path) as database:
-        listed = f"{literal(json.dumps(values))}::JSON::{kind}[]"
-        rows = database.rows(f"SELECT stored.{name}(n) AS text FROM unnest({listed}) t (n)")
-    assert [row["text"] for row in rows] == list(map(getattr(wording, name), values))
 
 
 @pytest.mark.parametrize("name", POWERS)

@@ -4,14 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from generator.db.database import Database, literal
-from generator.pages.downloads.meanings import TABLES
 from runner.base.files import MB
 
 FOLDER = "data"
-VIEWS = tuple(TABLES)
 FORMATS = {"csv": "CSV", "parquet": "Parquet", "json": "JSON"}
 MOST_BYTES = 8 * MB - 1
-"""Short of where the build warns of the hosts' 10 MB."""
+"""This is just short of where the build warns of the hosts' 10 MB."""
 MOST_PLAIN_ROWS = 40_000
 """The CSV and JSON of a longer table are gzipped, which is too slow to do for all."""
 _ROWS_A_PART = {"json": 20_000, "csv": 40_000, "json.gz": 250_000, "csv.gz": 250_000, "parquet": 200_000}
@@ -20,7 +18,7 @@ _PARQUET_ONLY = {
     "episodes": {
         *("error", "cache_write_tokens", "reasoning_tokens", "list_cost_usd", "started_at", "rewards"),
         *("retries", "trace", "trace_url", "verifier_output", "stages", "settings", "conditions"),
-        *("original_score", "ruling"),
+        *("original_score", "ruling", "grader", "changed"),
     },
     "effects": {"predictions"},
 }
@@ -41,11 +39,11 @@ class Table:
     columns: list[str]
     parquet_only: set[str]
     files: dict[str, list[File]]
-    """By format, with the parts in order."""
+    """Each format has one file, or several parts in order."""
 
 
 def write_table(database: Database, public: Path, view: str) -> Table | None:
-    """None where it has no rows."""
+    """Returns None where the view has no rows."""
     [(rows,)] = database.stream(f"SELECT count(*) FROM computed.{view}")
     if not rows:
         return None
@@ -63,7 +61,7 @@ def write_table(database: Database, public: Path, view: str) -> Table | None:
 def _write(
     database: Database, folder: Path, view: str, rows: int, types: dict[str, str], suffix: str
 ) -> list[File]:
-    """In parts where one file would be too large. A part that still is gets half the rows."""
+    """Writes parts where one file would be too large. A part that is still too large gets half the rows."""
     select, options = _recipe(types, suffix)
     suffix += ".gz" if suffix != "parquet" and rows > MOST_PLAIN_ROWS else ""
     files: list[File] = []
@@ -82,7 +80,7 @@ def _write(
 
 
 def _recipe(types: dict[str, str], suffix: str) -> tuple[str, str]:
-    """What to select, and the options of COPY."""
+    """Returns what to select, and the options of COPY."""
     columns = {name: f'"{name}"' for name in types}
     if suffix != "csv":
         return ", ".join(columns.values()), "FORMAT json, ARRAY" if suffix == "json" else "FORMAT parquet"

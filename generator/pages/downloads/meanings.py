@@ -1,5 +1,7 @@
 """The views that a site offers as files, and what each column holds, in words for its reader."""
 
+from generator.base.metrics import AMOUNTS
+
 TABLES = {
     "entries": "One row for each bar: a set of settings on a benchmark, over its counted runs.",
     "runs": "One row for each attempt at a whole benchmark, whether or not it counts.",
@@ -92,9 +94,10 @@ _OWN = {
 
 
 def explain(table: str, columns: list[str]) -> dict[str, list[str]]:
-    """The columns under their meanings, in the table's order."""
+    """Groups the columns under their meanings, in the table's order."""
     groups = (*_SHARED.items(), *_OWN.get(table, {}).items())
-    meanings = {name: meaning for names, meaning in groups for name in names.split()}
+    meanings = {name: metric.meaning for metric in AMOUNTS for name in (*metric.columns, metric.coverage)}
+    meanings |= {name: meaning for names, meaning in groups for name in names.split()}
     explained: dict[str, list[str]] = {}
     for column in columns:
         explained.setdefault(meanings.get(column, ""), []).append(column)

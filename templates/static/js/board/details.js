@@ -1,9 +1,9 @@
 // An entry's numbers in words: for its tooltip, and for those who cannot see its bar.
 
-import { applies, METRICS, nameOf } from "../lib/data.js";
-import { capitalised, count, percent } from "../lib/format.js";
+import { nameOf } from "../lib/data.js";
+import { count, percent } from "../lib/format.js";
+import { AXES, BAR, coverageOf, textOf, valueOf } from "../lib/metrics.js";
 import { intervalText, scoreText } from "./context.js";
-import { AMOUNTS } from "./usage.js";
 
 /** @import { Tip } from "../lib/tooltip.js" */
 /** @import { Context } from "./context.js" */
@@ -12,12 +12,12 @@ import { AMOUNTS } from "./usage.js";
 /** @param {Context} context @param {Bar} bar @returns {Tip} */
 export function tipFor(context, { entry, metrics }) {
   /** @type {[string, string][]} */
-  const facts = METRICS.map((metric) => [capitalised(metric), scoreText(context, metrics[metric])]);
+  const facts = BAR.map((metric) => [metric.title, scoreText(context, valueOf(metric, metrics))]);
   facts.push(["95% interval", intervalText(context, metrics)], ["Runs", String(metrics.runs)]);
-  for (const [key, { title, text, coverage }] of Object.entries(AMOUNTS)) {
-    if (!applies(context.board, key)) continue;
-    const known = coverage(metrics);
-    facts.push([title, text(metrics) + (known > 0 && known < 1 ? ` (${percent(known)} known)` : "")]);
+  for (const metric of AXES) {
+    const known = coverageOf(metric, metrics),
+      note = known > 0 && known < 1 ? ` (${percent(known)} known)` : "";
+    facts.push([`${metric.title} a run`, textOf(metric, metrics) + note]);
   }
   facts.push(["Timeouts", `${metrics.timeouts} of ${metrics.episodes}`]);
   return { title: entry.title, subtitle: entry.subtitle, facts };

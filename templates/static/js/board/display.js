@@ -1,9 +1,9 @@
 // The controls above the chart: which metrics, in which unit and order, and each view's own options.
 
 import { dropList, segments } from "../lib/controls.js";
-import { applies, METRICS } from "../lib/data.js";
+import { METRICS } from "../lib/data.js";
 import { el } from "../lib/dom.js";
-import { capitalised } from "../lib/format.js";
+import { BAR } from "../lib/metrics.js";
 import { agentsOf } from "./filters.js";
 import { resorted, sortOf, SORTS } from "./select.js";
 import { toggled } from "./state.js";
@@ -14,7 +14,8 @@ import { toggled } from "./state.js";
 
 /** A first click picks that metric alone; further ones add and remove. @param {Page} page @returns {Control<State>} */
 function metricsControl(page) {
-  const chips = METRICS.map((metric) => {
+  const chips = BAR.map((own, i) => {
+    const metric = METRICS[i];
     const onclick = (/** @type {MouseEvent} */ event) => {
       const { metrics } = page.current(), modified = event.shiftKey || event.ctrlKey || event.metaKey;
       const chosen = metrics.length === METRICS.length && !modified ? [metric] : toggled(metrics, metric);
@@ -25,11 +26,11 @@ function metricsControl(page) {
       {
         type: "button",
         class: "chip",
-        title: document.querySelector(`.head .${metric}`)?.getAttribute("title"),
+        title: own.meaning,
         onclick,
       },
       el("i", { class: `swatch ${metric}` }),
-      capitalised(metric),
+      own.title,
     );
   });
   const all = el("button", { type: "button", class: "link" }, "All");
@@ -62,12 +63,16 @@ export function displayControl(page) {
     },
   });
   /** @type {[string, string][]} */
-  const sorts = Object.entries(SORTS).filter(([key]) => applies(board, key)).map((
+  const sorts = Object.entries(SORTS).map((
     [key, { title }],
   ) => [key, title.replace(/(?<=[\^@])k/, String(board.k))]);
   /** @type {[string, string][]} */
   const leads = [["", "Best bar"]];
   for (const { value, name } of agentsOf(board)) if (value) leads.push([value, name]);
+
+  /** @type {[State["depth"], string][]} */
+  const depths = [["none", "None"], ["tokens", "Tokens"], ["time", "Time"]];
+  if (!board.metered) depths.splice(1, 1);
 
   const metrics = inViews(["rows", "columns", "table", "scatter"], metricsControl(page), (state) => state);
   const interval = el("span", { class: "interval-key" }, el("i", { class: "swatch ci" }), "95% interval");
@@ -89,7 +94,11 @@ export function displayControl(page) {
     ),
     inViews(
       ["columns"],
-      dropList("Depth", { none: "None", tokens: "Tokens", time: "Time" }, (depth) => update({ depth })),
+      dropList(
+        "Depth",
+        depths,
+        (depth) => update({ depth: /** @type {State["depth"]} */ (depth) }),
+      ),
       (s) => s.depth,
     ),
     inViews(
@@ -108,7 +117,7 @@ export function displayControl(page) {
       (s) => sortOf(s).key,
     ),
     inViews(
-      board.experiments ? [] : ["rows", "columns", "table", "scatter"],
+      board.kind.has_passes ? ["rows", "columns", "table", "scatter"] : [],
       segments("Unit", { percent: "%", tasks: "Tasks" }, (unit) => update({ unit })),
       (s) => s.unit,
     ),

@@ -1,10 +1,11 @@
 // The Pareto frontier: the entries that no other beats on both score and amount.
 
 import { incomplete } from "../lib/format.js";
+import { coverageOf, valueOf } from "../lib/metrics.js";
 
 /** @import { Metric } from "../lib/data.js" */
 /** @import { Bar } from "./select.js" */
-/** @import { Amount } from "./usage.js" */
+/** @import { Metric as Amount } from "../lib/metrics.js" */
 
 /**
  * Cheapest first. A sum that lacks episodes is too low, so it cannot earn a place.
@@ -12,9 +13,9 @@ import { incomplete } from "../lib/format.js";
  */
 export function frontier(bars, amount, metric) {
   const points = bars.filter(({ metrics }) =>
-    amount.of(metrics) !== null && !incomplete(amount.coverage(metrics))
+    valueOf(amount, metrics) !== null && !incomplete(coverageOf(amount, metrics))
   )
-    .map((bar) => ({ bar, x: amount.of(bar.metrics) ?? 0, y: bar.metrics[metric] }))
+    .map((bar) => ({ bar, x: valueOf(amount, bar.metrics) ?? 0, y: bar.metrics[metric] }))
     .sort((a, b) => a.x - b.x || b.y - a.y);
   let best = { x: NaN, y: -1 };
   return points.filter((point) => {

@@ -1,9 +1,10 @@
 // Chooses, scores and orders the entries that a state asks for. Touches no element.
 
 import { nameOf, scoresOf, valueName } from "../lib/data.js";
+import { AMOUNTS, AXES, BAR, CHANCES, valueOf } from "../lib/metrics.js";
 import { scoresOn, sum } from "../lib/statistics.js";
 
-/** @import { Board, Entry, Metric, Metrics, Run, Usage } from "../lib/data.js" */
+/** @import { Board, Entry, Metric, Metrics, Run } from "../lib/data.js" */
 /** @import { State } from "./state.js" */
 
 /** @typedef {{entry: Entry, metrics: Metrics, highlighted: boolean}} Bar */
@@ -18,19 +19,22 @@ import { scoresOn, sum } from "../lib/statistics.js";
  * @property {number} unpriced Entries that a limit on cost left out because theirs is unknown.
  */
 
-/** @param {Usage} usage */
-export function totalTokens({ input_tokens, output_tokens }) {
-  return input_tokens === null && output_tokens === null ? null : (input_tokens ?? 0) + (output_tokens ?? 0);
+/**
+ * @template T @param {import("../lib/metrics.js").Metric[]} metrics @param {(item: T) => Metrics | Run} row
+ * @returns {Record<string, Sort<T>>}
+ */
+function sortsBy(metrics, row) {
+  return Object.fromEntries(metrics.map((metric) => [metric.key, {
+    title: metric.title,
+    ascending: metric.better === "lower",
+    of: (/** @type {T} */ item) => valueOf(metric, row(item)),
+  }]));
 }
 
-/** @template T @param {(item: T) => Usage} usage @returns {Record<string, Sort<T>>} */
+/** @template T @param {(item: T) => Metrics | Run} usage @returns {Record<string, Sort<T>>} */
 function usageSorts(usage) {
   return {
-    cost: { title: "Cost", ascending: true, of: (item) => usage(item).cost_usd },
-    tokens: { title: "Tokens", ascending: true, of: (item) => totalTokens(usage(item)) },
-    input: { title: "Input tokens", ascending: true, of: (item) => usage(item).input_tokens },
-    output: { title: "Output tokens", ascending: true, of: (item) => usage(item).output_tokens },
-    time: { title: "Time", ascending: true, of: (item) => usage(item).seconds },
+    ...sortsBy([...AXES, ...AMOUNTS], usage),
     timeouts: { title: "Timeouts", of: (item) => usage(item).timeouts / usage(item).episodes || 0 },
     unscored: { title: "Unscored", of: (item) => usage(item).unscored / usage(item).episodes || 0 },
   };
@@ -38,13 +42,7 @@ function usageSorts(usage) {
 
 /** @type {Record<string, Sort<Bar>>} */
 export const SORTS = {
-  solid: { title: "Solid", of: ({ metrics }) => metrics.solid },
-  worst: { title: "Worst", of: ({ metrics }) => metrics.worst },
-  average: { title: "Average", of: ({ metrics }) => metrics.average },
-  best: { title: "Best", of: ({ metrics }) => metrics.best },
-  ceiling: { title: "Ceiling", of: ({ metrics }) => metrics.ceiling },
-  pass_hat_k: { title: "pass^k", of: ({ metrics }) => metrics.pass_hat_k },
-  pass_at_k: { title: "pass@k", of: ({ metrics }) => metrics.pass_at_k },
+  ...sortsBy([...BAR, ...CHANCES], (/** @type {Bar} */ bar) => bar.metrics),
   runs: { title: "Runs", of: ({ metrics }) => metrics.runs },
   ...usageSorts((/** @type {Bar} */ bar) => bar.metrics),
   name: { title: "Name", ascending: true, of: ({ entry }) => nameOf(entry).toLowerCase() },

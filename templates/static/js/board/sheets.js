@@ -1,12 +1,12 @@
 // The board and its runs as rows and columns: what the tables show, and what the exports hold.
 
-import { applies, entryHref, nameOf } from "../lib/data.js";
-import { capitalised, duration, incomplete, points, rank, tokens, UNKNOWN } from "../lib/format.js";
+import { entryHref, nameOf } from "../lib/data.js";
+import { capitalised, points, rank, UNKNOWN } from "../lib/format.js";
+import { AMOUNTS, CHANCES, textOf, valueOf } from "../lib/metrics.js";
 import { intervalText, scoreText } from "./context.js";
 import { selectRuns } from "./select.js";
-import { AMOUNTS } from "./usage.js";
 
-/** @import { Usage } from "../lib/data.js" */
+/** @import { Row } from "../lib/metrics.js" */
 /** @import { Context } from "./context.js" */
 /** @import { Bar } from "./select.js" */
 
@@ -15,61 +15,33 @@ import { AMOUNTS } from "./usage.js";
 /** @typedef {{bar: Bar, href: string, cells: string[], facts: () => Facts}} Line The first cell names the entry. */
 /** @typedef {{columns: Column[], lines: Line[], byBudget?: boolean}} Sheet */
 
+/** Cost stands last, as it does in the rows. */
+const USAGE = AMOUNTS.toSorted((a, b) => Number(a.unit === "dollars") - Number(b.unit === "dollars"));
 /** @type {Column[]} */
-const USAGE_COLUMNS = [
-  { title: "Input", sort: "input" },
-  { title: "Output", sort: "output" },
-  { title: "Time", sort: "time" },
-  { title: "Cost", sort: "cost" },
+const USAGE_COLUMNS = USAGE.map(({ key, title, heading }) => ({ title: heading ?? title, sort: key }));
+const USAGE_FACTS = [
+  ...["episodes", "timeouts", "unscored", "input_tokens", "cached_tokens", "output_tokens", "token_coverage"],
+  ...["cost_usd", "cost_estimated", "cost_coverage", "seconds", "time_coverage"],
+  ...AMOUNTS.flatMap(({ columns, coverage }) => [...columns, coverage ?? columns[0]]),
 ];
 
-/** @param {Usage} usage */
-function usageCells(usage) {
-  const mark = incomplete(usage.token_coverage);
-  return [
-    tokens(usage.input_tokens) + mark,
-    tokens(usage.output_tokens) + mark,
-    duration(usage.seconds) + incomplete(usage.time_coverage),
-    AMOUNTS.cost.text(usage),
-  ];
+/** @param {Row} row */
+function usageCells(row) {
+  return USAGE.map((metric) => textOf(metric, row));
 }
 
-/** @param {Context} context @param {Bar} bar @param {Facts} own @param {Usage} usage @returns {Facts} */
+/** @param {Context} context @param {Bar} bar @param {Facts} own @param {Row} usage @returns {Facts} */
 function facts({ board }, { entry }, own, usage) {
-  const names = /** @type {const} */ ([
-    "episodes",
-    "timeouts",
-    "unscored",
-    "input_tokens",
-    "cached_tokens",
-    "output_tokens",
-    "token_coverage",
-    "cost_usd",
-    "cost_estimated",
-    "cost_coverage",
-    "seconds",
-    "time_coverage",
-  ]);
   return {
     entry_id: entry.id,
     name: nameOf(entry),
     ...own,
-    ...Object.fromEntries(names.map((name) => [name, usage[name]])),
+    ...Object.fromEntries(USAGE_FACTS.map((name) => [name, usage[name]])),
     ...Object.fromEntries(
       board.settings.map((
         { name },
       ) => [board.named.includes(name) ? name : `set.${name}`, entry.settings[name] ?? null]),
     ),
-  };
-}
-
-/** @param {Context} context @param {Sheet} sheet @returns {Sheet} */
-function applicable({ board }, { columns, lines }) {
-  const kept = columns.map(({ sort }) => applies(board, sort ?? ""));
-  if (!kept.includes(false)) return { columns, lines };
-  return {
-    columns: columns.filter((_, i) => kept[i]),
-    lines: lines.map((line) => ({ ...line, cells: line.cells.filter((_, i) => kept[i]) })),
   };
 }
 
@@ -82,8 +54,7 @@ export function entriesSheet(context) {
     { title: "Rank" },
     ...state.metrics.map((metric) => ({ title: capitalised(metric), sort: metric })),
     { title: "95% interval" },
-    { title: `pass^${board.k}`, sort: "pass_hat_k" },
-    { title: `pass@${board.k}`, sort: "pass_at_k" },
+    ...CHANCES.map(({ key, title }) => ({ title: title.replace(/k$/, String(board.k)), sort: key })),
     { title: "Runs", sort: "runs" },
     { title: "Timeouts", sort: "timeouts" },
     ...USAGE_COLUMNS,
@@ -96,8 +67,7 @@ export function entriesSheet(context) {
       rank(m),
       ...state.metrics.map((metric) => scoreText(context, m[metric])),
       intervalText(context, m),
-      scoreText(context, m.pass_hat_k),
-      scoreText(context, m.pass_at_k),
+      ...CHANCES.map((metric) => scoreText(context, valueOf(metric, m))),
       String(m.runs),
       `${points(m.timeouts / m.episodes || 0)}%`,
       ...usageCells(m),
@@ -113,18 +83,19 @@ export function entriesSheet(context) {
     return { bar, href: entryHref(bar.entry), cells, facts: () => facts(context, bar, own(), m) };
   });
   const byBudget = new Set(board.entries.map((entry) => entry.settings.budget)).size > 1;
-  return { ...applicable(context, { columns, lines }), byBudget };
+  return { columns, lines, byBudget };
 }
 
 /** @param {Context} context @returns {Sheet} */
 export function runsSheet(context) {
+  const { has_passes } = context.board.kind;
   /** @type {Column[]} */
   const columns = [
     { title: "Entry", sort: "name", left: true },
     { title: "Run", left: true },
     { title: "Started (UTC)", sort: "date", left: true },
     { title: "Score", sort: "score" },
-    { title: "Solved", sort: "solved" },
+    ...has_passes ? [{ title: "Solved", sort: "solved" }] : [],
     { title: "Timeouts", sort: "timeouts" },
     { title: "Unscored", sort: "unscored" },
     ...USAGE_COLUMNS,
@@ -136,7 +107,7 @@ export function runsSheet(context) {
       counted ? `${position}` : `${position}, not counted`,
       started ?? UNKNOWN,
       points(score),
-      ...[solved, run.timeouts, run.unscored].map(String),
+      ...[...has_passes ? [solved] : [], run.timeouts, run.unscored].map(String),
       ...usageCells(run),
     ];
     return {
@@ -146,5 +117,5 @@ export function runsSheet(context) {
       facts: () => facts(context, bar, { run_id: id, started, counted, score, solved }, run),
     };
   });
-  return applicable(context, { columns, lines });
+  return { columns, lines };
 }

@@ -23,7 +23,9 @@ const PREFIX = "set.";
  * @param {Board} board @returns {[string, readonly string[]][]}
  */
 function wordsOf(board) {
-  return Object.entries(board.metered ? WORDS : { ...WORDS, x: ["time"] });
+  return Object.entries(
+    board.metered ? WORDS : { ...WORDS, x: ["time"], depth: ["none", "time"], shadow: ["none"] },
+  );
 }
 
 /**

@@ -12,7 +12,7 @@ const FRACTIONS = { pass: "100%", "part part2": "in between", fail: "0" };
 
 /** @param {Board} board @param {Comparison} c */
 export function differingTasks(board, c) {
-  const key = Object.entries(board.experiments ? FRACTIONS : KEY).map(([look, words]) =>
+  const key = Object.entries(!board.kind.has_passes ? FRACTIONS : KEY).map(([look, words]) =>
     el("li", {}, el("i", { class: `cell ${look}` }), words)
   );
   return [

@@ -19,7 +19,7 @@ export function chart({ metric, rows, methods, budgets }) {
   const span = Math.max(...budgets) - budgets[0];
   /** @type {Scale} */
   const x = { ticks: budgets, share: (budget) => span ? (budget - budgets[0]) / span : 0.5, text: String };
-  const y = metric.is_error ? roundScale(rows.map((row) => row.all.value ?? 0)) : SHARES;
+  const y = metric.bounds[1] === null ? roundScale(rows.map((row) => row.all.value ?? 0)) : SHARES;
   const curves = methods.map((method) => {
     const dots = rows.filter((row) => row.method === method && row.all.value !== null).reverse()
       .map(({ entry, budget, all }) => ({

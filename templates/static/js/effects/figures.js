@@ -1,13 +1,13 @@
 // Works out what the Effects tab shows, from what generator/pages/effects.py wrote. Touches no element.
 
 import { loaded } from "../lib/data.js";
-import { fixed, points, UNKNOWN } from "../lib/format.js";
+import { FORMATS } from "../lib/format.js";
 import { sum } from "../lib/statistics.js";
 
 /** @import { Selection } from "../board/select.js" */
 /** @import { Board, Entry } from "../lib/data.js" */
 
-/** @typedef {{title: string, meaning: string, is_error: boolean, file: string}} Metric */
+/** @typedef {import("../lib/metrics.js").Metric & {file: string}} Metric */
 /** @typedef {{title: string, subtitle: string, colour: number, dash: number, entries: string[]}} Method */
 /** @typedef {Record<string, Record<string, number[]>>} Means By entry, inference and task. */
 /** @typedef {{value: number | null, covers: number}} Figure A mean, and the weight of the episodes in it. */
@@ -35,7 +35,7 @@ export function figuresOf(board, { bars, tasks }, metric, means, delivered) {
     };
   }
   /** @param {Row} row */
-  const merit = ({ all: { value } }) => value === null ? -1e9 : metric.is_error ? -value : value;
+  const merit = ({ all: { value } }) => value === null ? -1e9 : metric.better === "lower" ? -value : value;
   /** @type {Row[]} The largest budget first, and the best first within it. Ties keep the board's order. */
   const rows = bars.map(({ entry, highlighted }) => ({
     entry,
@@ -52,8 +52,7 @@ export function figuresOf(board, { bars, tasks }, metric, means, delivered) {
     budgets: [...new Set(rows.map((row) => row.budget))].reverse(),
     families: [...new Set(tasks.map((task) => catalogue.families[task]))].sort(),
     tasks,
-    /** @param {number | null} value */
-    text: (value) => value === null ? UNKNOWN : metric.is_error ? fixed(value, 4) : points(value),
+    text: FORMATS[metric.unit],
   };
 }
 

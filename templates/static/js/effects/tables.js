@@ -11,8 +11,8 @@ import { catalogue, episodesHref } from "./figures.js";
 
 /** @param {Board} board @param {Figures} figures */
 export function drawEffects(board, figures) {
-  const { title, meaning, is_error } = figures.metric;
-  const over = is_error
+  const { title, meaning, missing } = figures.metric;
+  const over = missing === "unknown"
     ? "Lower is better. Means are over delivered tables only, and † marks one that leaves episodes out."
     : "An undelivered table counts as 0.";
   return [
@@ -68,8 +68,8 @@ function byInference(board, figures) {
     const href = episodeHref(board, entry.runs.filter((run) => run.counted)[0], first);
     const means = inferences.map((inference) => mean(entry, inference));
     const gains = means
-      .map(({ value }) => ((value ?? 0) - (all.value ?? 0)) * (metric.is_error ? -1 : 1));
-    const gain = text(Math.max(...gains)), signed = (metric.is_error ? "−" : "+") + gain;
+      .map(({ value }) => ((value ?? 0) - (all.value ?? 0)) * (metric.better === "lower" ? -1 : 1));
+    const gain = text(Math.max(...gains)), signed = (metric.better === "lower" ? "−" : "+") + gain;
     return [
       ...means.map((figure, i) => cell(figures, figure, `${href}&inference=${inferences[i]}`)),
       // Means over different episodes cannot be subtracted.
@@ -135,7 +135,7 @@ function name({ entry, method }) {
 
 /** @param {Figures} figures @param {Figure} figure @param {string} href */
 function cell({ metric, text }, { value, covers }, href) {
-  const tint = metric.is_error ? "" : ` tint${Math.min(4, Math.floor((value ?? 0) * 5))}`;
+  const tint = metric.bounds[1] === null ? "" : ` tint${Math.min(4, Math.floor((value ?? 0) * 5))}`;
   const title = covers < 1 - 1e-6 && `Delivered: ${percent(covers)} of episodes, by weight`;
   return el("td", { class: `n${tint}` }, el("a", { href, title }, title && "† ", text(value)));
 }

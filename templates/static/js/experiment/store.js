@@ -26,7 +26,7 @@ import { loaded } from "../lib/data.js";
  */
 
 /**
- * @type {{metrics: Record<string, {title: string, meaning: string, is_error: boolean}>,
+ * @type {{metrics: Record<string, import("../lib/metrics.js").Metric>,
  *   inferences: Record<string, string[]>, tasks: Task[], entries: Entry[], chunks: Streams}}
  */
 export const catalogue = loaded("experiments");

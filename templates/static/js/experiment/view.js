@@ -48,13 +48,13 @@ export function drawEpisode(run, task, episode, grade) {
 
 /** @param {Grade} grade */
 function metrics(grade) {
-  const figures = Object.entries(catalogue.metrics).map(([name, { title, meaning, is_error }]) => {
+  const figures = Object.entries(catalogue.metrics).map(([name, { title, meaning, unit }]) => {
     const value = grade[name];
     const text = typeof value === "boolean"
       ? value ? "Yes" : "No"
       : value === null
       ? UNKNOWN
-      : is_error
+      : unit === "number"
       ? fixed(value, 4)
       : `${points(value)}%`;
     return el("div", { title: meaning }, el("dt", {}, title), el("dd", {}, el("b", {}, text)));

@@ -56,7 +56,7 @@
  * @property {string} site
  * @property {string | null} url Where the site is published.
  * @property {number} k
- * @property {boolean} experiments Scores are then fractions, and nothing is "solved".
+ * @property {{has_passes: boolean, episode_page: string | null}} kind See generator/analysis/kinds.py.
  * @property {boolean} metered Whether cost and tokens apply.
  * @property {Task[]} tasks
  * @property {Setting[]} settings
@@ -113,17 +113,12 @@ export function entryHref(entry) {
  */
 export function episodeHref(board, run, task) {
   const { name, slug } = board.tasks[task];
-  if (board.experiments) return `experiment.html?run=${run.id}&task=${encodeURIComponent(name)}`;
+  const page = board.kind.episode_page;
+  if (page) return `${page}.html?run=${run.id}&task=${encodeURIComponent(name)}`;
   return run.traced[task] === "1" ? traceHref(run, name) : `runs/${run.id}.html#task-${slug}`;
 }
 
 /** @param {Run} run @param {string} task */
 export function traceHref(run, task) {
   return `trace.html?run=${run.id}&task=${encodeURIComponent(task)}`;
-}
-
-/** Whether a column, sort or amount means anything on this board. @param {Board} board @param {string} key */
-export function applies(board, key) {
-  if (["cost", "tokens", "input", "output"].includes(key)) return board.metered;
-  return !board.experiments || !["solved", "pass_hat_k", "pass_at_k"].includes(key);
 }

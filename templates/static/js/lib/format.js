@@ -51,6 +51,14 @@ export function duration(seconds) {
   return seconds < 3600 ? `${fixed(seconds / 60, 1)} min` : `${fixed(seconds / 3600, 1)} h`;
 }
 
+/** @param {number | null} value */
+function number(value) {
+  return value === null ? UNKNOWN : fixed(value, 4);
+}
+
+/** These write a value of each unit that a metric can have. */
+export const FORMATS = { share: points, number, dollars, tokens, seconds: duration };
+
 /** @param {number} coverage */
 export function incomplete(coverage) {
   return coverage > 0 && coverage < NEARLY_ALL ? "+" : "";

@@ -50,7 +50,7 @@ async function draw(state) {
   try {
     const [means, delivered] = await Promise.all([
       load(state.metric, metric.file),
-      metric.is_error ? load("delivered", metrics.delivered.file) : null,
+      metric.missing === "unknown" ? load("delivered", metrics.delivered.file) : null,
     ]);
     if (state !== address.current()) return;
     figures = figuresOf(board, selection, metric, means, delivered);

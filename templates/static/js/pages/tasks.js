@@ -64,7 +64,7 @@ addTooltips(byId("chart"), (target, x) => {
     subtitle: nameOf(square.entry),
     facts: [
       ["Mean score", `${points(sum(scores) / scores.length)}%`],
-      board.experiments
+      !board.kind.has_passes
         ? ["Runs", String(scores.length)]
         : ["Solved in", `${scores.filter((score) => score === 1).length} of ${scores.length}`],
     ],

@@ -5,9 +5,9 @@ import { entryHref, nameOf, valueName } from "../../lib/data.js";
 import { el, svg } from "../../lib/dom.js";
 import { canvas, colour, fitted, label, line, mix, shade, wrapped } from "../../lib/drawing.js";
 import { count } from "../../lib/format.js";
+import { axisOf, textOf, valueOf } from "../../lib/metrics.js";
 import { scoreText, tickText } from "../context.js";
 import { spoken } from "../details.js";
-import { AMOUNTS } from "../usage.js";
 
 /** @import { Context } from "../context.js" */
 /** @import { Bar } from "../select.js" */
@@ -47,10 +47,10 @@ function groupsOf({ board, state, selection }) {
 /** @param {Context} context @param {boolean} interactive */
 function chart(context, interactive) {
   const { state, selection } = context;
-  const depth = state.depth === "none" ? undefined : AMOUNTS[state.depth];
-  const shadow = state.shadow === "none" ? undefined : AMOUNTS.cost;
+  const depth = state.depth === "none" ? undefined : axisOf(state.depth);
+  const shadow = state.shadow === "none" ? undefined : axisOf("cost");
   const [deepest, dearest] = [depth, shadow].map((amount) =>
-    Math.max(1e-9, ...selection.bars.map((b) => amount?.of(b.metrics) ?? 0))
+    Math.max(1e-9, ...selection.bars.map((b) => (amount && valueOf(amount, b.metrics)) ?? 0))
   );
   const slot = SLOT + (depth ? DEEPEST / 2 : 0), floor = BASE + (shadow ? LONGEST_SHADOW : 0);
   const notes = [...shadow ? [shadow] : [], ...depth ? [depth] : []];
@@ -60,8 +60,8 @@ function chart(context, interactive) {
   /** @param {Bar} bar @param {number} x @param {string} group */
   function column(bar, x, group) {
     const { entry, metrics } = bar, middle = x + COLUMN / 2, series = `series-${entry.colour}`;
-    const d = (depth?.of(metrics) ?? 0) / deepest * DEEPEST,
-      reach = (shadow?.of(metrics) ?? 0) / dearest * LONGEST_SHADOW;
+    const d = ((depth && valueOf(depth, metrics)) ?? 0) / deepest * DEEPEST,
+      reach = ((shadow && valueOf(shadow, metrics)) ?? 0) / dearest * LONGEST_SHADOW;
     const drawn = state.metrics.toReversed(), top = height(metrics[drawn[0]]);
     const interval = state.metrics.includes("average") && metrics.ci_low !== null &&
       metrics.ci_high !== null &&
@@ -117,7 +117,7 @@ function chart(context, interactive) {
           i ? small : { "text-anchor": "middle", "font-size": 11 },
         )
       ),
-      ...[count(metrics.runs, "run"), ...notes.map((amount) => amount.text(metrics))]
+      ...[count(metrics.runs, "run"), ...notes.map((amount) => textOf(amount, metrics))]
         .map((text, i) => label(middle, amounts + i * LINE, text, small)),
     ];
     const backdrop = bar.highlighted &&
@@ -199,7 +199,7 @@ function grip(x, y, name, key) {
 export function columnsNote({ state }) {
   return [
     state.depth !== "none" &&
-    `A column's depth is in proportion to its ${AMOUNTS[state.depth].title.toLowerCase()}.`,
+    `A column's depth is in proportion to its ${axisOf(state.depth).title.toLowerCase()} a run.`,
     state.shadow !== "none" && "The length of its shadow is in proportion to the cost a run.",
   ].filter(Boolean).join(" ");
 }

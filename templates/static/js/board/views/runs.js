@@ -1,13 +1,14 @@
 // Every run of the entries that are shown, under their totals.
 
-import { applies, scoresOf } from "../../lib/data.js";
+import { scoresOf } from "../../lib/data.js";
 import { el } from "../../lib/dom.js";
-import { count, fixed, incomplete, percent, UNKNOWN } from "../../lib/format.js";
+import { count, fixed, FORMATS, incomplete, percent, UNKNOWN } from "../../lib/format.js";
+import { AXES, coverageOf, valueOf } from "../../lib/metrics.js";
 import { sum } from "../../lib/statistics.js";
 import { runsSheet } from "../sheets.js";
-import { AMOUNTS } from "../usage.js";
 import { drawTable } from "./table.js";
 
+/** @import { Row } from "../../lib/metrics.js" */
 /** @import { Context } from "../context.js" */
 
 /** @param {Context} context */
@@ -22,19 +23,20 @@ export function drawRuns(context) {
   /** @param {string} title @param {(times: number) => boolean} test */
   const tally = (title, test) =>
     figure(title, fixed(solved.filter(test).length, 0), `of ${count(tasks.length, "task")}`);
-  const totals = Object.entries(AMOUNTS).filter(([key]) => applies(context.board, key)).map(([, amount]) => {
-    const known = sum(runs.map((run) => amount.coverage(run) * run.episodes)) / episodes || 0;
-    const estimate = amount === AMOUNTS.cost && runs.some((run) => run.cost_estimated) ? "~" : "";
-    const total = estimate + amount.plain(sum(runs.map((run) => amount.of(run) ?? 0))) + incomplete(known);
+  const totals = AXES.map((metric) => {
+    const known = sum(runs.map((run) => coverageOf(metric, run) * run.episodes)) / episodes || 0;
+    const estimate = runs.some((/** @type {Row} */ run) => run[metric.estimated ?? ""]) ? "~" : "";
+    const value = FORMATS[metric.unit](sum(runs.map((run) => valueOf(metric, run) ?? 0)));
+    const total = estimate + value + incomplete(known);
     return figure(
-      amount.title.replace("a run", "in all"),
+      `${metric.title} in all`,
       known ? total : UNKNOWN,
       `known for ${percent(Math.round(known * 1e6) / 1e6)} of episodes`,
     );
   });
   const figures = [
     figure("Runs", fixed(runs.length, 0), `${fixed(scores.length, 0)} counted`),
-    ...context.board.experiments ? [] : [
+    ...!context.board.kind.has_passes ? [] : [
       tally("Always solved", (times) => times === scores.length),
       tally("Solved at least once", (times) => times > 0),
       tally("Never solved", (times) => times === 0),

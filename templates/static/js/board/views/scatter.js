@@ -3,11 +3,11 @@
 import { entryHref, valueName } from "../../lib/data.js";
 import { el, svg } from "../../lib/dom.js";
 import { canvas, colour, fitted, label, line, symbol, widthOf } from "../../lib/drawing.js";
-import { capitalised, count, incomplete } from "../../lib/format.js";
+import { capitalised, count, FORMATS, incomplete } from "../../lib/format.js";
+import { axisOf, coverageOf, textOf, valueOf } from "../../lib/metrics.js";
 import { tickText } from "../context.js";
 import { spoken } from "../details.js";
 import { frontier } from "../frontier.js";
-import { AMOUNTS } from "../usage.js";
 
 /** @import { Context } from "../context.js" */
 /** @import { Bar } from "../select.js" */
@@ -50,7 +50,7 @@ function freePlace(text, x, y, taken, width) {
 
 /** @param {Context} context */
 function plotted({ state, selection }) {
-  return selection.bars.filter(({ metrics }) => AMOUNTS[state.x].of(metrics) !== null);
+  return selection.bars.filter(({ metrics }) => valueOf(axisOf(state.x), metrics) !== null);
 }
 
 /** What tells a bar from those with its title and agent, such as its budget. @param {Bar} bar @param {Bar[]} bars */
@@ -61,9 +61,9 @@ function ownDetails({ entry }, bars) {
 
 /** @param {Context} context @param {number} width @param {boolean} interactive */
 function chart(context, width, interactive) {
-  const { board, state, selection: { metric } } = context, amount = AMOUNTS[state.x], bars = plotted(context);
+  const { board, state, selection: { metric } } = context, amount = axisOf(state.x), bars = plotted(context);
   const height = width < 700 ? 420 : 560, base = height - BOTTOM;
-  const values = bars.map(({ metrics }) => amount.of(metrics) ?? 0).filter((value) => value > 0);
+  const values = bars.map(({ metrics }) => valueOf(amount, metrics) ?? 0).filter((value) => value > 0);
   const [low, high] = values.length ? [Math.min(...values) / 1.4, Math.max(...values) * 1.3] : [1, 10];
   /** What is free sits on the axis. @param {number} value */
   const across = (value) =>
@@ -71,7 +71,7 @@ function chart(context, width, interactive) {
   /** @param {number} score */
   const up = (score) => base - score * (base - TOP);
   /** @param {Bar} bar */
-  const at = ({ metrics }) => [across(amount.of(metrics) ?? 0), up(metrics[metric])];
+  const at = ({ metrics }) => [across(valueOf(amount, metrics) ?? 0), up(metrics[metric])];
 
   const muted = { fill: colour("muted") },
     unit = state.x !== "time" ? 1 : high > 7200 ? 3600 : high > 120 ? 60 : 1;
@@ -82,13 +82,13 @@ function chart(context, width, interactive) {
     ]),
     ...logTicks(low, high, unit, width / 70).flatMap((tick) => [
       line(across(tick), TOP, across(tick), base),
-      label(across(tick), base + 18, amount.plain(tick).replace(/\.0+(?!\d)/, ""), {
+      label(across(tick), base + 18, FORMATS[amount.unit](tick).replace(/\.0+(?!\d)/, ""), {
         ...muted,
         "text-anchor": "middle",
       }),
     ]),
     label(10, 18, capitalised(metric), { ...muted, "font-weight": 600 }),
-    label(width / 2, height - 8, `${amount.title} (logarithmic)`, {
+    label(width / 2, height - 8, `${amount.title} a run (logarithmic)`, {
       ...muted,
       "font-weight": 600,
       "text-anchor": "middle",
@@ -143,7 +143,7 @@ function chart(context, width, interactive) {
 
   const marks = bars.map((bar) => {
     const { entry, metrics } = bar, [x, y] = at(bar), own = colour(`series-${entry.colour}`);
-    const hollow = incomplete(amount.coverage(metrics));
+    const hollow = incomplete(coverageOf(amount, metrics));
     const shapes = [
       bar.highlighted && svg("circle", { cx: x, cy: y, r: 13, fill: colour("mark"), stroke: colour("ink") }),
       metric === "average" && bar.highlighted && metrics.ci_low !== null &&
@@ -164,7 +164,7 @@ function chart(context, width, interactive) {
       ),
     ];
     if (!interactive) return svg("g", {}, shapes);
-    const words = `${spoken(context, bar)}, ${amount.text(metrics)}${
+    const words = `${spoken(context, bar)}, ${textOf(amount, metrics)}${
       front.includes(bar) ? ", on the frontier" : ""
     }`;
     return svg(
@@ -185,12 +185,12 @@ function chart(context, width, interactive) {
 export function scatterNote(context) {
   const bars = plotted(context),
     unknown = context.selection.bars.length - bars.length,
-    amount = AMOUNTS[context.state.x];
+    amount = axisOf(context.state.x);
   return [
     "The dashed line is the Pareto frontier: nothing scores more for less.",
     context.selection.metric === "average" && bars.some((bar) => bar.highlighted) &&
     "Vertical lines are 95% intervals.",
-    bars.some(({ metrics }) => incomplete(amount.coverage(metrics))) &&
+    bars.some(({ metrics }) => incomplete(coverageOf(amount, metrics))) &&
     "A hollow mark lacks some episodes, so it belongs further right.",
     unknown && `Not drawn, for unknown ${context.state.x}: ${count(unknown, "entry", "entries")}.`,
   ].filter(Boolean).join(" ");

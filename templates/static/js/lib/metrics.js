@@ -1,0 +1,51 @@
+// What the build says of each metric (see generator/base/metrics.py), and how to read one from a row.
+
+import { loaded } from "./data.js";
+import { FORMATS, incomplete } from "./format.js";
+
+/**
+ * @typedef {object} Metric
+ * @property {string} key
+ * @property {string} title
+ * @property {string | null} heading A table's column has this shorter title.
+ * @property {string} meaning
+ * @property {keyof typeof FORMATS} unit
+ * @property {"higher" | "lower"} better
+ * @property {"zero" | "unknown"} missing
+ * @property {[number, number | null]} bounds
+ * @property {"wilson" | null} interval
+ * @property {string[]} columns Its value is their sum.
+ * @property {string | null} coverage
+ * @property {string | null} estimated
+ */
+
+/** @typedef {Record<string, any>} Row The figures of a run or of an entry. */
+
+/** @type {Record<"bar" | "chances" | "amounts" | "axes", Metric[]>} Only those that apply to this board. */
+const groups = loaded("board").metrics;
+export const BAR = groups.bar;
+export const CHANCES = groups.chances;
+export const AMOUNTS = groups.amounts;
+export const AXES = groups.axes;
+
+/** Finds an amount that a chart can set beside the score. Time applies to every board. @param {string} key */
+export function axisOf(key) {
+  return AXES.find((metric) => metric.key === key) ?? AXES[AXES.length - 1];
+}
+
+/** @param {Metric} metric @param {Row} row @returns {number | null} */
+export function valueOf({ columns }, row) {
+  const known = columns.map((column) => row[column]).filter((value) => value !== null);
+  return known.length ? known.reduce((sum, value) => sum + value) : null;
+}
+
+/** Returns the share of episodes that have a value. @param {Metric} metric @param {Row} row @returns {number} */
+export function coverageOf({ coverage }, row) {
+  return coverage ? row[coverage] : 1;
+}
+
+/** Writes the value, with ~ for an estimate and + where episodes are left out. @param {Metric} metric @param {Row} row */
+export function textOf(metric, row) {
+  const estimate = metric.estimated && row[metric.estimated] ? "~" : "";
+  return estimate + FORMATS[metric.unit](valueOf(metric, row)) + incomplete(coverageOf(metric, row));
+}
