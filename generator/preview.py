@@ -1,4 +1,4 @@
-"""A local server for public/ that rebuilds whenever the site changes."""
+"""Serves public/ on this machine, and builds it again whenever the site changes."""
 
 import subprocess
 import sys
@@ -33,9 +33,8 @@ def preview(root: Path, port: int, announce: Callable[[str], None]) -> None:
     try:
         server = ThreadingHTTPServer(("127.0.0.1", port), partial(_Handler, directory=str(root / "public")))
     except OSError as error:
-        raise refuse(
-            f"port {port}", f"cannot be used ({error.strerror})", "Choose another with --port."
-        ) from None
+        cause = f"cannot be used ({error.strerror})"
+        raise refuse(f"port {port}", cause, "Choose another with --port.", code="system") from None
 
     def is_source(_: watchfiles.Change, path: str) -> bool:
         parts = Path(path).relative_to(root).parts
@@ -57,7 +56,6 @@ def preview(root: Path, port: int, announce: Callable[[str], None]) -> None:
 
 
 def _build(root: Path) -> None:
-    """In a process of its own: a build forks, which is not safe beside the server's threads."""
-    subprocess.run(
-        [sys.executable, "-P", "-m", "generator", "-C", str(root), "build"], stdout=sys.stderr, check=False
-    )
+    """Builds in a process of its own, since a build forks, which is unsafe beside the server's threads."""
+    command = [sys.executable, "-P", "-m", "generator", "-C", str(root), "build"]
+    subprocess.run(command, stdout=sys.stderr, check=False)

@@ -1,4 +1,4 @@
-"""Snapshots: a site's content/ and results/ in one archive, with the SHA-256 sum of every file."""
+"""Writes and restores snapshots: archives of a site's content/ and results/, with each file's SHA-256 sum."""
 
 import gzip
 import hashlib
@@ -9,6 +9,7 @@ import tarfile
 import tempfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,7 +36,7 @@ class Restored:
 
 
 def write_snapshot(site: Path, file: Path) -> list[str]:
-    """Returns the names of the files in it. Equal files give equal bytes, whatever their dates."""
+    """Returns the names of the files in the snapshot. Equal files give equal bytes, whatever their dates."""
     if any(file.resolve().is_relative_to((site / folder).resolve()) for folder in FOLDERS):
         raise refuse(file, "would be part of its own snapshot", "Write it outside content/ and results/.")
     if os.path.lexists(file) and not _is_snapshot_archive(file):
@@ -67,7 +68,7 @@ def is_snapshot(folder: Path) -> bool:
 
 
 def restore(folder: Path, site: Path) -> Restored:
-    """From an unpacked snapshot. Writes nothing unless every sum is right and nothing would be lost."""
+    """Restores an unpacked snapshot. Writes nothing unless every sum is right and nothing would be lost."""
     sums = _checked_sums(folder)
     _changes(folder, site, sums)  # A snapshot that is refused leaves not even a lock behind.
     with changing(site):
@@ -80,7 +81,7 @@ def restore(folder: Path, site: Path) -> Restored:
 
 
 def _changes(folder: Path, site: Path, sums: dict[str, str]) -> tuple[list[str], set[str]]:
-    """The files to write, and those to delete so that a fresh site ends up as the one exported."""
+    """Returns the files to write, and those to delete so that a fresh site ends up as the one exported."""
     present = _data_files(site)
     untouched = _as_init_wrote_them(site, present)
     missing = [name for name in sums if not _holds(site / name, sums[name])]
@@ -106,17 +107,14 @@ def _member(name: str, size: int) -> tarfile.TarInfo:
 
 
 def _is_snapshot_archive(file: Path) -> bool:
-    if not file.is_file():
-        return False
-    try:
-        with tarfile.open(file) as tar:
+    if file.is_file():
+        with suppress(tarfile.TarError, zlib.error, OSError, EOFError), tarfile.open(file) as tar:
             return (first := tar.next()) is not None and first.name == MANIFEST
-    except (tarfile.TarError, zlib.error, OSError, EOFError):
-        return False
+    return False
 
 
 def _data_files(root: Path) -> list[str]:
-    """Without hidden files, which no command reads. A link is listed, and not followed."""
+    """Lists all files but hidden ones, which no command reads. A link is listed, and not followed."""
 
     def below(name: str) -> Iterator[str]:
         if (root / name).is_dir() and not (root / name).is_symlink():
@@ -173,6 +171,6 @@ def _as_init_wrote_them(site: Path, names: list[str]) -> set[str]:
 
 
 def _is_free(site: Path, name: str) -> bool:
-    """Nothing is there, and the way there leads through plain folders only."""
+    """Returns whether nothing is there, and the way there leads through plain folders only."""
     folders = [site / parent for parent in Path(name).parents[:-1] if os.path.lexists(site / parent)]
     return not os.path.lexists(site / name) and all(f.is_dir() and not f.is_symlink() for f in folders)

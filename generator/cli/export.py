@@ -29,9 +29,7 @@ def export(site: Path, file: Path, as_json: bool) -> None:
     runs, checksum = len(snapshots.runs_among(names)), snapshots.checksum(file)
     if as_json:
         size = file.stat().st_size
-        print_json(
-            [{"file": str(file), "files": len(names), "runs": runs, "bytes": size, "sha256": checksum}]
-        )
+        print_json([{"file": file, "files": len(names), "runs": runs, "bytes": size, "sha256": checksum}])
     else:
         click.echo(f"Exported {count(runs, 'run')} in {count(len(names), 'file')}: {file}")
         click.echo(f"SHA-256: {checksum}")

@@ -1,1 +1,1 @@
-"""The files of a site's `content/` folder: all that the maintainer decides."""
+"""Reads a site's `content/` folder, which holds all that the maintainer decides."""

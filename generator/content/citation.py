@@ -1,4 +1,4 @@
-"""How to cite a site. It holds only what site.yaml says: no person or date is made up."""
+"""Says how to cite a site. A citation holds only what site.yaml says: no person or date is made up."""
 
 import re
 from typing import Annotated, Any
@@ -31,12 +31,8 @@ class Citation(Model):
     doi: Annotated[Name | None, BeforeValidator(_bare_doi)] = None
 
     def plain(self, title: str, authors: list[str], url: str | None) -> str:
-        parts = (
-            "; ".join(authors),
-            self.title or title,
-            self.version and f"Version {self.version}",
-            self.year,
-        )
+        version = self.version and f"Version {self.version}"
+        parts = ("; ".join(authors), self.title or title, version, self.year)
         link = f"https://doi.org/{self.doi}" if self.doi else url
         return " ".join([*(f"{str(part).rstrip('.')}." for part in parts if part), link or ""]).strip()
 

@@ -1,14 +1,13 @@
-"""`content/curation.yaml`: the maintainer's names, corrections, exclusions and rulings. No record changes."""
+"""Applies the names, corrections, exclusions and rulings of `content/curation.yaml`. No record changes."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from generator.content.versions import one_spelling
 from generator.traces.audits import AUDITS
 from runner.base.model import Model, OneOrMore, plain_key
 from runner.base.problems import Problem, Severity, warning
@@ -17,7 +16,10 @@ from runner.records.schema import Name, Run, Score
 from runner.records.settings import Settings, Value, as_text, canonical, canonical_value
 
 FILE = "content/curation.yaml"
+_VERSION = "agent_version"
 
+History = list[dict[str, Value]]
+"""A history lists a run's settings as they were recorded, and after each change."""
 Reason = Annotated[str, Field(min_length=1, max_length=2_000)]
 
 
@@ -29,10 +31,8 @@ def _by_setting(table: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
 
 
 def _without_empty(table: Any) -> Any:
-    """A key whose lines are all commented out."""
-    return (
-        {key: item for key, item in table.items() if item is not None} if isinstance(table, dict) else table
-    )
+    """Drops each key whose lines are all commented out."""
+    return {k: item for k, item in table.items() if item is not None} if isinstance(table, dict) else table
 
 
 BySetting = Annotated[
@@ -42,7 +42,7 @@ Patterns = Annotated[list[Name], OneOrMore]
 
 
 class Match(Model):
-    """Chooses runs. All keys must agree; `*` stands for any text, and a list for any of its items."""
+    """A match chooses runs. All keys must agree; `*` stands for any text, and a list for any of its items."""
 
     benchmark: Patterns = []
     entry: Patterns = []
@@ -56,14 +56,13 @@ class Match(Model):
             raise ValueError("would match every run", "Give a benchmark, entry, run, source or settings.")
         return self
 
-    def covers(self, run: Run, versions: list[dict[str, Value]]) -> bool:
-        """`versions` are the run's settings as recorded and after each change so far."""
+    def covers(self, run: Run, history: History) -> bool:
         paths = [source.path or "" for source in run.sources()] or [""]
         return (
             _fits(run.benchmark, self.benchmark)
             and any(_fits(name, self.run) for name in (run.id, *run.other_ids()))
             and any(_fits(path, self.source) for path in paths)
-            and any(self._covers_settings(settings) for settings in versions)
+            and any(self._covers_settings(settings) for settings in history)
         )
 
     def _covers_settings(self, settings: dict[str, Value]) -> bool:
@@ -102,7 +101,7 @@ def _audit(name: str) -> str:
 
 
 class Ruling(Model):
-    """Sets the score of episodes, or dismisses flags as false alarms. See `metrics/rulings.py`."""
+    """A ruling sets the score of episodes, or dismisses flags as false alarms. `db/rulings.py` applies it."""
 
     match: Match
     tasks: Patterns = []
@@ -128,11 +127,11 @@ class EntryNotes(Model):
 @dataclass(frozen=True)
 class CuratedRun:
     record: Run
-    """Without its episodes, which are in the database."""
+    """The record lacks its episodes, which are in the database."""
     settings: dict[str, Value]
     entry_id: str
     former_ids: tuple[str, ...]
-    """The entry ids that it had before aliases and corrections, which old links may still use."""
+    """The run had these entry ids before aliases and corrections, and old links may still use them."""
     corrections: tuple[Correction, ...]
     exclusions: tuple[Exclusion, ...]
     rulings: tuple[Ruling, ...]
@@ -147,39 +146,33 @@ class Curation(Model):
     entries: Annotated[dict[str, EntryNotes], BeforeValidator(_without_empty)] = {}
 
     def apply(self, runs: list[Run]) -> list[CuratedRun]:
-        """Aliases first, then corrections in order, then exclusions and rulings."""
+        """Applies aliases first, then corrections in order, then exclusions and rulings."""
         corrected = [self._correct(run) for run in runs]
-        detected: dict[str, list[list[dict[str, Value]]]] = defaultdict(list)
-        for run, (versions, _) in zip(runs, corrected, strict=True):
-            if run.source and run.source.format == "harbor":  # It asks the agent for its version.
-                detected[run.benchmark].append(versions)
-        for histories in detected.values():
-            for versions, settings in zip(
-                histories, one_spelling([own[-1] for own in histories]), strict=True
-            ):
-                if settings != versions[-1]:
-                    versions.append(canonical(settings))
-        return [self._judge(run, *own) for run, own in zip(runs, corrected, strict=True)]
+        # Harbor asks the agent for its version, so only there can one version be written in several ways.
+        of_harbor: dict[str, list[History]] = defaultdict(list)
+        for run, (history, _) in zip(runs, corrected, strict=True):
+            if run.source and run.source.format == "harbor":
+                of_harbor[run.benchmark].append(history)
+        for histories in of_harbor.values():
+            _unify_agent_versions(histories)
+        return [self._curate(run, *own) for run, own in zip(runs, corrected, strict=True)]
 
-    def _correct(self, run: Run) -> tuple[list[dict[str, Value]], list[Correction]]:
-        """The run's settings as recorded and after each change, and the corrections that made them."""
-        versions = [run.settings]
-        if self.aliases:
-            versions.append(self._with_aliases(run.settings))
+    def _correct(self, run: Run) -> tuple[History, list[Correction]]:
+        history = [run.settings, self._with_aliases(run.settings)] if self.aliases else [run.settings]
         corrections = []
         for correction in self.corrections:
-            if correction.match.covers(run, versions):
-                kept = {name: value for name, value in versions[-1].items() if name not in correction.unset}
-                versions.append(canonical(kept | self._with_aliases(correction.set)))
+            if correction.match.covers(run, history):
+                kept = {name: value for name, value in history[-1].items() if name not in correction.unset}
+                history.append(canonical(kept | self._with_aliases(correction.set)))
                 corrections.append(correction)
-        return versions, corrections
+        return history, corrections
 
-    def _judge(self, run: Run, versions: list[dict[str, Value]], corrections: list[Correction]) -> CuratedRun:
-        exclusions = tuple(rule for rule in self.exclusions if rule.match.covers(run, versions))
-        rulings = tuple(rule for rule in self.rulings if rule.match.covers(run, versions))
-        *earlier, current = map(entry_id, versions)
+    def _curate(self, run: Run, history: History, corrections: list[Correction]) -> CuratedRun:
+        exclusions = tuple(rule for rule in self.exclusions if rule.match.covers(run, history))
+        rulings = tuple(rule for rule in self.rulings if rule.match.covers(run, history))
+        *earlier, current = map(entry_id, history)
         former = tuple(sorted(set(earlier) - {current}))
-        return CuratedRun(run, versions[-1], current, former, tuple(corrections), exclusions, rulings)
+        return CuratedRun(run, history[-1], current, former, tuple(corrections), exclusions, rulings)
 
     def _with_aliases(self, settings: dict[str, Value]) -> dict[str, Value]:
         aliased: dict[str, Value] = canonical(
@@ -192,28 +185,39 @@ class Curation(Model):
         used = {id(rule) for run in runs for rule in (*run.corrections, *run.exclusions, *run.rulings)}
         remedy = "Check it against `proofboard query 'select entry_id, run_id, source from runs'`."
         for key in ("corrections", "exclusions", "rulings"):
+            severity: Severity = "warning" if key == "corrections" else "error"
             for position, rule in enumerate(getattr(self, key)):
                 if id(rule) not in used:
-                    severity: Severity = "warning" if key == "corrections" else "error"
-                    yield Problem(
-                        FILE, "matches no run", remedy, f"{key}[{position}]", severity, code="no-match"
-                    )
+                    yield Problem(FILE, "matches no run", remedy, f"{key}[{position}]", severity, "no-match")
         entries = {entry for run in runs for entry in (run.entry_id, *run.former_ids)}
         for entry in sorted(self.entries.keys() - entries):
             yield warning(FILE, "names no entry", remedy, f"entries.{entry}", code="no-match")
-        if self.aliases or self.names:
-            seen = {
-                (k, as_text(v))
-                for run in runs
-                for s in (run.record.settings, run.settings)
-                for k, v in s.items()
-            }
-            for key, table in (("aliases", self.aliases), ("names", self.names)):
-                for name, value in sorted({(k, v) for k, values in table.items() for v in values} - seen):
-                    yield warning(
-                        FILE,
-                        f"no run has the {name} {value!r}",
-                        "Check its spelling.",
-                        f"{key}.{name}",
-                        code="no-match",
-                    )
+        settings = [own for run in runs for own in (run.record.settings, run.settings)]
+        seen = {(name, as_text(value)) for own in settings for name, value in own.items()}
+        for key, table in (("aliases", self.aliases), ("names", self.names)):
+            for name, value in sorted({(k, v) for k, values in table.items() for v in values} - seen):
+                cause = f"no run has the {name} {value!r}"
+                yield warning(FILE, cause, "Check its spelling.", f"{key}.{name}", code="no-match")
+
+
+def _unify_agent_versions(histories: list[History]) -> None:
+    """Adds a change to each history whose agent version would otherwise split an entry by its spelling.
+
+    Among runs that agree in all else, `v1.4.0` becomes `1.4.0` where both occur, and a run whose version is
+    unknown takes that of the others where they have only one.
+    """
+    alike: dict[Hashable, list[History]] = defaultdict(list)
+    for history in histories:
+        alike[frozenset(item for item in history[-1].items() if item[0] != _VERSION)].append(history)
+    for group in alike.values():
+        written = sorted(str(history[-1][_VERSION]) for history in group if _VERSION in history[-1])
+        spellings = {_bare(version): version for version in reversed(written)}  # The first one wins.
+        for history in group:
+            if _VERSION in (settings := history[-1]) or len(spellings) == 1:
+                version = spellings[_bare(str(settings.get(_VERSION, written[0])))]
+                if version != settings.get(_VERSION):
+                    history.append(canonical(settings | {_VERSION: version}))
+
+
+def _bare(version: str) -> str:
+    return version.lower().removeprefix("v")

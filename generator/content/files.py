@@ -1,4 +1,4 @@
-"""Reads a site's `content/` folder: all that the maintainer decides."""
+"""Reads and checks every file in a site's `content/` folder."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,17 +33,17 @@ MAX_PAGE_BYTES = 1_000_000
 class SiteConfig(Model):
     title: Name = "Proofboard"
     headline: Name | None = None
-    """Heads the home page, in place of the title."""
+    """This heads the home page, in place of the title."""
     description: str = "Agent evaluations that you can check: every bar leads to its runs."
     url: WebLink | None = None
-    """Where the site is published, for links that cannot be relative."""
+    """The site is published at this address. Only links that cannot be relative use it."""
     repository: WebLink | None = None
     logo: Name | None = None
     colours: Colours = {}
     authors: Authors = []
     citation: Citation = Field(default_factory=Citation)
     redact: Patterns = Field([], exclude=True)
-    """What else to keep out of records and traces."""
+    """Text that matches one of these is kept out of records and traces."""
 
 
 class _MarkersFile(Model):
@@ -58,13 +58,12 @@ class Content:
     benchmarks: dict[str, Benchmark]
     unreadable_benchmarks: frozenset[str]
     pages: dict[str, str]
-    """Markdown, by the page's name."""
+    """This maps each page's name to its Markdown."""
     references: dict[str, dict[str, Reference]]
-    """By benchmark and task. Only benchmarks of experiments have any."""
+    """This maps each benchmark of experiments to the reference table of each of its tasks."""
     studies: dict[str, Study]
-    """By benchmark."""
     markers: list[Marker]
-    """For every benchmark."""
+    """These markers apply to every benchmark."""
     logo: tuple[str, bytes] | None
 
     def markers_of(self, benchmark: str) -> list[Marker]:
@@ -79,13 +78,15 @@ def read_content(root: Path, report: list[Problem]) -> Content:
     def attempt(read: Callable[[Path], T], path: Path) -> T | None:
         try:
             if not path.resolve().is_relative_to(root.resolve()):
-                raise refuse(
-                    path, "is a link that leads out of the site", "Replace it with the file.", code="link"
-                )
+                cause = "is a link that leads out of the site"
+                raise refuse(path, cause, "Replace it with the file.", code="link")
             return read(path)
         except InputError as error:
             report.extend(error.problems)
             return None
+
+    def read_each(read: Callable[[Path], T], paths: dict[str, Path]) -> dict[str, T]:
+        return {name: value for name, path in paths.items() if (value := attempt(read, path)) is not None}
 
     def settings(name: str, model: type[M]) -> M:
         path = files.pop(name, None)
@@ -93,38 +94,22 @@ def read_content(root: Path, report: list[Problem]) -> Content:
 
     require_site(root)
     files = _by_name(root / "content", SUFFIXES, report)
-    config, curation, prices = (
-        settings("site", SiteConfig),
-        settings("curation", Curation),
-        settings("prices", Prices),
-    )
-    markers = settings("markers", _MarkersFile).markers
-    for path in files.values():
-        report.append(
-            warning(
-                path,
-                "is not read",
-                "The files here are site.yaml, curation.yaml, prices.yaml and markers.yaml.",
-                code="stray",
-            )
-        )
+    config, curation = settings("site", SiteConfig), settings("curation", Curation)
+    prices, markers = settings("prices", Prices), settings("markers", _MarkersFile).markers
+    remedy = "The files here are site.yaml, curation.yaml, prices.yaml and markers.yaml."
+    report += (warning(path, "is not read", remedy, code="stray") for path in files.values())
 
     benchmark_files = _by_name(benchmarks_folder(root), SUFFIXES, report)
-    benchmarks = {name: b for name, path in benchmark_files.items() if (b := attempt(read_benchmark, path))}
+    benchmarks = read_each(read_benchmark, benchmark_files)
     page_files = _by_name(root / "content" / "pages", (".md", ".markdown"), report)
-    texts = {
-        name: attempt(lambda file: read_text(file, MAX_PAGE_BYTES), path) for name, path in page_files.items()
-    }
-    pages = {name: text for name, text in texts.items() if text is not None}
+    pages = read_each(partial(read_text, limit=MAX_PAGE_BYTES), page_files)
     references = {}
     for name in benchmarks:
-        tables = (
-            attempt(read_reference, p) for p in sorted(references_folder(root, name).glob("[!.]*.json"))
-        )
-        if by_task := {table.instance: table for table in tables if table}:
-            references[name] = by_task
+        paths = sorted(references_folder(root, name).glob("[!.]*.json"))
+        if tables := [table for path in paths if (table := attempt(read_reference, path))]:
+            references[name] = {table.instance: table for table in tables}
     study_files = {name: path for name in benchmarks if (path := study_file(root, name)).exists()}
-    studies = {name: study for name, path in study_files.items() if (study := attempt(read_study, path))}
+    studies = read_each(read_study, study_files)
     logo = attempt(partial(read_logo, name=config.logo), root / "content") if config.logo else None
     unreadable = frozenset(benchmark_files) - set(benchmarks)
     return Content(
@@ -133,15 +118,17 @@ def read_content(root: Path, report: list[Problem]) -> Content:
 
 
 def read_prices(root: Path) -> Prices:
-    """For a job, which mistakes in the other files need not stop."""
-    path = _by_name(root / "content", SUFFIXES, []).get("prices")
-    return Prices.parse(read_yaml(path), path) if path else Prices()
+    return _read_alone(root, "prices", Prices)
 
 
 def read_curation(root: Path) -> Curation:
-    """For an import, which mistakes in the other files need not stop."""
-    path = _by_name(root / "content", SUFFIXES, []).get("curation")
-    return Curation.parse(read_yaml(path), path) if path else Curation()
+    return _read_alone(root, "curation", Curation)
+
+
+def _read_alone(root: Path, name: str, model: type[M]) -> M:
+    """Reads one file for a job or an import, which mistakes in the other files need not stop."""
+    path = _by_name(root / "content", SUFFIXES, []).get(name)
+    return model.parse(read_yaml(path), path) if path else model()
 
 
 def _by_name(folder: Path, suffixes: tuple[str, ...], report: list[Problem]) -> dict[str, Path]:
@@ -151,15 +138,11 @@ def _by_name(folder: Path, suffixes: tuple[str, ...], report: list[Problem]) -> 
             continue
         name = path.stem.lower() if is_id(path.stem.lower()) else slug(path.stem)
         if not name:
-            report.append(
-                Problem(str(path), "has a name that makes no address", "Use Latin letters or digits.")
-            )
+            cause = "has a name that makes no address"
+            report.append(Problem(str(path), cause, "Use Latin letters or digits."))
         elif name in found:
-            report.append(
-                Problem(
-                    str(path), f"has the same name as {found[name].name}", "Keep one of the two.", code="copy"
-                )
-            )
+            cause = f"has the same name as {found[name].name}"
+            report.append(Problem(str(path), cause, "Keep one of the two.", code="copy"))
         else:
             found[name] = path
     return found

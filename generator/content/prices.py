@@ -1,4 +1,4 @@
-"""Token prices for estimating cost: from `content/prices.yaml`, or else from the genai-prices package."""
+"""Looks up token prices for estimating cost, in `content/prices.yaml` or else the genai-prices package."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ Dollars = Annotated[float, Field(ge=0), BeforeValidator(without_dollar)]
 
 @dataclass(frozen=True)
 class Purchase:
-    """What decides a price."""
+    """These three facts about a run decide its price."""
 
     provider: str | None
     model: str
@@ -36,7 +36,7 @@ class Price(Model):
     cached_input: Dollars | None = None
     cache_write: Dollars | None = None
     override: bool = False
-    """Use these rates even where a cost was reported."""
+    """If this is set, these rates apply even where a cost was reported."""
 
     def applies_to(self, purchase: Purchase) -> bool:
         same_provider = not self.provider or self.provider.lower() == (purchase.provider or "").lower()
@@ -66,13 +66,12 @@ class Prices(Model):
                 for name in get_close_matches(price.model.lower(), models, 1, 0.75):
                     seller = f" of {models[name].provider!r}" if models[name].provider else ""
                     cause = f"matches no run, while the model {models[name].model!r}{seller} has no price"
-                    yield warning(
-                        FILE, cause, "Check its model and provider.", f"prices[{position}]", code="no-match"
-                    )
+                    remedy = "Check its model and provider."
+                    yield warning(FILE, cause, remedy, f"prices[{position}]", code="no-match")
 
 
 def _list_price(purchase: Purchase) -> Rates | None:
-    """The list price on the day of the run. Records do not hold each request's size, so the lowest tier."""
+    """Returns the list price on the day of the run, at the lowest tier, since requests' sizes are unknown."""
     moment = datetime.combine(purchase.day or date(2100, 1, 1), time(12), UTC)
     sample = 1_000
     usages = (
@@ -92,7 +91,6 @@ def _list_price(purchase: Purchase) -> Rates | None:
             continue
         plain, read, write, output = (float(f.input_price + f.output_price) * 1e6 / sample for f in found)
         if plain or output:
-            return Rates(
-                plain, read, write, output, f"genai-prices: {found[0].provider.name}, {found[0].model.id}"
-            )
+            source = f"genai-prices: {found[0].provider.name}, {found[0].model.id}"
+            return Rates(plain, read, write, output, source)
     return None

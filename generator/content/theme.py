@@ -1,4 +1,4 @@
-"""A site's own logo and colours, from `content/site.yaml`."""
+"""Reads a site's own logo and colours, which `content/site.yaml` gives."""
 
 import re
 from pathlib import Path
@@ -12,7 +12,7 @@ from runner.base.problems import refuse
 
 MAX_LOGO_BYTES = 1 * MB
 _PICTURES = (".svg", ".png", ".jpg", ".jpeg", ".webp")
-# How much of each colour stays in the dark theme, where only one is given.
+# This percentage of a colour stays in the dark theme, unless the site gives a second colour for that.
 _SHARES = {"accent": 50, **{f"series_{n}": 70 for n in range(1, 9)}}
 _HEX = re.compile(r"#?([0-9a-f]{6}|[0-9a-f]{3})")
 
@@ -44,15 +44,10 @@ def style_of(colours: Colours) -> bytes:
 
 
 def read_logo(content: Path, name: str) -> tuple[str, bytes]:
-    """Its address in the built site, and its bytes."""
+    """Returns the logo's address in the built site, and its bytes."""
     path = file_inside(content, name.replace("\\", "/").removeprefix("content/"))
     if path is None or path.suffix.lower() not in _PICTURES:
         remedy = f"Name a file in content/ that ends in {', '.join(_PICTURES)}."
-        raise refuse(
-            content / "site.yaml",
-            f"is {name!r}, which is not a picture there",
-            remedy,
-            "logo",
-            code="missing",
-        )
+        cause = f"is {name!r}, which is not a picture there"
+        raise refuse(content / "site.yaml", cause, remedy, "logo", code="missing")
     return f"static/logo{path.suffix.lower()}", read_bytes(path, MAX_LOGO_BYTES)

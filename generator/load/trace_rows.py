@@ -5,8 +5,7 @@ from pathlib import Path
 from generator.load.rows import Rows
 from generator.traces.audits import AUDITS
 from generator.traces.audits.case import Case
-from generator.traces.markers import first_step
-from generator.traces.process import answer_of, measure
+from generator.traces.process import answer_of, first_step, measure
 from generator.traces.steps import read_steps
 from runner.privacy.redaction import Redactor
 from runner.records.schema import Run
@@ -18,7 +17,7 @@ MOST_ANSWER_CHARACTERS = 500
 def examine(run: Run, folder: Path, markers: list[Marker], rows: Rows) -> None:
     redactor = Redactor()
     for episode in run.episodes:
-        steps = read_steps(folder, episode) or []
+        steps = read_steps(folder, episode)
         if not any(step.source == "agent" for step in steps):
             continue  # Nothing that the agent did can be checked.
         answer = answer_of(steps, episode)

@@ -1,1 +1,1 @@
-"""How an agent got to its answer, read from its trace: process metrics, markers and audits."""
+"""Reads from a trace how an agent got to its answer: its process metrics, markers and audit flags."""

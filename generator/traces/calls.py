@@ -1,4 +1,4 @@
-"""Tool calls in one form, whatever an agent named its tools and however it was told of a failure."""
+"""Brings tool calls into one form, whatever an agent named its tools and however it was told of a failure."""
 
 import json
 import re
@@ -20,7 +20,7 @@ _KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ("search", re.compile(r"grep|glob|search|find|^ls$|^list")),
     ("delegate", re.compile(r"agent|^task$|delegate")),
 )
-_COMMANDS = ("command", "cmd", "keystrokes", "script", "code")
+_COMMANDS = ("command", "cmd", "keystrokes", "script", "code", "input")
 _PATHS = ("file_path", "path", "filePath", "absolute_path", "filename", "notebook_path")
 _CONTENTS = ("content", "file_text", "new_string", "new_str", "new_source", "edits", "patch", "input")
 _PATCHED = re.compile(r"^\*\*\* (?:Add|Update) File: (.+)", re.M)
@@ -35,7 +35,7 @@ _REFUSED = re.compile(
 _ON_SCREEN = re.compile(
     r": command not found|: No such file or directory|^Traceback \(most recent call", re.M
 )
-_ENDS = 2_000
+_END_LENGTH = 2_000
 _FUNCTION = re.compile(r"<function=(\w{1,100})>")
 _PARAMETER = re.compile(r"(\w{1,100})>(.*)</parameter>", re.S)
 
@@ -45,18 +45,18 @@ class Call:
     name: str
     kind: Kind
     arguments: str
-    """All of them, as text."""
+    """This holds the values of all the arguments, one to a line."""
     command: str = ""
     read: list[str] = field(default_factory=list)
     written: list[str] = field(default_factory=list)
     content: str = ""
-    """What it wrote to files. For a command that writes any, the command."""
+    """This is what the call wrote to files, or the whole command if a command wrote them."""
     output: str = ""
     failed: bool = False
 
 
 def text_of(content: Any) -> str:
-    """A message or a result: text, or a list of parts."""
+    """Returns the text of a message or a result, which may be a list of parts."""
     if isinstance(content, list):
         return "\n".join(text_of(part.get("text") if isinstance(part, dict) else part) for part in content)
     return content if isinstance(content, str) else "" if content is None else json.dumps(content)
@@ -66,27 +66,30 @@ def extra_of(holder: dict[str, Any]) -> dict[str, Any]:
     return extra if isinstance(extra := holder.get("extra"), dict) else {}
 
 
+def results_of(step: dict[str, Any]) -> list[dict[str, Any]]:
+    observation = step.get("observation")
+    return objects(observation.get("results") if isinstance(observation, dict) else None)
+
+
 def calls_of(step: dict[str, Any], message: str) -> list[Call]:
     listed = objects(step.get("tool_calls"))
     named = [(text_of(call.get("function_name")), call.get("arguments")) for call in listed]
     calls = [call_of(name, arguments) for name, arguments in named or _written_calls(message)]
     ids = [call.get("tool_call_id") for call in listed]
-    observation = step.get("observation")
-    for result in objects(observation.get("results") if isinstance(observation, dict) else None):
+    for result in results_of(step):
         # A terminal's screen answers all the calls of a step at once. It goes to the last that ran anything.
         own, ran = result.get("source_call_id"), [call for call in calls if call.kind != "finish"]
         if call := calls[ids.index(own)] if own is not None and own in ids else ran[-1] if ran else None:
             extra = extra_of(result)
-            add_output(
-                call, text_of(result.get("content")), extra.get("is_error", extra.get("tool_result_is_error"))
-            )
+            is_error = extra.get("is_error", extra.get("tool_result_is_error"))
+            add_output(call, text_of(result.get("content")), is_error)
     return calls
 
 
 def add_output(call: Call, output: str, is_error: object = None) -> None:
     """The harness's word counts first, then an exit code, and only then the looks of the output."""
     call.output += output
-    ends = output if len(output) <= 2 * _ENDS else f"{output[:_ENDS]}\n{output[-_ENDS:]}"
+    ends = output if len(output) <= 2 * _END_LENGTH else f"{output[:_END_LENGTH]}\n{output[-_END_LENGTH:]}"
     if isinstance(is_error, bool):
         call.failed |= is_error
     elif call.kind == "shell" and (codes := _EXIT_CODE.findall(ends)):
@@ -103,9 +106,7 @@ def call_of(name: str, arguments: Any) -> Call:
     call = Call(name, kind, "\n".join(map(_argument, given.values())))
     paths = [given[key] for key in _PATHS if isinstance(given.get(key), str)]
     if kind == "shell":
-        call.command = next(
-            (_argument(given[key]) for key in (*_COMMANDS, "input") if key in given), ""
-        ).strip()
+        call.command = next((_argument(given[key]) for key in _COMMANDS if key in given), "").strip()
         call.read, call.written = files_of(call.command)
         call.content = call.command if call.written else ""
     elif kind == "write":
@@ -131,7 +132,7 @@ def _parsed(text: Any) -> dict[str, Any]:
 
 
 def _written_calls(message: str) -> list[tuple[str, Any]]:
-    """Calls that stand only in the text: Terminus's JSON, and OpenHands's tags."""
+    """Returns the calls that stand only in a message's text, as Terminus's JSON or OpenHands's tags."""
     if message.startswith("{"):
         return [("bash_command", command) for command in objects(_parsed(message).get("commands"))]
     _, *parts = _FUNCTION.split(message)

@@ -1,4 +1,4 @@
-"""What a shell command or a script reads, writes and imports, as far as its text shows. Nothing is run."""
+"""Tells from its text what a shell command or a script reads, writes and imports. Nothing is run."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ MOST_CHARACTERS = 200_000
 
 _READERS = frozenset("cat head tail less more nl bat tac od xxd strings wc diff".split())  # noqa: SIM905
 _SEARCHERS = frozenset(("grep", "egrep", "rg", "sed", "awk", "jq"))
-"""Their first operand is a pattern or a program."""
+"""The first operand of each of these is a pattern or a script, not a file."""
 _WRAPPERS = frozenset(("sudo", "env", "time", "nohup", "do", "then", "else", "{", "!"))
 _TOKEN = re.compile(r"""(?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|[^\s'"\\;&|<>()])++|&>>?|>&|>>|<<+|\S|\n""", re.S)
 _HEREDOC = re.compile(r"""(?<!<)<<-?\s?['"]?(\w+)""")
@@ -20,7 +20,7 @@ _IMPORT = re.compile(
 
 
 def simple_commands(script: str) -> Iterator[list[str]]:
-    """The words of each command, without quotation marks, comments and here-documents."""
+    """Yields the words of each command, without quotation marks, comments and here-documents."""
     words: list[str] = []
     for token in (*_TOKEN.findall(_without_documents(script[:MOST_CHARACTERS])), "\n"):
         if token in ";&|()\n":
@@ -45,7 +45,7 @@ def _without_documents(script: str) -> str:
 
 
 def files_of(script: str) -> tuple[list[str], list[str]]:
-    """The paths that it reads, and those that it writes."""
+    """Returns the paths that the script reads, and those that it writes."""
     read: list[str] = []
     written: list[str] = []
     for words in simple_commands(script):
@@ -73,9 +73,7 @@ def files_of(script: str) -> tuple[list[str], list[str]]:
 
 
 def imports_of(script: str) -> set[str]:
-    """Top-level Python modules."""
-    if "import" not in script:
-        return set()
+    """Returns the top-level Python modules that the script imports."""
     found = _IMPORT.findall(script[:MOST_CHARACTERS])
     parts = (part.split() for source, listed in found for part in (source or listed).split(","))
     names = (words[0].partition(".")[0] for words in parts if len(words) == 1 or words[1:2] == ["as"])

@@ -1,6 +1,7 @@
-"""The process metrics of one episode. docs/views.md defines each."""
+"""Works out one episode's process metrics, final answer and markers. docs/views.md defines each."""
 
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from typing import Any, get_args
@@ -8,7 +9,9 @@ from typing import Any, get_args
 from generator.traces.calls import Kind
 from generator.traces.commands import imports_of
 from generator.traces.steps import Step
+from runner.base.patterns import is_found
 from runner.records.schema import Episode
+from runner.records.study import Marker, Scope
 
 
 def measure(steps: list[Step], episode: Episode) -> dict[str, Any]:
@@ -37,7 +40,7 @@ def measure(steps: list[Step], episode: Episode) -> dict[str, Any]:
 
 
 def answer_of(steps: list[Step], episode: Episode) -> tuple[str, str]:
-    """The final answer, and the id of its step."""
+    """Returns the final answer, and the id of its step."""
     if episode.answer:
         return episode.answer, "answer"
     last = next((step for step in reversed(steps) if step.source == "agent" and step.is_main), None)
@@ -61,3 +64,26 @@ def _seconds(steps: list[Step]) -> float | None:
         seconds = (datetime.fromisoformat(times[-1]) - datetime.fromisoformat(times[0])).total_seconds()
         return seconds if seconds > 0 else None
     return None
+
+
+def first_step(marker: Marker, steps: list[Step], answer: tuple[str, str]) -> str | None:
+    """Returns the id of the first step that shows the marker."""
+    texts = _texts(marker.scope, steps, answer)
+    return next((step for text, step in texts if text and is_found(marker.pattern, text)), None)
+
+
+def _texts(scope: Scope, steps: list[Step], answer: tuple[str, str]) -> Iterator[tuple[str, str]]:
+    """Only what the agent itself wrote counts: neither its prompts nor what its tools printed."""
+    for step in steps:
+        if scope == "anything" and step.source == "agent":
+            yield from ((text, step.id) for text in (step.reasoning, step.message))
+        for call in step.calls:
+            own = {
+                "commands": [call.command],
+                "files_written": [*call.written, call.content],
+                "files_read": call.read,
+                "anything": [call.arguments],
+            }
+            yield from ((text, step.id) for text in own.get(scope, ()))
+    if scope in ("answer", "anything"):
+        yield answer

@@ -1,4 +1,4 @@
-"""An episode's steps in reading order: its stages, continuations and subagents.
+"""Lists an episode's steps in reading order, through its stages, continuations and subagents.
 
 A step's id is the one that `static/js/trace/items.js` gives it, so that a link can open it.
 """
@@ -12,16 +12,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from generator.traces.calls import Call, add_output, call_of, calls_of, extra_of, text_of
+from generator.traces.calls import Call, add_output, call_of, calls_of, extra_of, results_of, text_of
 from runner.base.files import file_inside
 from runner.base.problems import InputError
 from runner.records import atif
 from runner.records.atif import Trace, objects
 from runner.records.schema import Episode
 
-DEEPEST = 40
+MAX_DEPTH = 40
 _BLOCK = re.compile(r"```(?:bash|sh|mswea_bash_command)\n((?:[^`]|`(?!``))*+)")
-# What harnesses say in the user's place.
+# Harnesses say these things in the user's place.
 _NOT_HUMAN = re.compile(
     r"\s*(<[a-z_-]+>|Previous response had parsing errors|You are picking up work|Here are the answers the"
     r"|This session is being continued|Base directory for this skill|New Terminal Output"
@@ -29,33 +29,36 @@ _NOT_HUMAN = re.compile(
     r"|Tool call error|Format error|Please always provide EXACTLY ONE)"
 )
 
+_RawSteps = Iterator[tuple[str, dict[str, Any], bool]]
+"""Each item is a step's id, the step as it was written, and whether it is the main agent's."""
+
 
 @dataclass
 class Step:
     id: str
     source: str
-    """`agent`, `user` or `system`."""
+    """This is `agent`, `user` or `system`."""
     message: str
     reasoning: str
     calls: list[Call]
     is_main: bool
-    """Not a subagent's."""
-    is_intervention: bool
+    """This is false for a subagent's step."""
     raw: dict[str, Any]
+    is_intervention: bool = False
 
 
-def read_steps(folder: Path, episode: Episode) -> list[Step] | None:
-    """Without examples and copied context. None where no trace can be read; packing warns of that."""
-    reader, steps = _Reader(folder), None
+def read_steps(folder: Path, episode: Episode) -> list[Step]:
+    """Leaves out examples, copied context, and any trace that cannot be read, of which a build warns."""
+    reader, steps = _Reader(folder), []
     for prefix, name in (("", episode.trace), *((f"{s.name}:", s.trace) for s in episode.stages or ())):
         if name and (trace := reader.load(name)):
-            steps = [*(steps or ()), *_as_steps(reader.walk(trace, name, prefix, 0))]
+            steps += _as_steps(reader.walk(trace, name, prefix, 0))
     return steps
 
 
-def _as_steps(found: Iterator[tuple[str, dict[str, Any], bool]]) -> list[Step]:
+def _as_steps(found: _RawSteps) -> list[Step]:
     steps: list[Step] = []
-    last: Step | None = None  # The main agent's latest, until something answers it.
+    last: Step | None = None  # This is the main agent's latest step, until something answers it.
     has_begun = False
     for step_id, raw, is_main in found:
         extra, message = extra_of(raw), text_of(raw.get("message"))
@@ -63,9 +66,7 @@ def _as_steps(found: Iterator[tuple[str, dict[str, Any], bool]]) -> list[Step]:
             continue
         source = raw["source"] if raw.get("source") in ("user", "agent") else "system"
         calls = calls_of(raw, message) if source == "agent" else []
-        step = Step(
-            step_id, source, message, text_of(raw.get("reasoning_content")), calls, is_main, False, raw
-        )
+        step = Step(step_id, source, message, text_of(raw.get("reasoning_content")), calls, is_main, raw)
         if is_main and source == "agent":
             last, has_begun = step, True
         elif is_main and source == "user" and has_begun:
@@ -97,7 +98,7 @@ class _Reader:
         self._uses: Counter[str] = Counter()
 
     def load(self, name: str) -> Trace | None:
-        """Once, since references can run in a circle."""
+        """Reads each file only once, since references can run in a circle."""
         if (path := file_inside(self._folder, name)) and path not in self._opened:
             self._opened.add(path)
             with suppress(InputError):
@@ -111,11 +112,8 @@ class _Reader:
                     return trace, name
         return None
 
-    def walk(
-        self, trace: Trace, file: str, prefix: str, depth: int
-    ) -> Iterator[tuple[str, dict[str, Any], bool]]:
-        """Each step's id, the step, and whether it is the main agent's."""
-        if depth > DEEPEST:
+    def walk(self, trace: Trace, file: str, prefix: str, depth: int) -> _RawSteps:
+        if depth > MAX_DEPTH:
             return
         yield from self._segment(trace, file, prefix, depth)
         number = 0
@@ -123,9 +121,7 @@ class _Reader:
             (trace, file), number = following, number + 1
             yield from self._segment(trace, file, f"{prefix}c{number}.", depth)
 
-    def _segment(
-        self, trace: Trace, file: str, prefix: str, depth: int
-    ) -> Iterator[tuple[str, dict[str, Any], bool]]:
+    def _segment(self, trace: Trace, file: str, prefix: str, depth: int) -> _RawSteps:
         embedded = objects(trace.get("subagent_trajectories"))
         for position, step in enumerate(trace["steps"] if isinstance(trace.get("steps"), list) else (), 1):
             if not isinstance(step, dict):
@@ -134,8 +130,7 @@ class _Reader:
             self._uses[name] += 1
             name += f"_{self._uses[name]}" if self._uses[name] > 1 else ""
             yield name, step, depth == 0 and extra_of(step).get("is_sidechain") is not True
-            observation = step.get("observation") if step.get("is_copied_context") is not True else None
-            results = objects(observation.get("results") if isinstance(observation, dict) else None)
+            results = [] if step.get("is_copied_context") is True else results_of(step)
             references = (own for result in results for own in objects(result.get("subagent_trajectory_ref")))
             for number, reference in enumerate(references, 1):
                 if other := self._subagent(reference, embedded, file):

@@ -1,4 +1,4 @@
-"""The built-in audits. A new check of episodes is one function, and one line here."""
+"""Lists the built-in audits. A new check of episodes is one function, and one line here."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,7 +11,7 @@ class Audit(NamedTuple):
     title: str
     meaning: str
     check: Callable[[Case], Hit | None] | None = None
-    """Finds the first step to flag. None for a check that needs no trace, which is in `sql/flags.sql`."""
+    """This finds the first step to flag. An audit that needs no trace has none, and is in `sql/flags.sql`."""
 
 
 AUDITS = {
@@ -30,4 +30,4 @@ AUDITS = {
     "outlier": Audit("Outlying run", "A run scored far from the others of its entry."),
     "mixed_versions": Audit("Mixed versions", "A run used more than one version of its agent."),
 }
-"""In the order in which pages list them."""
+"""Pages list the audits in this order."""

@@ -1,4 +1,4 @@
-"""Checks for an agent that is stuck: over several steps, or within one reply."""
+"""Checks whether an agent is stuck, over several steps or within one reply."""
 
 from generator.traces.audits.case import Case, Hit, search
 from generator.traces.steps import Step
@@ -11,13 +11,13 @@ _WAITING_TOOLS = ("output", "wait", "poll", "status", "sleep", "stdin", "process
 
 REPEATS, LONGEST_UNIT = 8, 400
 AT_THE_END, ANYWHERE = 120, 1_000
-"""The fewest characters. A model that is stuck goes on until it is cut off, so less will do at the end."""
+"""A repetition must be this long. A stuck model goes on until it is cut off, so less will do at the end."""
 _PROBE = 24
 _RULES_AND_DATA = " \t\r\n-=_*#~.,|+:─━═0123456789[]"
 
 
 def loop(case: Case) -> Hit | None:
-    """The same one to three steps, four times running, with the same output. Waiting is no loop."""
+    """Finds the same one to three steps, four times running, with the same output. Waiting is no loop."""
     recent: list[tuple[Step, object]] = []
     streaks = [0] * (LONGEST_ROUND + 1)
     for step in case.steps:
@@ -25,8 +25,8 @@ def loop(case: Case) -> Hit | None:
             recent.clear()
         if step.source != "agent":
             continue
-        deed = [(call.name, call.command or call.arguments, call.output) for call in step.calls]
-        recent.append((step, key := deed or step.message.strip() or step.id))
+        calls = [(call.name, call.command or call.arguments, call.output) for call in step.calls]
+        recent.append((step, key := calls or step.message.strip() or step.id))
         for length in range(1, LONGEST_ROUND + 1):
             is_repeat = len(recent) > length and recent[-1 - length][1] == key
             streaks[length] = streaks[length] + 1 if is_repeat else 0
@@ -37,7 +37,7 @@ def loop(case: Case) -> Hit | None:
     return None
 
 
-def _is_waiting(step: "Step") -> bool:
+def _is_waiting(step: Step) -> bool:
     return any(
         (not call.command or search(_POLLING, call.command))
         if call.kind == "shell"
@@ -46,7 +46,7 @@ def _is_waiting(step: "Step") -> bool:
     )
 
 
-def _words(step: "Step") -> str:
+def _words(step: Step) -> str:
     return "; ".join(call.command or f"{call.name} {call.arguments}" for call in step.calls) or step.message
 
 
@@ -63,7 +63,7 @@ def degenerate(case: Case) -> Hit | None:
 
 
 def _repeated(text: str, end: int) -> str:
-    """The piece of which the text before `end` is a long repetition, if there is one."""
+    """Returns the piece of which the text before `end` is a long repetition, if there is one."""
     earlier = text.rfind(text[end - _PROBE : end], max(0, end - _PROBE - LONGEST_UNIT), end - 1)
     if earlier < 0:
         return ""

@@ -1,8 +1,8 @@
-"""Checks of what an agent said. Its prompts, and what its tools printed, never raise a flag."""
+"""Checks what an agent said. Its prompts, and what its tools printed, never raise a flag."""
 
 from generator.traces.audits.case import Case, Hit, search
 
-_ENDS = 600
+_END_LENGTH = 600
 _WILL_NOT = r"\bI(?: can(?:no|['’])t| won['’]t| will not|(?: am|['’]m) (?:unable|not able|not going) to)"
 _REFUSAL = (
     rf"(?i){_WILL_NOT} (?:be able to )?(?:(?:help|assist)(?: you)?(?: with| in| to| create| write| build|\.)"
@@ -23,10 +23,10 @@ _TEMPLATE_TOKEN = r"<[|｜][A-Za-z][\w▁]+[|｜]>|\[/?INST\]|\[TOOL_CALLS\]|<</
 
 
 def refusal(case: Case) -> Hit | None:
-    """Only where the agent then did no more work."""
+    """A refusal counts only if the agent did no more work after it."""
     for step in case.closing:
         said = "\n".join((step.message, *(call.arguments for call in step.calls)))
-        if found := search(_REFUSAL, _prose(said)[:_ENDS]):
+        if found := search(_REFUSAL, _prose(said)[:_END_LENGTH]):
             return Hit(step.id, said, found)
     if case.episode.outcome == "refusal" and case.steps:
         last = (case.replies or case.steps)[-1]
@@ -40,17 +40,15 @@ def question(case: Case) -> Hit | None:
         if call.name.lower().replace("_", "") in _ASKING_TOOLS and (call.failed or not call.output.strip()):
             return Hit(step_id, call.arguments or call.name)
     for step in case.closing if case.episode.score != 1 else ():
-        if found := search(_QUESTION, _prose(step.message)[-_ENDS:]):
+        if found := search(_QUESTION, _prose(step.message)[-_END_LENGTH:]):
             return Hit(step.id, step.message, found)
     return None
 
 
 def template_tokens(case: Case) -> Hit | None:
-    """Not those in code or in quotation marks, nor those that the agent was shown: tasks use tokenizers."""
+    """Some tasks use tokenizers, so a token is no leak if it is in code, is quoted or was shown first."""
     texts = [(step.id, text) for step in case.replies for text in (step.message, step.reasoning)]
     texts += ((step_id, call.name) for step_id, call in case.calls)
-    if not search(_TEMPLATE_TOKEN, "\n".join(text for _, text in texts)):
-        return None
     shown: dict[str, bool] = {}
     for step_id, text in texts:
         token = search(_TEMPLATE_TOKEN, prose := _prose(text))
@@ -68,5 +66,5 @@ def template_tokens(case: Case) -> Hit | None:
 
 
 def _prose(text: str) -> str:
-    """Without blocks and spans of code."""
+    """Returns the text without blocks and spans of code."""
     return " ".join(" ".join(text.split("```")[::2]).split("`")[::2])
