@@ -6,6 +6,7 @@ import click
 from generator.base.folders import require_site
 from generator.cli.settings import parse_settings
 from runner.base.backoff import RetryPolicy
+from runner.base.extras import require_extra
 from runner.base.problems import refuse, some
 from runner.failures import Misconfigured, SandboxFailed
 from runner.jobs.episode import Order
@@ -48,6 +49,7 @@ def mcp(
     Example:
       proofboard experiment mcp workflows-4 --budget 8 --set agent=my-agent --set model=my-model
     """
+    require_extra("mcp", "`experiment mcp`")
     require_site(site)
     flags = [
         f"budget={budget}",

@@ -11,6 +11,7 @@ from generator.cli.run_report import announce, progress, summarise
 from generator.content.files import read_prices
 from generator.content.prices import Purchase
 from runner.agents import AGENTS
+from runner.base.extras import require_extra
 from runner.base.problems import errors_in, refuse
 from runner.failures import Misconfigured
 from runner.jobs import places
@@ -72,6 +73,10 @@ def run(
     rates = _rates(site, file, plan, entries)
     with ExitStack() as stack:
         if not dry_run:
+            if cluster:
+                require_extra("cluster", "--cluster")
+            elif any(entry.agent == "experimenter" for entry in entries):
+                require_extra("experimenter", "the agent `experimenter`")
             stack.enter_context(exclusive(site, plan))
         job = Job(file, plan, tasks, Ledger(site, plan, entries, tasks), rates, shard, retry_errors)
         announce(job, entries)

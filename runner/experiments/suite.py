@@ -1,16 +1,16 @@
-"""The files of an experiment suite, laid out as in WhatWorkedBench."""
+"""This module reads the files of an experiment suite, which are laid out as in WhatWorkedBench."""
 
 from pathlib import Path
 from typing import Any
 
 from runner.base.files import MAX_CONTENT_BYTES, read_json
 from runner.base.problems import InputError, Problem, refuse
-from runner.records.reference import Reference, Rules, read_reference
+from runner.records.reference import Reference, Rules, read_reference, references_folder
 
-SHIPPED = {name: Path(__file__).parent / "suites" / name for name in ("workflows-4", "workflows-6")}
+_HERE = Path(__file__).resolve().parent
+SHIPPED = {name: _HERE / "suites" / name for name in ("workflows-4", "workflows-6")}
 
-_REFERENCES, _TASKS = Path("evaluator", "references"), Path("public", "tasks")
-# WhatWorkedBench keeps these in its code and not in its files. They are those of its six-option tasks.
+# WhatWorkedBench keeps the rules of its six-option tasks in its code, and not in its files.
 _USUAL_RULES: dict[str, Rules] = {
     "regression": {"E": ["C=0"], "F": ["B=0"]},
     "image_restoration": {"E": ["B=0"], "F": ["A=0"]},
@@ -21,15 +21,33 @@ _USUAL_RULES: dict[str, Rules] = {
 
 def benchmark_folder(suite: Path) -> Path | None:
     """A user may name the checkout or the `benchmark` folder in it."""
-    return next((folder for folder in (suite / "benchmark", suite) if (folder / _REFERENCES).is_dir()), None)
+    return next((folder for folder in (suite / "benchmark", suite) if tables_folder(folder).is_dir()), None)
+
+
+def tables_folder(benchmark: Path) -> Path:
+    """In a clone, the shipped tables lie in the repository's own site. A wheel has them in their suites."""
+    folder, suite = benchmark / "evaluator" / "references", benchmark.resolve().parent
+    if suite in SHIPPED.values() and not folder.is_dir():
+        return references_folder(_HERE.parent.parent, suite.name)
+    return folder
+
+
+def description_file(benchmark: Path, task: str) -> Path:
+    return benchmark / "public" / "tasks" / f"{Path(task).name}.json"
+
+
+def is_shipped_task(name: str) -> bool:
+    """A shipped source takes two names: its own with four options, and one ending in `__d6` with six."""
+    shipped = {task.removesuffix("__d6") for suite in SHIPPED.values() for task in read_references(suite)}
+    return name.removesuffix("__d6") in shipped
 
 
 def read_references(suite: Path) -> dict[str, Reference]:
-    """By task name, each with its rules. Nothing if the folder is no suite."""
+    """Returns each task's table by the task's name. A folder that is no suite has none."""
     folder = benchmark_folder(suite)
     references: dict[str, Reference] = {}
     problems: list[Problem] = []
-    for path in sorted((folder / _REFERENCES).glob("[!.]*.json")) if folder else ():
+    for path in sorted(tables_folder(folder).glob("[!.]*.json")) if folder else ():
         try:
             reference = read_reference(path)
             if reference.instance in references:
@@ -49,10 +67,9 @@ def read_references(suite: Path) -> dict[str, Reference]:
 
 
 def read_description(suite: Path, task: str) -> dict[str, Any]:
-    """What an agent is told of a task. Empty where the suite has only the table."""
+    """Returns what an agent is told of a task, which is nothing where the suite has only the table."""
     folder = benchmark_folder(suite)
-    path = folder / _TASKS / f"{Path(task).name}.json" if folder else None
-    if path is None or not path.exists():
+    if folder is None or not (path := description_file(folder, task)).exists():
         return {}
     if not isinstance(description := read_json(path, MAX_CONTENT_BYTES), dict):
         raise refuse(path, "is not keys with values", "Write a JSON object.")

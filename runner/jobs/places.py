@@ -64,10 +64,8 @@ def this_machine(kinds: set[str], wanted: str | None) -> Iterator[Place]:
 @contextmanager
 def cluster(address: str, kinds: set[str], wanted: str | None) -> Iterator[Place]:
     """Tasks travel with their orders and results come back the same way, so no disk is shared."""
-    try:
-        from distributed import Client
-    except ImportError:
-        raise Misconfigured("a cluster needs Dask. Install `proofboard[cluster]`") from None
+    from distributed import Client
+
     try:
         client = Client(address, timeout=30, set_as_default=False)  # type: ignore[no-untyped-call]
         client.wait_for_workers(1, timeout=600)

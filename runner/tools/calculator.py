@@ -9,6 +9,7 @@ from contextlib import closing
 from functools import cache
 from pathlib import Path
 
+from runner.base.extras import has_extra, install_line
 from runner.experiments.lab import Lab
 from runner.failures import Misconfigured, SandboxFailed
 from runner.records import reference
@@ -36,6 +37,8 @@ _MAIN = "import lab, runpy; runpy.run_path('main.py', {n: getattr(lab, n) for n 
 class Calculator:
     def __init__(self, sandbox: Sandbox, start: Callable[[], Sandbox]) -> None:
         """Tries `sandbox`, which is like those that `start` makes, before anything is spent on a model."""
+        if not has_extra("experimenter"):  # A cluster's worker finds that out only here.
+            raise Misconfigured(f"this machine lacks an extra. Run `{install_line('experimenter')}` on it")
         self._start, said = start, ""
         for self._python in _INTERPRETERS:
             tried = sandbox.run(f"{self._python} -c 'import ctypes, numpy'", 120, env=_ENV)

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from runner.base.folders import WORK
 from runner.base.problems import refuse
+from runner.experiments.suite import SHIPPED, tables_folder
 from runner.sandboxes.base import File, Spec
 
 PYTHON, LIBRARIES = "/opt/python", "/opt/libraries"
@@ -52,8 +53,9 @@ def check_exposure(site_folder: Path, suite: Path, mounts: Mapping[str, str]) ->
     secrets = {suite.resolve(): "the suite"}
     secrets |= {(site_folder / name).resolve(): f"the site's {name}/" for name in _OF_A_SITE}
     packages = dict.fromkeys(_package_folders(), "installed packages with their data sets")
+    tables = [_OURS, *(tables_folder(shipped / "benchmark") for shipped in SHIPPED.values())]
     for inside, host in mounts.items():
-        for secret, what in (secrets | {_OURS: "Proofboard's own tables"} | packages).items():
+        for secret, what in (secrets | dict.fromkeys(tables, "Proofboard's own tables") | packages).items():
             if secret.is_relative_to(host) or Path(host).is_relative_to(secret):
                 remedy = "Mount a folder that holds only what an agent may read."
                 raise refuse(

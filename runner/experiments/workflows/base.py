@@ -28,8 +28,6 @@ class Source(Generic[Data]):
     """The shipped suites that it is in, by their number of options."""
     files: tuple[str, ...] = ()
     """What it reads from the user's folder of sources."""
-    package: str | None = None
-    """What it imports from the extra `workflows`."""
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,6 @@ FAMILY = Family(
             "American National Election Studies",
             "public domain",
             lambda: statsmodels_split("anes96", "vote", "logpopul"),
-            package="statsmodels",
         ),
         Source(
             "modechoice",
@@ -86,7 +85,6 @@ FAMILY = Family(
             "Greene and Hensher",
             "public domain",
             lambda: statsmodels_split("modechoice", "choice", "individual"),
-            package="statsmodels",
         ),
     ],
 )

@@ -53,7 +53,7 @@ def _series(
     def load() -> Array:
         return np.ravel(statsmodels_frame(dataset).loc[:, columns].ffill().to_numpy(float))
 
-    return Source(name, title, credit, "public domain", load, suites, package="statsmodels")
+    return Source(name, title, credit, "public domain", load, suites)
 
 
 FAMILY = Family(

@@ -6,6 +6,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import networkx
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
@@ -91,17 +92,13 @@ def _hide_edges(name: str, nodes: Sequence[Any], links: Iterable[Sequence[Any]])
 
 
 def _karate() -> Network:
-    import networkx as nx
-
-    graph = nx.karate_club_graph()
+    graph = networkx.karate_club_graph()
     return _hide_edges("graph_karate", sorted(graph), graph.edges)
 
 
 def _lesmis(order: Path) -> Network:
     """The split depends on how the nodes are numbered, which networkx's copy does not keep."""
-    import networkx as nx
-
-    graph, names = nx.les_miserables_graph(), read_text(order).split()
+    graph, names = networkx.les_miserables_graph(), read_text(order).split()
     if sorted(names) != sorted(graph):
         remedy = "List the labels of lesmis.gml in its order, with spaces or line breaks between them."
         raise refuse(order, f"does not name each of the {len(graph)} characters once", remedy)
@@ -143,7 +140,6 @@ FAMILY = Family(
             _dolphins,
             suites=(4, 6),
             files=("dolphins.csv",),
-            package="networkx",
         ),
         Source(
             "graph_lesmis",
@@ -153,7 +149,6 @@ FAMILY = Family(
             _lesmis,
             suites=(6,),
             files=("lesmis_order.txt",),
-            package="networkx",
         ),
         Source(
             "graph_karate",
@@ -162,7 +157,6 @@ FAMILY = Family(
             "BSD 3-Clause, as part of networkx",
             _karate,
             suites=(4, 6),
-            package="networkx",
         ),
     ],
 )

@@ -52,7 +52,7 @@ def _photograph(
         noise = np.random.default_rng(SEED).normal(0, 0.1, clean.shape)
         return Photograph(np.clip(clean + noise, 0, 1), clean)
 
-    return Source(file.partition(".")[0], title, credit, licence, load, suites, package="skimage")
+    return Source(file.partition(".")[0], title, credit, licence, load, suites)
 
 
 FAMILY = Family(

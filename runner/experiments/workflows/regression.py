@@ -100,7 +100,6 @@ FAMILY = Family(
             "public domain",
             lambda: statsmodels_split("grunfeld", "invest", "firm"),
             suites=(4, 6),
-            package="statsmodels",
         ),
         Source(
             "randhie",
@@ -108,7 +107,6 @@ FAMILY = Family(
             "RAND Health Insurance Experiment",
             "public domain",
             lambda: statsmodels_split("randhie", "mdvis"),
-            package="statsmodels",
         ),
     ],
 )

@@ -128,6 +128,7 @@ def test_terminal_is_pointed_to_the_experimenter(play):
         ("suite/benchmark/evaluator", "the suite"),
         ("site", "the site's content/"),
         (ROOT / "runner/experiments", "Proofboard's own tables"),
+        (ROOT / "content", "Proofboard's own tables"),
         (Path(sklearn.__file__).parent, "installed packages"),
     ],
 )

@@ -5,8 +5,7 @@ from click.testing import CliRunner
 
 from generator.cli import main
 from runner.experiments.own_workflow import read_workflow
-from runner.experiments.suite import read_description, read_references
-from runner.experiments.workflows.replay import folder_of
+from runner.experiments.suite import SHIPPED, read_description, read_references
 from runner.records.reference import Reference, write_reference
 from tests.conftest import ROOT
 
@@ -26,18 +25,17 @@ def rows(result):
     return {row["task"]: row for row in json.loads(result.stdout)}
 
 
-def test_absent_sources_and_packages_are_skipped_with_the_remedy(monkeypatch):
-    monkeypatch.setattr("runner.experiments.workflows.tasks.find_spec", lambda name: None)
-    result = replay("--only", "iris", "--only", "NIL*", "--only", "retrieval", "--json")
+def test_absent_sources_are_skipped_with_the_remedy():
+    result = replay("--only", "iris", "--only", "YAC*", "--only", "retrieval", "--json")
     found = rows(result)
     assert result.exit_code == 0
     assert [task for task, row in found.items() if row["status"] != "skipped"] == ["iris"]
-    assert "proofboard[workflows]" in found["nile"]["note"]
+    assert "yacht_hydrodynamics.data" in found["yacht"]["note"]
     assert "--sources" in found["cranfield__d6"]["note"]
 
 
 def test_a_changed_table_fails_until_it_is_written_again(tmp_path):
-    nile = read_references(folder_of("workflows-4"))["nile"]
+    nile = read_references(SHIPPED["workflows-4"])["nile"]
     nile.truth["0110"] += 0.01
     for table in (nile, Reference(instance="other", family="regression", truth=nile.truth)):
         write_reference(tmp_path / "benchmark/evaluator/references", table)
@@ -110,6 +108,12 @@ def test_a_faulty_workflow_is_refused_and_writes_nothing(tmp_path, old, new, mes
     assert result.exit_code == 1
     assert message in result.stderr
     assert not (tmp_path / "suite").exists()
+
+
+@pytest.mark.parametrize("name", ["iris", "nile__d6", "mitdb_100"])
+def test_an_own_workflow_cannot_take_a_shipped_name(tmp_path, name):
+    (path := tmp_path / f"{name}.py").write_text(OWN)
+    assert "name of the shipped task" in replay(tmp_path / "suite", "--workflow", path, "--write").stderr
 
 
 def test_the_example_runs():

@@ -5,15 +5,15 @@ import pytest
 
 from runner.base.problems import InputError
 from runner.experiments.suite import SHIPPED, read_description, read_references
-from runner.experiments.workflows import FAMILIES, families
-from runner.experiments.workflows.replay import folder_of
 from runner.experiments.workflows.tables import read_numbers
-from runner.experiments.workflows.tasks import tasks
+from runner.experiments.workflows.tasks import FAMILIES, WORKFLOWS
+from runner.records.reference import read_reference
+from tests.conftest import ROOT
 
 
 @pytest.fixture(scope="module")
 def shipped():
-    return {name: table for suite in SHIPPED for name, table in read_references(folder_of(suite)).items()}
+    return {name: table for suite in SHIPPED for name, table in read_references(SHIPPED[suite]).items()}
 
 
 def largest_difference(a, b):
@@ -22,28 +22,33 @@ def largest_difference(a, b):
 
 def test_the_suites_are_large_enough(shipped):
     assert len(shipped) >= 36
-    assert len({tasks()[name].source.title for name in shipped}) >= 30
+    assert len({WORKFLOWS[name].source.title for name in shipped}) >= 30
     assert sum(len(table.truth) for table in shipped.values()) >= 1248
 
 
 @pytest.mark.parametrize(("suite", "options"), [("workflows-4", 4), ("workflows-6", 6)])
 def test_the_shipped_files_are_those_of_todays_workflows(suite, options):
-    stored = read_references(folder_of(suite))
-    expected = {n for n, task in tasks().items() if task.options == options and options in task.source.suites}
+    stored = read_references(SHIPPED[suite])
+    expected = {n for n, task in WORKFLOWS.items() if task.suite == suite}
     assert set(stored) == expected
-    assert {table.family for table in stored.values()} == set(FAMILIES)
+    assert {table.family for table in stored.values()} == {family.name for family in FAMILIES}
     for name, table in stored.items():
-        task, public = tasks()[name], read_description(folder_of(suite), name)
+        task, public = WORKFLOWS[name], read_description(SHIPPED[suite], name)
         assert (table.options, table.inactive or {}) == (options, task.inactive)
         assert public["source_code"].endswith(inspect.getsource(task.family.pipeline))
         assert (public["credit"], public["licence"]) == (task.source.credit, task.source.licence)
-        text = (folder_of(suite) / "benchmark/public/tasks" / f"{name}.json").read_text()
+        text = (SHIPPED[suite] / "benchmark/public/tasks" / f"{name}.json").read_text()
         assert "free_observations" not in text
         assert [u for u in table.utilities if len(str(u)) > 7 and str(u)[:7] in text] == []
 
 
+def test_the_sites_own_tables_say_what_each_option_does(shipped):
+    stored = [read_reference(path) for path in ROOT.glob("content/benchmarks/workflows-*/references/*.json")]
+    assert {table.instance: table.factors for table in stored} == {n: t.factors for n, t in shipped.items()}
+
+
 def test_options_are_described_in_the_order_of_the_parameters():
-    for family in families():
+    for family in FAMILIES:
         assert list(inspect.signature(family.pipeline).parameters)[1:] == list(family.options)
 
 
@@ -64,14 +69,14 @@ def test_our_tables_equal_whatworkedbenchs(shipped, data):
 
 @pytest.mark.parametrize("name", ["modechoice", "grunfeld", "wine", "nile", "coffee", "graph_karate"])
 def test_a_packaged_source_gives_its_shipped_files(shipped, name):
-    executed = tasks()[name].execute()
+    executed = WORKFLOWS[name].execute()
     assert largest_difference(executed.reference, shipped[name]) <= 0.003
-    assert json.loads(json.dumps(executed.public)) == read_description(folder_of("workflows-4"), name)
+    assert json.loads(json.dumps(executed.description)) == read_description(SHIPPED["workflows-4"], name)
 
 
 @pytest.mark.parametrize(("name", "mask"), [("mitdb_101__d6", "110111"), ("cranfield__d6", "011100")])
 def test_a_source_from_a_folder_gives_its_shipped_utility(shipped, data, name, mask):
-    task = tasks()[name]
+    task = WORKFLOWS[name]
     loaded = task.source.load(*(data / "sources" / file for file in task.source.files))
     utility = task.family.pipeline(loaded, *(digit == "1" for digit in mask))
     assert utility == pytest.approx(shipped[name].truth[mask], abs=0.003)
