@@ -20,7 +20,7 @@ _BETWEEN = re.compile(
     rf"""{_COLOUR}(?:[bru]?(?P<quote>\\*["'`]))?(?P<scheme>(?i:bearer|basic|token) )?"""
 )
 _IN_A_QUERY = {"token": "?token", "key": "token"}
-_BARE = re.compile(r"""(?:(?!\\[nrt"'])[^\s"'`\x1b]){1,8000}""")
+_BARE = re.compile(r"""(?:(?!\\[nrt"'])[^\s"'`\x00\x1b]){1,8000}""")
 _CODE = re.compile(
     r"[-*&!@]*[A-Za-z_][\w.]*(?:[(\[<{].*|(?:\?\.|->|::).*|\.[A-Za-z_]+(?:\W*|[),].*))|[(\[{<|/\\].*"
 )

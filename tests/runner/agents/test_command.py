@@ -1,5 +1,6 @@
 """Outside agents in real sandboxes."""
 
+import codecs
 import os
 import shutil
 from pathlib import Path
@@ -37,15 +38,16 @@ def test_it_gets_the_instruction_and_the_model_but_not_the_key(play, model, bubb
     command = (
         'printf %s "$PROOFBOARD_INSTRUCTION" | cmp - "$PROOFBOARD_INSTRUCTION_FILE" && echo hi > out.txt'
     )
-    command += (
-        '\necho "$PROOFBOARD_INSTRUCTION"; ask; OPENAI_API_KEY=other ask; cat /proc/[0-9]*/environ; true'
-    )
+    command += '\necho "$PROOFBOARD_INSTRUCTION"; ask; OPENAI_API_KEY=other ask'
+    command += "\ncat /proc/[0-9]*/environ | tr A-Za-z N-ZA-Mn-za-m"  # Redaction would hide a plain key.
     task = {"instruction": instruction, "check": "[ -e out.txt ] && [ ! -e spliced ]"}
     record, episode, trace = play(error(429), Say("Welcome."), settings=agent(command, seed=4), task=task)
     assert (record["settings"]["agent"], record["settings"]["adapter"]) == ("tiny", "command")
     assert (episode["score"], episode["input_tokens"], len(episode["retries"])) == (1, 100, 1)
     output = printed(trace)
     assert instruction in output and "Welcome." in output and " 401 " in output
+    variables = codecs.decode(output, "rot13")
+    assert "PROOFBOARD_MODEL=m" in variables and KEY not in variables and model.url not in variables
     assert "[redacted]" not in output and model.url not in output
     sent = model.requests[-1]
     assert (sent.path, sent.body["seed"]) == ("/v1/chat/completions", 4)

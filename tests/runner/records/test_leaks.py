@@ -161,3 +161,7 @@ def test_repetitive_text_takes_no_long_time(piece):
     started = time.process_time()
     Redactor().text(piece * 10_000)
     assert time.process_time() - started < 5
+
+
+def test_a_password_in_proc_environ_ends_at_the_nul():
+    assert Redactor().text("DB_PASSWORD=hunter22x\0PS=${x}\0") == "DB_PASSWORD=[redacted]\0PS=${x}\0"
