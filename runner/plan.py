@@ -1,4 +1,4 @@
-"""The shape of a plan file: what to run, how often, and within which limits."""
+"""A plan file says what to run, how often, and within which limits."""
 
 from typing import Annotated, Any
 
@@ -23,7 +23,7 @@ class Example(Model):
 
 
 class Prompt(Model):
-    """A plan's own prompt for the built-in agent."""
+    """This is a plan's own prompt for a built-in agent."""
 
     system: str | None = None
     examples: list[Example] = []
@@ -32,11 +32,11 @@ class Prompt(Model):
 class Endpoint(Model):
     url: WebLink
     key_env: Annotated[str, Field(pattern=r"^[A-Za-z_]\w{0,60}$")] | None = None
-    """The name of the variable that holds its key."""
+    """This names the variable that holds its key."""
 
 
 class Limits(Model):
-    """The settings that the runner itself honours. All others are the agent's."""
+    """The runner itself honours these settings. All others are the agent's."""
 
     sandbox: str = "docker"
     network: bool = False
@@ -68,4 +68,4 @@ class Plan(Model):
     retry: RetryPolicy = Field(default_factory=RetryPolicy)
     max_spend_usd: Annotated[float, Field(gt=0), BeforeValidator(without_dollar)] | None = None
     hardware: Name | None = None
-    """IDENTICAL, ANY, or one machine's description."""
+    """This is IDENTICAL, ANY, or one machine's description."""

@@ -10,8 +10,8 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from runner import sandboxes
 from runner.failures import Misconfigured
+from runner.sandboxes import SANDBOXES
 from tests.sites import SiteFolder
 
 pytest_plugins = ["tests.browser.fixtures"]
@@ -71,7 +71,7 @@ def wolfbench(data, tmp_path_factory):
 @pytest.fixture(scope="session")
 def bubblewrap():
     try:
-        sandboxes.kind("bubblewrap").check()
+        SANDBOXES["bubblewrap"].check()
     except Misconfigured as error:
         pytest.skip(str(error))
 

@@ -15,7 +15,7 @@ from runner.jobs.sitting import Sitting, outside_entry
 from runner.plan import Plan
 from runner.records.schema import Run
 from runner.tasks import SHIPPED, read_suite
-from runner.tasks.base import Task
+from runner.tasks.base import SuiteTask
 
 
 @click.command()
@@ -96,7 +96,7 @@ def _name_of(folder: Path) -> str:
     return re.sub(r"[^a-z0-9.]+", "-", name.lower()).strip("-.")
 
 
-def _choose(tasks: list["Task"], run: "Run", name: str | None, suite: str) -> "Task":
+def _choose(tasks: list["SuiteTask"], run: "Run", name: str | None, suite: str) -> "SuiteTask":
     played = {episode.task for episode in run.episodes}
     named = [task for task in tasks if name in (None, task.name)]
     if not named:

@@ -42,14 +42,14 @@ def run(assignment: Assignment) -> None:
     assert lab and assignment.start_sandbox
     with assignment.clock_stopped():
         calculator = Calculator(assignment.sandbox, assignment.start_sandbox)
-    bench = tools.Bench(lab, calculator, assignment.settings, assignment.time_left)
+    toolset = tools.ExperimentTools(lab, calculator, assignment.settings, assignment.time_left)
 
     def execute(call: Call) -> str:
         if lab.submitted is None and assignment.time_left() <= 0:
             raise out_of_time()
-        return bench.call(call.name, call.arguments).text
+        return toolset.call(call.name, call.arguments).text
 
-    assignment.instruction += f"\n\n{bench.status()}"
+    assignment.instruction += f"\n\n{toolset.status()}"
     behaviour = conversation.Behaviour(
         system=SYSTEM[str(assignment.settings["tools"])],
         tools=[tool.definition for tool in tools.TOOLS],

@@ -12,7 +12,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from runner import sandboxes
 from runner.agents import AGENTS
 from runner.agents.base import Assignment, Connection
 from runner.agents.log import Log
@@ -25,8 +24,9 @@ from runner.records.ids import safe_name
 from runner.records.rates import Rates
 from runner.records.schema import Attempt, Episode, score_of
 from runner.records.settings import as_text
+from runner.sandboxes import SANDBOXES
 from runner.sandboxes.base import NoSandbox, Sandbox, Spec
-from runner.tasks.base import Task, Verdict
+from runner.tasks.base import SuiteTask, VerifierResult
 
 DEFAULT_TIMEOUT = 3_600
 _PREPARE = "mkdir -p /logs/agent /logs/artifacts && chmod 777 /logs/agent /logs/artifacts"
@@ -39,7 +39,7 @@ class Order:
     run_id: str
     attempt: int
     entry: Entry
-    task: Task
+    task: SuiteTask
     mounts: dict[str, str]
     retry: RetryPolicy
     rates: Rates | None
@@ -70,7 +70,7 @@ class Try:
     started_at: datetime
     seconds: float | None = None
     ended: EpisodeEnded | None = None
-    verdict: Verdict | None = None
+    verdict: VerifierResult | None = None
     has_sandbox: bool = False
 
 
@@ -119,7 +119,7 @@ def _attempt(order: Order, connection: Connection, attempt: Try) -> None:
         sandbox: Sandbox = NoSandbox()
         start = None
         if agent.needs_sandbox:
-            start = partial(sandboxes.kind(entry.limits.sandbox).start, spec_of(order, task.spec, sockets))
+            start = partial(SANDBOXES[entry.limits.sandbox].start, spec_of(order, task.spec, sockets))
             sandbox = stack.enter_context(closing(start()))
             sandbox.run(_PREPARE, 60, user="0")
             task.prepare(sandbox, start)

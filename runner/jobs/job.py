@@ -16,7 +16,7 @@ from runner.plan import Plan
 from runner.records.ids import digest
 from runner.records.rates import Rates
 from runner.records.schema import Episode, Run
-from runner.tasks.base import Task
+from runner.tasks.base import SuiteTask
 
 MOST_ERRORS_IN_A_ROW = 10
 """Then an entry is set aside: in an outage, going on would only fill its runs with unscored episodes."""
@@ -37,7 +37,7 @@ class Tally:
 class Job:
     file: Path
     plan: Plan
-    tasks: list[Task]
+    tasks: list[SuiteTask]
     ledger: Ledger
     rates: dict[str, Rates | None]
     """By entry id."""
@@ -45,7 +45,7 @@ class Job:
     retry_errors: bool = False
     problems: list[Problem] = field(default_factory=list)
 
-    def _slots(self) -> Iterator[tuple[Entry, Run, Task, Episode | None]]:
+    def _slots(self) -> Iterator[tuple[Entry, Run, SuiteTask, Episode | None]]:
         """This shard's episodes, each with what is saved of it. A run's tasks are dealt out in turn."""
         number, shards = self.shard
         for entry, run in self.ledger.runs:

@@ -21,7 +21,7 @@ from runner.records.schema import SCHEMA_VERSION, Attempt, Retry, Run, Source
 from runner.records.settings import Value
 from runner.records.study import Study, update_study
 from runner.records.task_list import following_text, vote_of
-from runner.tasks.base import Task
+from runner.tasks.base import SuiteTask
 from runner.tools.confinement import check_exposure
 
 FORMAT = "proofboard"
@@ -29,7 +29,12 @@ FORMAT = "proofboard"
 
 class Ledger:
     def __init__(
-        self, site: Path, plan: Plan, entries: list[Entry], tasks: list[Task], attempts: Sequence[int] = ()
+        self,
+        site: Path,
+        plan: Plan,
+        entries: list[Entry],
+        tasks: list[SuiteTask],
+        attempts: Sequence[int] = (),
     ) -> None:
         """`attempts` chooses among each entry's runs; by default it has all that the plan asks for."""
         self._site, self._plan, self._tasks = site, plan, tasks

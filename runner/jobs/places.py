@@ -7,11 +7,11 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from runner import sandboxes
 from runner.failures import Misconfigured
 from runner.jobs import hardware
 from runner.jobs.episode import Order, Played, Refused, play
 from runner.plan import IDENTICAL
+from runner.sandboxes import SANDBOXES
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ def inspect(kinds: set[str]) -> tuple[str, str | None]:
     """This machine's hardware, and why it cannot start these kinds of sandbox, if it cannot."""
     try:
         for name in sorted(kinds):
-            sandboxes.kind(name).check()
+            SANDBOXES[name].check()
     except Misconfigured as error:
         return hardware.describe(), str(error)
     return hardware.describe(), None

@@ -15,7 +15,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from runner import sandboxes
 from runner.agents.experimenter import TOOL_RULES
 from runner.agents.log import Log, add_result
 from runner.failures import EpisodeEnded, SandboxFailed, out_of_time
@@ -27,6 +26,7 @@ from runner.models.base import Call, atif_calls, loads
 from runner.plan import RUNNER_SETTINGS
 from runner.privacy.redaction import Redactor
 from runner.records.settings import Value, canonical
+from runner.sandboxes import SANDBOXES
 from runner.sandboxes.base import NoSandbox
 from runner.tasks.base import Suite
 from runner.tools import experiment as tools
@@ -71,18 +71,18 @@ class Sitting:
         assert task.lab
         self._lab, self._timeout = task.lab, order.entry.limits.timeout or task.timeout or DEFAULT_TIMEOUT
         self._begun: _Begun | None = None
-        kind = sandboxes.kind(order.entry.limits.sandbox)
+        kind = SANDBOXES[order.entry.limits.sandbox]
         kind.check()
         start = partial(kind.start, spec_of(order, task.spec, None))
         with closing(start()) as sandbox:
             calculator = Calculator(sandbox, start)
-        self._bench = tools.Bench(task.lab, calculator, order.entry.agent_settings, self._time_left)
+        self._bench = tools.ExperimentTools(task.lab, calculator, order.entry.agent_settings, self._time_left)
         self.instruction = f"{task.instruction}\n\n{self._bench.status()}"
 
     def _time_left(self) -> float:
         return self._timeout - (time.monotonic() - self._begun.at if self._begun else 0)
 
-    def call(self, name: str, arguments: Mapping[str, Any]) -> tools.Answer:
+    def call(self, name: str, arguments: Mapping[str, Any]) -> tools.ToolResult:
         with self._lock:
             begun = self._begun or self._begin()
             attempt = begun.attempt
@@ -102,7 +102,7 @@ class Sitting:
         self._begun = _Begun(Try(log, datetime.now(UTC), ended=_UNDELIVERED), time.monotonic())
         return self._begun
 
-    def _answer(self, attempt: Try, name: str, written: str) -> tools.Answer:
+    def _answer(self, attempt: Try, name: str, written: str) -> tools.ToolResult:
         number, is_long = len(attempt.log.steps), len(written) > MAX_CALL_CHARACTERS
         call = Call(f"call-{number}", name, {"input": written[:1_000]} if is_long else loads(written))
         step = attempt.log.step("agent", "", tool_calls=atif_calls([call]))
@@ -113,18 +113,20 @@ class Sitting:
         if attempt.ended is not _UNDELIVERED:
             answer = _over(attempt)
         elif is_long:
-            answer = tools.Answer(f"Error: A call has at most {MAX_CALL_CHARACTERS:,} characters.", True)
+            answer = tools.ToolResult(f"Error: A call has at most {MAX_CALL_CHARACTERS:,} characters.", True)
         else:
             try:
                 answer = self._bench.call(name, call.arguments)
             except SandboxFailed:
-                answer = tools.Answer("Error: The sandbox would not start. The call was not counted.", True)
+                answer = tools.ToolResult(
+                    "Error: The sandbox would not start. The call was not counted.", True
+                )
         if self._lab.submitted is not None:
             attempt.ended = None
         add_result(step, call.id, answer.text)
         return answer
 
 
-def _over(attempt: Try) -> tools.Answer:
+def _over(attempt: Try) -> tools.ToolResult:
     why = attempt.ended.message if attempt.ended else "The table has been submitted."
-    return tools.Answer(f"Error: The episode is over. {why}", is_error=True)
+    return tools.ToolResult(f"Error: The episode is over. {why}", is_error=True)

@@ -1,4 +1,4 @@
-"""What a sandbox is asked for, and what it offers."""
+"""This module says what a sandbox is asked for and what it offers."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from typing import NoReturn, Protocol
 
 MAX_OUTPUT_BYTES = 1_000_000
 SOCKETS = "/run/proofboard"
-"""Where `Spec.sockets` appears inside."""
+"""This is where `Spec.sockets` appears inside."""
 
 
 @dataclass(frozen=True)
@@ -17,20 +17,20 @@ class File:
 
 
 Files = Mapping[str, File]
-"""By relative path. Held in memory, so that a task can be sent to a machine with no shared disk."""
+"""Files are held in memory by relative path, so that a task can be sent to a machine with no shared disk."""
 
 
 @dataclass(frozen=True)
 class Spec:
     context: Files
-    """The task's `environment/` folder."""
+    """This is the task's `environment/` folder."""
     image: str | None = None
-    """Used in place of building the context's Dockerfile."""
+    """This is used in place of building the context's Dockerfile."""
     build_args: Mapping[str, str] = field(default_factory=dict)
     build_timeout: float = 600
     build_network: bool = True
     installs_to: str | None = None
-    """The one folder that the Dockerfile fills, if it keeps to one. Then bubblewrap too builds only once."""
+    """If the Dockerfile fills only this folder, bubblewrap too can build it once and keep it."""
     cpus: float = 1
     memory_mb: int = 2048
     processes: int = 512
@@ -38,14 +38,14 @@ class Spec:
     workdir: str | None = None
     env: Mapping[str, str] = field(default_factory=dict)
     mounts: Mapping[str, str] = field(default_factory=dict)
-    """Read-only folders: the path inside, and the path on the host."""
+    """This maps paths inside to host folders, which are mounted read-only."""
     sockets: Path | None = None
-    """A host folder of Unix sockets: the only way out of a sandbox that has no network."""
+    """This host folder of Unix sockets is the only way out of a sandbox that has no network."""
     hidden: Sequence[str] = ()
-    """Host folders, without links in their paths, that look empty wherever a mount holds them."""
+    """These host folders look empty wherever a mount holds them. Their paths must have no links."""
 
     def covered(self, mounts: Mapping[str, str]) -> list[str]:
-        """The outermost paths inside at which `mounts` would show a hidden folder."""
+        """Returns the outermost paths inside at which `mounts` would show a hidden folder."""
         places = {
             Path(inside, Path(folder).relative_to(real))
             for inside, real in ((inside, Path(host).resolve()) for inside, host in mounts.items())
@@ -59,7 +59,7 @@ class Spec:
 class Result:
     exit_code: int
     output: str
-    """Both streams. Past MAX_OUTPUT_BYTES, the middle is left out."""
+    """This holds both streams. Past MAX_OUTPUT_BYTES, the middle is left out."""
     timed_out: bool = False
 
 
@@ -75,14 +75,22 @@ class Sandbox(Protocol):
         """Writes files below an absolute path."""
 
     def read(self, path: str, limit: int) -> bytes | None:
-        """None where there is no such ordinary file, or it is larger than `limit`."""
+        """Returns None where there is no such ordinary file, or it is larger than `limit`."""
 
     def close(self) -> None:
         """Removes the sandbox. It also removes itself when this process dies."""
 
 
+class SandboxKind(Protocol):
+    def check(self) -> None:
+        """Raises Misconfigured if this machine cannot start such sandboxes."""
+
+    def start(self, spec: Spec) -> Sandbox:
+        """Raises Misconfigured where `spec` can never start, and SandboxFailed where it might next time."""
+
+
 class NoSandbox:
-    """For an agent that said it needs none."""
+    """This is given to an agent that needs no sandbox."""
 
     def _refuse(self, *arguments: object, **more: object) -> NoReturn:
         raise RuntimeError("This agent has no sandbox.")

@@ -1,10 +1,12 @@
-"""A bubblewrap sandbox, for a Linux machine with no Docker engine.
+"""A bubblewrap sandbox serves a Linux machine with no Docker engine.
 
 It has the host's /usr read-only, and an otherwise empty file system in memory. A shell inside reads one
 request a line and answers in one line, so the host never opens a path that the agent could have changed.
 """
 
 import base64
+import hashlib
+import json
 import os
 import select
 import shlex
@@ -14,19 +16,23 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
+from runner.base.files import write_atomically
+from runner.base.folders import cache_folder, locked
 from runner.failures import Misconfigured, SandboxFailed
 from runner.sandboxes import shell
 from runner.sandboxes.base import MAX_OUTPUT_BYTES, SOCKETS, Files, Result, Spec
 from runner.sandboxes.dockerfile import replay
-from runner.sandboxes.installs import Shell, installed
 
 _PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
 _FOR_NETWORK = ("/etc/resolv.conf", "/etc/ssl/certs")
-# It is the sandbox's first process, which nothing inside can kill. Output goes through a file, so that
+_ISOLATION = (
+    "--unshare-all --unshare-user --uid 0 --gid 0 --cap-drop ALL "
+    "--die-with-parent --new-session --as-pid-1 --hostname sandbox"
+)
+# This is the sandbox's first process, which nothing inside can kill. Output goes through a file, so that
 # a process left in the background does not keep the answer waiting.
 _SERVER = r"""
 trap '' HUP INT TERM
@@ -51,56 +57,53 @@ def check() -> None:
     if shutil.which("bwrap") is None:
         raise Misconfigured("bubblewrap is not installed. Install it, or set `sandbox: docker`")
     try:
-        Bubble(Spec({})).close()
+        Bubblewrap(Spec({})).close()
     except SandboxFailed as error:
         raise Misconfigured(f"bubblewrap cannot start here ({error}). Allow user namespaces") from None
 
 
-def start(spec: Spec) -> "Bubble":
+def start(spec: Spec) -> "Bubblewrap":
     if spec.installs_to:
-        folder, (workdir, env) = installed(spec, partial(_install, spec))
-        workdir = spec.workdir or workdir
-        bubble = Bubble(spec, ["--ro-bind", str(folder), spec.installs_to, "--dir", workdir])
-        bubble.workdir, bubble.env = workdir, env | dict(spec.env)
-        return bubble
-    bubble = Bubble(spec)
-    try:
-        workdir, env = replay(spec, bubble)
-        if spec.workdir:
-            bubble.run(f"mkdir -p {shlex.quote(spec.workdir)}", 10)
-    except BaseException:
-        bubble.close()
-        raise
-    bubble.workdir, bubble.env = spec.workdir or workdir, env | dict(spec.env)
-    return bubble
+        folder, workdir, env = _installed(spec, spec.installs_to)
+        mount = ["--ro-bind", str(folder), spec.installs_to, "--dir", spec.workdir or workdir]
+        sandbox = Bubblewrap(spec, mount)
+    else:
+        sandbox = Bubblewrap(spec)
+        try:
+            workdir, env = replay(spec, sandbox)
+            if spec.workdir:
+                sandbox.run(f"mkdir -p {shlex.quote(spec.workdir)}", 10)
+        except BaseException:
+            sandbox.close()
+            raise
+    sandbox.workdir, sandbox.env = spec.workdir or workdir, env | dict(spec.env)
+    return sandbox
 
 
-def _install(spec: Spec, folder: Path) -> Shell:
-    assert spec.installs_to
-    builder = replace(spec, network=spec.build_network, mounts={}, sockets=None)
-    with closing(Bubble(builder, ["--bind", str(folder), spec.installs_to])) as bubble:
-        return replay(spec, bubble)
+def _installed(spec: Spec, inside: str) -> tuple[Path, str, dict[str, str]]:
+    """Returns the cached folder that stands in for an image, with its working folder and variables.
+
+    The host never opens what the build put there.
+    """
+    python = Path("/usr/bin/python3").resolve().name  # An upgrade of Python calls for a new build.
+    key = hashlib.sha256(shell.pack(spec.context) + python.encode()).hexdigest()[:24]
+    folder = cache_folder("installs") / key
+    finished = folder.with_suffix(".json")
+    with locked(folder.with_suffix(".lock")):
+        if not (finished.exists() and folder.exists()):
+            finished.unlink(missing_ok=True)
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir(exist_ok=True)
+            builder = replace(spec, network=spec.build_network, mounts={}, sockets=None)
+            with closing(Bubblewrap(builder, ["--bind", str(folder), inside])) as sandbox:
+                built = replay(spec, sandbox)
+            write_atomically(finished, json.dumps(built).encode())
+    workdir, env = json.loads(finished.read_bytes())
+    return folder, workdir, env
 
 
 def _command(spec: Spec, more: Sequence[str]) -> list[str]:
-    command = [
-        shutil.which("bwrap") or "bwrap",
-        "--unshare-all",
-        "--unshare-user",
-        "--uid",
-        "0",
-        "--gid",
-        "0",
-    ]
-    command += [
-        "--die-with-parent",
-        "--new-session",
-        "--as-pid-1",
-        "--cap-drop",
-        "ALL",
-        "--hostname",
-        "sandbox",
-    ]
+    command = [shutil.which("bwrap") or "bwrap", *_ISOLATION.split()]
     command += ["--size", str(spec.memory_mb * 2**20), "--tmpfs", "/", "--proc", "/proc", "--dev", "/dev"]
     command += ["--dir", "/etc", "--dir", "/tmp", "--dir", "/root", "--chdir", "/"]
     for path in (*_SYSTEM, *(_FOR_NETWORK if spec.network else ())):
@@ -112,7 +115,7 @@ def _command(spec: Spec, more: Sequence[str]) -> list[str]:
     return [*command, *more, *(["--share-net"] if spec.network else []), "bash", "-c", _SERVER]
 
 
-class Bubble:
+class Bubblewrap:
     def __init__(self, spec: Spec, more: Sequence[str] = ()) -> None:
         self.workdir, self.env = "/", dict[str, str]()
         self._limits = f"ulimit -d {spec.memory_mb * 1024} -u {spec.processes} 2>/dev/null"
@@ -152,29 +155,24 @@ class Bubble:
         if len(script.encode()) > shell.LONGEST_ARGUMENT:
             lines.append(f"printf %s {shlex.quote(script)} >/run/shell/long")
             script = ". /run/shell/long"
-        lines += (
-            f"export {shlex.quote(f'{name}={value}')}" for name, value in (self.env | dict(env or {})).items()
-        )
+        for name, value in (self.env | dict(env or {})).items():
+            lines.append(shlex.join(["export", f"{name}={value}"]))
+        lines.append(shlex.join(["exec", *shell.launch(script, timeout)]))
         began = time.monotonic()
-        code, output = self._ask(
-            "\n".join((*lines, f"exec {shlex.join(shell.launch(script, timeout))}")), timeout
-        )
-        timed_out = code == shell.KILLED and time.monotonic() - began >= timeout - 0.02
-        return Result(code, output.decode(errors="replace"), timed_out)
+        code, output = self._ask("\n".join(lines), timeout)
+        return Result(code, output.decode(errors="replace"), shell.timed_out(code, began, timeout))
 
     def put(self, folder: str, files: Files) -> None:
         archive = base64.b64encode(shell.pack(files, folder)).decode()
         code, output = self._ask(f"base64 -d <<'END' | tar -xC / --no-same-owner\n{archive}\nEND", 120)
         if code:
-            raise SandboxFailed(
-                f"files cannot be written to {folder}: {output.decode(errors='replace')[-200:]}"
-            )
+            said = output.decode(errors="replace")[-200:]
+            raise SandboxFailed(f"files cannot be written to {folder}: {said}")
 
     def read(self, path: str, limit: int) -> bytes | None:
         name = shlex.quote(path)
-        code, data = self._ask(
-            f"[ -f {name} ] && [ ! -L {name} ] && head -c {limit + 1} {name}", 60, limit + 1
-        )
+        script = f"[ -f {name} ] && [ ! -L {name} ] && head -c {limit + 1} {name}"
+        code, data = self._ask(script, 60, limit + 1)
         return None if code or len(data) > limit else data
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""A fresh Docker container for each episode.
+"""Each episode gets a fresh Docker container.
 
 The container's first process waits for input from this one, and the engine removes a container that has
 stopped. So it goes away however this process ends, even by kill -9.
@@ -27,13 +27,13 @@ from runner.sandboxes.docker_images import image_for
 
 OWNER_LABEL = "proofboard.owner"
 # bash, where there is one, also reaps the processes that an agent abandons.
-_KEEPER = ["sh", "-c", "exec $(command -v bash || echo sh) -c 'trap \"\" HUP INT TERM; read line'"]
-_ENGINE_TROUBLE = (DockerException, HTTPError, OSError)
+_FIRST_PROCESS = ["sh", "-c", "exec $(command -v bash || echo sh) -c 'trap \"\" HUP INT TERM; read line'"]
+_ENGINE_ERRORS = (DockerException, HTTPError, OSError)
 
 
 @cache
 def _engine() -> tuple[docker.APIClient, int]:
-    """The client, and how many CPUs the engine has."""
+    """Returns the one client that all episodes share, and how many CPUs the engine has."""
     api = docker.from_env(timeout=120, max_pool_size=256).api
     return api, api.info()["NCPU"]
 
@@ -47,7 +47,7 @@ def check() -> None:
             if host == socket.gethostname() and not _is_alive(int(process)):
                 with suppress(DockerException):
                     api.remove_container(container["Id"], force=True, v=True)
-    except _ENGINE_TROUBLE as error:
+    except _ENGINE_ERRORS as error:
         cause = f"the Docker engine does not answer ({type(error).__name__})"
         raise Misconfigured(f"{cause}. Start it, or set `sandbox: bubblewrap`") from None
 
@@ -64,7 +64,7 @@ def _is_alive(process: int) -> bool:
 def _as_sandbox_failure() -> Iterator[None]:
     try:
         yield
-    except _ENGINE_TROUBLE as error:
+    except _ENGINE_ERRORS as error:
         raise SandboxFailed(str(getattr(error, "explanation", None) or error)) from None
 
 
@@ -85,7 +85,7 @@ def start(spec: Spec) -> "Container":
         )
         created = api.create_container(
             image_for(api, spec),
-            _KEEPER,
+            _FIRST_PROCESS,
             stdin_open=True,  # Without `detach`, this also closes the input when we go away.
             environment=dict(spec.env),
             working_dir=spec.workdir,
@@ -95,7 +95,7 @@ def start(spec: Spec) -> "Container":
         )
         container = Container(api, created["Id"])
         try:
-            container.lifeline = api.attach_socket(created["Id"], {"stdin": 1, "stream": 1})
+            container.stdin = api.attach_socket(created["Id"], {"stdin": 1, "stream": 1})
             api.start(created["Id"])
         except BaseException:
             container.close()
@@ -106,7 +106,7 @@ def start(spec: Spec) -> "Container":
 class Container:
     def __init__(self, api: docker.APIClient, container_id: str) -> None:
         self._api, self._id = api, container_id
-        self.lifeline: Any = None
+        self.stdin: Any = None
 
     def run(
         self, script: str, timeout: float, *, env: Mapping[str, str] | None = None, user: str | None = None
@@ -118,10 +118,8 @@ class Container:
             script = f". /tmp/{name}"
         with _as_sandbox_failure():
             command = shell.launch(script, timeout)
-            process = self._api.exec_create(self._id, command, environment=dict(env or {}), user=user or "")[
-                "Id"
-            ]
-            began = time.monotonic()
+            created = self._api.exec_create(self._id, command, environment=dict(env or {}), user=user or "")
+            process, began = created["Id"], time.monotonic()
             stream = self._api.exec_start(process, stream=True)
             watchdog = threading.Timer(timeout + shell.GRACE_SECONDS, stream.close)
             watchdog.daemon = True
@@ -132,7 +130,7 @@ class Container:
                 watchdog.cancel()
                 stream.close()
             code = self._exit_code(process, began + timeout + shell.GRACE_SECONDS)
-            timed_out = code == shell.KILLED and time.monotonic() - began >= timeout - 0.02
+            timed_out = shell.timed_out(code, began, timeout)
             if code == shell.KILLED and not timed_out:
                 time.sleep(0.2)  # The engine takes a moment to notice a container's death.
                 if not self._api.inspect_container(self._id)["State"]["Running"]:
@@ -162,9 +160,9 @@ class Container:
                 return file.read() if file else None
 
     def close(self) -> None:
-        with suppress(*_ENGINE_TROUBLE):
+        with suppress(*_ENGINE_ERRORS):
             self._api.remove_container(self._id, force=True, v=True)
-        if self.lifeline:
-            with suppress(*_ENGINE_TROUBLE):
-                self.lifeline._response.close()
-                self.lifeline.close()
+        if self.stdin:
+            with suppress(*_ENGINE_ERRORS):
+                self.stdin._response.close()
+                self.stdin.close()

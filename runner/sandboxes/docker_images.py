@@ -1,4 +1,4 @@
-"""Finds, pulls or builds the image for a task, once however many episodes want it."""
+"""This module finds, pulls or builds a task's image, once however many episodes want it."""
 
 import hashlib
 import io
@@ -49,9 +49,8 @@ def _id_of(api: APIClient, name: str) -> str | None:
 def _pull(api: APIClient, name: str) -> str | None:
     """Returns why it failed, if it did."""
     try:
-        return next(
-            (line["error"] for line in api.pull(name, stream=True, decode=True) if "error" in line), None
-        )
+        events = api.pull(name, stream=True, decode=True)
+        return next((event["error"] for event in events if "error" in event), None)
     except APIError as error:
         return str(error.explanation)
 
@@ -73,13 +72,11 @@ def _build(api: APIClient, spec: Spec, context: bytes, tag: str) -> None:
         )
         with closing(events):
             for event in events:
-                log.extend(
-                    filter(None, re.sub(r"\x1b\[\d*m", "", event.get("stream", "")).strip().splitlines())
-                )
+                uncoloured = re.sub(r"\x1b\[\d*m", "", event.get("stream", ""))
+                log.extend(filter(None, uncoloured.strip().splitlines()))
                 if "error" in event:
-                    raise Misconfigured(
-                        f"its image does not build ({event['error'].strip()}): {' | '.join(log)}"
-                    )
+                    cause = f"its image does not build ({event['error'].strip()})"
+                    raise Misconfigured(f"{cause}: {' | '.join(log)}")
                 if time.monotonic() > deadline:
                     raise Misconfigured(f"its image was not built within {spec.build_timeout:g} seconds")
     except APIError as error:

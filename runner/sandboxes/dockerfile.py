@@ -1,4 +1,4 @@
-"""Replays a simple Dockerfile inside a sandbox that has no images."""
+"""This module replays a simple Dockerfile inside a sandbox that has no images."""
 
 import json
 import posixpath
@@ -28,21 +28,19 @@ def replay(spec: Spec, sandbox: Sandbox) -> tuple[str, dict[str, str]]:
 
     def run(script: str) -> None:
         folder = shlex.quote(workdir)
-        result = sandbox.run(
-            f"mkdir -p {folder} && cd {folder} || exit\n{script}", spec.build_timeout, env=arguments | env
-        )
+        in_folder = f"mkdir -p {folder} && cd {folder} || exit\n{script}"
+        result = sandbox.run(in_folder, spec.build_timeout, env=arguments | env)
+        said = result.output.strip()
         if result.exit_code and spec.installs_to:
             ending = "takes too long" if result.timed_out else "fails"
-            raise Misconfigured(f"its install command {ending}: {result.output.strip()[-600:]}")
+            raise Misconfigured(f"its install command {ending}: {said[-600:]}")
         if result.exit_code:
-            raise Misconfigured(
-                f"`RUN {script[:80]}` fails without an image: {result.output.strip()[-300:]}. {_REMEDY}"
-            )
+            raise Misconfigured(f"`RUN {script[:80]}` fails without an image: {said[-300:]}. {_REMEDY}")
 
     for word, rest in _instructions(spec.context["Dockerfile"].data.decode("utf-8-sig", "replace")):
         if word == "WORKDIR":
             workdir = posixpath.join(workdir, expand(rest.strip('"')))
-            run(":")  # Makes the folder, which a COPY may name next.
+            run(":")  # This makes the folder, which a COPY may name next.
         elif word == "ARG":
             name, _, default = rest.partition("=")
             arguments[name] = spec.build_args.get(name, expand(default.strip('"')))
@@ -106,6 +104,5 @@ def _copy(context: Files, sources: list[str], target: str, sandbox: Sandbox) -> 
         if is_folder or below:
             sandbox.put(target, below | named)
         else:
-            sandbox.put(
-                posixpath.dirname(target), {posixpath.basename(target): file for file in named.values()}
-            )
+            folder, new_name = posixpath.split(target)
+            sandbox.put(folder, {new_name: named.popitem()[1]})

@@ -1,13 +1,14 @@
-"""What every kind of sandbox does alike: packing files, starting a script, and bounding its output."""
+"""Every kind of sandbox packs files, starts a script and bounds its output in the same way."""
 
 import io
 import tarfile
+import time
 from collections.abc import Iterable
 
 from runner.sandboxes.base import MAX_OUTPUT_BYTES, Files, Result
 
 GRACE_SECONDS = 10
-"""How long past its timeout a script may take to die before the host stops waiting."""
+"""A script may take this long past its timeout to die before the host stops waiting."""
 KILLED = 137
 LONGEST_ARGUMENT = 100_000
 
@@ -18,17 +19,21 @@ exec "$shell" -c "$2"
 
 
 def launch(script: str, timeout: float) -> list[str]:
-    """The command that runs `script`, and kills it with its children when the time is up."""
+    """Returns the command that runs `script`, and kills it with its children when the time is up."""
     return ["sh", "-c", _LAUNCHER, "sh", f"{max(timeout, 0.01):.2f}", script]
 
 
+def timed_out(exit_code: int, began: float, timeout: float) -> bool:
+    return exit_code == KILLED and time.monotonic() - began >= timeout - 0.02
+
+
 def clean(script: str) -> str:
-    """Without what a model can write and no command line can hold."""
+    """Removes what a model can write and no command line can hold."""
     return script.replace("\0", "").encode(errors="replace").decode()
 
 
 def pack(files: Files, folder: str = "") -> bytes:
-    """A tar archive of `files` below `folder`, the same bytes for the same files."""
+    """Returns a tar archive of `files` below `folder`, with the same bytes for the same files."""
     archive = io.BytesIO()
     with tarfile.open(fileobj=archive, mode="w") as tar:
         for name, file in sorted(files.items()):
@@ -40,7 +45,7 @@ def pack(files: Files, folder: str = "") -> bytes:
 
 
 def bounded(chunks: Iterable[bytes]) -> str:
-    """The start and the end of a stream of any length."""
+    """Returns the start and the end of a stream of any length."""
     half = MAX_OUTPUT_BYTES // 2
     kept, dropped = bytearray(), 0
     for chunk in chunks:
@@ -54,14 +59,10 @@ def bounded(chunks: Iterable[bytes]) -> str:
 
 
 def describe_result(result: Result, timeout: float, most: int) -> str:
-    """What a model reads of a script: at most `most` characters of its output, and how it ended."""
-    output = _shorten(result.output.rstrip(), most)
+    """Returns what a model reads of a script: at most `most` characters of its output, and how it ended."""
+    output = result.output.rstrip()
+    if (excess := len(output) - most) > 0:
+        output = f"{output[: most // 2]}\n[{excess:,} characters left out]\n{output[most // 2 - most :]}"
     stopped = f"stopped after {round(timeout, 1):g} seconds"
     end = stopped if result.timed_out else f"exit code {result.exit_code}"
     return f"{output}\n[{end}]" if output else f"[{end}]"
-
-
-def _shorten(text: str, most: int) -> str:
-    if len(text) <= most:
-        return text
-    return f"{text[: most // 2]}\n[{len(text) - most:,} characters left out]\n{text[most // 2 - most :]}"

@@ -1,20 +1,20 @@
-"""Kinds of task suite. A new one is one module and one line here."""
+"""This package reads task suites. A new kind of suite is one module and one name in KINDS."""
 
 from pathlib import Path
 
 from runner.base.problems import refuse
 from runner.experiments import suite as experiments
 from runner.tasks import experiment, harbor, study
-from runner.tasks.base import Kind, Suite
+from runner.tasks.base import Suite, SuiteKind
 
-KINDS: tuple[Kind, ...] = (study, experiment, harbor)
+KINDS: tuple[SuiteKind, ...] = (study, experiment, harbor)
 STARTER = Path(__file__).parent / "starter"
 SHIPPED = {"starter": STARTER, **experiments.SHIPPED}
-"""The suites that a plan can name without a path."""
+"""A plan can name these suites without a path."""
 
 
 def read_suite(path: Path, only: list[str]) -> Suite:
-    """Its tasks are in order of name. `only` holds patterns that choose among them."""
+    """The suite's tasks are in order of name. `only` holds patterns that choose among them."""
     for kind in KINDS:
         if suite := kind.read(path, only):
             if not suite.tasks:

@@ -1,5 +1,6 @@
-"""What the runner needs of a suite and its tasks."""
+"""This module says what the runner needs of a suite and its tasks."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -9,7 +10,7 @@ from typing import Protocol
 
 from runner.base.problems import InputError, Problem, some
 from runner.experiments.lab import Lab
-from runner.failures import EpisodeEnded
+from runner.failures import EpisodeEnded, Misconfigured
 from runner.records.reference import Reference
 from runner.records.schema import Experiment
 from runner.records.settings import Value
@@ -18,60 +19,65 @@ from runner.sandboxes.base import Sandbox, Spec
 
 
 @dataclass(frozen=True)
-class Verdict:
+class VerifierResult:
     rewards: dict[str, float]
     output: str
     failure: EpisodeEnded | None = None
     experiment: Experiment | None = None
 
 
-class Exercise(Protocol):
-    """A task as one episode meets it."""
+@dataclass(kw_only=True)
+class TaskInstance(ABC):
+    """This is a task as one episode meets it."""
 
     instruction: str
     spec: Spec
     """Its `network` says whether the task may have one; the plan decides whether it does."""
-    user: str | None
-    timeout: float | None
-    lab: Lab | None
+    user: str | None = None
+    timeout: float | None = 1_800
+    lab: Lab | None = None
 
-    def prepare(self, sandbox: Sandbox, start_another: Callable[[], Sandbox]) -> None:
-        """Before the agent starts. It must close any other sandbox that it starts."""
+    def prepare(self, sandbox: Sandbox, start_another: Callable[[], Sandbox]) -> None:  # noqa: B027
+        """Runs before the agent starts. The task must close any other sandbox that it starts."""
 
     def hint(self, sandbox: Sandbox, timeout: float | None, answer: str | None) -> str | None:
-        """The next hint, if the answer is wrong and one is left. Nothing of the tests enters the sandbox."""
+        """Returns the next hint for a wrong answer, if one is left. No test enters the sandbox."""
+        return None
 
     def solve(self, sandbox: Sandbox, timeout: float) -> str:
         """Runs the task's own solution, and returns its output."""
+        raise Misconfigured("the task has no solution that an agent may see")
 
-    def verify(self, sandbox: Sandbox, timeout: float | None, answer: str | None) -> Verdict:
+    @abstractmethod
+    def verify(self, sandbox: Sandbox, timeout: float | None, answer: str | None) -> VerifierResult:
         """Grades what the agent left. Until now, nothing of the tests has been in the sandbox."""
 
 
-class Task(Protocol):
-    """It holds all its files, so that it can be sent to another machine."""
+@dataclass(kw_only=True)
+class SuiteTask(ABC):
+    """A task holds all its files, so that it can be sent to another machine."""
 
     name: str
     digest: str
-    category: str | None
-    graded: bool
-    reference: Reference | None
-    downloads: bool
-    """Whether its tests seem to fetch something, and so would fail without a network."""
+    category: str | None = None
+    graded: bool = True
+    reference: Reference | None = None
+    downloads: bool = False
+    """This is true if its tests seem to fetch something, and so would fail without a network."""
 
-    def begin(self, settings: dict[str, Value]) -> Exercise:
-        """For an entry with these settings."""
+    @abstractmethod
+    def begin(self, settings: dict[str, Value]) -> TaskInstance: ...
 
 
 @dataclass(frozen=True)
 class Suite:
-    tasks: list[Task]
+    tasks: list[SuiteTask]
     settings: frozenset[str] = frozenset()
-    """The names of the settings that its tasks honour, which the agent is not asked about."""
+    """The tasks honour these settings, so the agent is not asked about them."""
     complete: Callable[[dict[str, Value]], dict[str, Value]] = dict
-    """Given those settings, checks them and adds defaults. Raises ValueError(cause, remedy)."""
+    """This checks those settings and adds defaults, or raises ValueError(cause, remedy)."""
     sweep: Callable[[dict[str, Value]], list[dict[str, Value]]] = lambda given: [{}]
-    """Given a plan's settings, those of its own to play each with."""
+    """This lists the suite's own settings with which to play each combination of a plan's."""
     study: Study | None = None
     has_hints: bool = False
 
@@ -80,17 +86,15 @@ class Suite:
         return any(task.reference for task in self.tasks)
 
 
-class Kind(Protocol):
-    """A module."""
-
+class SuiteKind(Protocol):
     DESCRIPTION: str
 
     def read(self, path: Path, only: list[str]) -> Suite | None:
-        """None if `path` is not of this kind. Raises InputError with every task's problems."""
+        """Returns None if `path` is of another kind, and raises InputError with every task's problems."""
 
 
 def chosen(names: Iterable[str], only: list[str], suite: Path) -> list[str]:
-    """The names that match a pattern of `only`, and none that starts with `!`."""
+    """Returns the names that match a pattern of `only`, and none that starts with `!`."""
     names = list(names)
     if idle := [p for p in only if not any(fnmatchcase(name, p.removeprefix("!")) for name in names)]:
         raise InputError(*(_unmatched(pattern, names, suite) for pattern in idle))

@@ -1,6 +1,5 @@
-"""Experiment suites: each task is a reference table, and the score is effect recovery."""
+"""In an experiment suite each task is a reference table, and the score is effect recovery."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,65 +8,46 @@ from runner.experiments.briefing import briefing
 from runner.experiments.lab import Lab
 from runner.experiments.regrading import Examiner
 from runner.experiments.suite import read_description, read_references
-from runner.failures import Misconfigured
 from runner.records.reference import Reference
 from runner.records.settings import Value
-from runner.sandboxes.base import Sandbox, Spec
-from runner.tasks.base import Suite, Task, Verdict, chosen
+from runner.sandboxes.base import Sandbox
+from runner.tasks.base import Suite, SuiteTask, TaskInstance, VerifierResult, chosen
 from runner.tools import confinement
 
 DESCRIPTION = "an experiment suite, with benchmark/evaluator/references/*.json"
-TIMEOUT = 1_800
 
 
-@dataclass
-class _Exercise:
-    lab: Lab | None
+@dataclass(kw_only=True)
+class ExperimentInstance(TaskInstance):
+    lab: Lab
     reference: Reference
-    instruction: str
-    spec: Spec
-    user: str | None = None
-    timeout: float | None = TIMEOUT
 
-    def prepare(self, sandbox: Sandbox, start_another: Callable[[], Sandbox]) -> None:
-        pass
-
-    def hint(self, sandbox: Sandbox, timeout: float | None, answer: str | None) -> None:
-        pass
-
-    def solve(self, sandbox: Sandbox, timeout: float) -> str:
-        raise Misconfigured("an experiment has no solution that an agent may see")
-
-    def verify(self, sandbox: Sandbox, timeout: float | None, answer: str | None) -> Verdict:
-        assert self.lab
+    def verify(self, sandbox: Sandbox, timeout: float | None, answer: str | None) -> VerifierResult:
         experiment, examiner = self.lab.record(), Examiner(self.reference)
         recovery = examiner.grade(examiner.submitted(experiment)).effect_recovery
-        return Verdict({"effect_recovery": recovery}, "", experiment=experiment)
+        return VerifierResult({"effect_recovery": recovery}, "", experiment=experiment)
 
 
-@dataclass
-class ExperimentTask:
-    name: str
-    digest: str
-    reference: Reference | None
+@dataclass(kw_only=True)
+class ExperimentTask(SuiteTask):
+    reference: Reference
     description: dict[str, Any]
-    category: str | None = None
-    downloads: bool = False
-    graded: bool = True
 
-    def begin(self, settings: dict[str, Value]) -> _Exercise:
-        assert self.reference
+    def begin(self, settings: dict[str, Value]) -> ExperimentInstance:
         rules = self.reference.inactive if settings["equivalences"] else None
         lab = Lab(self.reference, int(settings["budget"]), self.description, rules or {})
-        return _Exercise(lab, self.reference, briefing(lab), confinement.spec())
+        spec = confinement.spec()
+        return ExperimentInstance(instruction=briefing(lab), spec=spec, lab=lab, reference=self.reference)
 
 
 def read(path: Path, only: list[str]) -> Suite | None:
     if not (references := read_references(path)):
         return None
-    tasks: list[Task] = [
-        ExperimentTask(name, references[name].digest, references[name], read_description(path, name))
-        for name in chosen(references, only, path)
+    names = chosen(references, only, path)
+    tasks: list[SuiteTask] = [
+        ExperimentTask(name=name, digest=own.digest, reference=own, description=read_description(path, name))
+        for name, own in references.items()
+        if name in names
     ]
     return Suite(tasks, frozenset({"budget", "equivalences"}), _complete)
 

@@ -1,11 +1,10 @@
-"""Harbor's task folders, which are also Terminal-Bench's."""
+"""This module reads and grades Harbor's task folders, which are also Terminal-ExperimentTools's."""
 
 import json
 import math
 import os
 import re
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -14,13 +13,11 @@ from dirhash import dirhash
 
 from runner.base.files import MB, read_bytes, read_text
 from runner.base.problems import InputError, Problem, refuse
-from runner.experiments.lab import Lab
 from runner.failures import EpisodeEnded, Misconfigured
-from runner.records.reference import Reference
 from runner.records.settings import Value
 from runner.sandboxes.base import File, Files, Sandbox, Spec
-from runner.tasks.base import Suite, Task, Verdict, chosen
-from runner.tasks.harbor_config import REMEDY, TaskConfig, read_config
+from runner.tasks.base import Suite, SuiteTask, TaskInstance, VerifierResult, chosen
+from runner.tasks.harbor_config import REMEDY, HarborConfig, read_config
 
 DESCRIPTION = "a folder of Harbor tasks, each with a task.toml"
 MAX_TASK_BYTES = 500 * MB
@@ -35,31 +32,16 @@ _DOWNLOAD = re.compile(
 _CLEAR = "rm -rf /tests /logs/verifier; mkdir -p /tests /logs/verifier; chmod 777 /logs/verifier"
 
 
-@dataclass
-class HarborTask:
-    name: str
-    digest: str
-    category: str | None
-    instruction: str
-    spec: Spec
-    user: str | None
-    timeout: float | None
-    downloads: bool
-    config: TaskConfig
+@dataclass(kw_only=True)
+class HarborTask(SuiteTask, TaskInstance):
+    """Every episode meets it alike, so the task is its own instance."""
+
+    config: HarborConfig
     tests: Files
     solution: Files
-    reference: Reference | None = None
-    lab: Lab | None = None
-    graded: bool = True
 
     def begin(self, settings: dict[str, Value]) -> Self:
         return self
-
-    def prepare(self, sandbox: Sandbox, start_another: Callable[[], Sandbox]) -> None:
-        pass
-
-    def hint(self, sandbox: Sandbox, timeout: float | None, answer: str | None) -> None:
-        pass
 
     def solve(self, sandbox: Sandbox, timeout: float) -> str:
         if "solve.sh" not in self.solution:
@@ -70,23 +52,22 @@ class HarborTask:
             raise EpisodeEnded("timeout", "AgentTimeout", result.output[-2_000:])
         return result.output
 
-    def verify(self, sandbox: Sandbox, timeout: float | None, answer: str | None) -> Verdict:
+    def verify(self, sandbox: Sandbox, timeout: float | None, answer: str | None) -> VerifierResult:
         verifier = self.config.verifier
         sandbox.run(_CLEAR, 60, user="0")
         sandbox.put("/tests", self.tests)
-        result = sandbox.run(
-            "/tests/test.sh", timeout or verifier.timeout_sec, env=verifier.env, user=verifier.user
-        )
+        timeout = timeout or verifier.timeout_sec
+        result = sandbox.run("/tests/test.sh", timeout, env=verifier.env, user=verifier.user)
         try:
             if result.timed_out:
                 raise EpisodeEnded("verifier_error", "VerifierTimeout")
-            return Verdict(_rewards(sandbox), result.output)
+            return VerifierResult(_rewards(sandbox), result.output)
         except EpisodeEnded as failure:
-            return Verdict({}, result.output, failure)
+            return VerifierResult({}, result.output, failure)
 
 
 def _rewards(sandbox: Sandbox) -> dict[str, float]:
-    """reward.json comes before reward.txt."""
+    """Reads reward.json, or failing that reward.txt."""
     as_json = sandbox.read("/logs/verifier/reward.json", MAX_REWARD_BYTES)
     data = as_json if as_json is not None else sandbox.read("/logs/verifier/reward.txt", MAX_REWARD_BYTES)
     if data is None:
@@ -98,9 +79,8 @@ def _rewards(sandbox: Sandbox) -> dict[str, float]:
             return rewards
     except (ValueError, TypeError, AttributeError, RecursionError, OverflowError):
         pass
-    raise EpisodeEnded(
-        "verifier_error", "RewardFileInvalid", f"It holds {data[:100].decode(errors='replace')!r}."
-    )
+    start = data[:100].decode(errors="replace")
+    raise EpisodeEnded("verifier_error", "RewardFileInvalid", f"It holds {start!r}.")
 
 
 def read(folder: Path, only: list[str]) -> Suite | None:
@@ -108,7 +88,7 @@ def read(folder: Path, only: list[str]) -> Suite | None:
     if not (folders := {path.name: path for path in sorted(found)}):
         return None
     problems: list[Problem] = []
-    tasks: list[Task] = []
+    tasks: list[SuiteTask] = []
     for name in chosen(folders, only, folder):
         try:
             tasks.append(_read_task(folders[name].resolve()))
@@ -144,7 +124,7 @@ def _read_task(folder: Path) -> HarborTask:
     category = config.metadata.get("category")
     return HarborTask(
         name=str(config.task.get("name") or folder.name),
-        # As Harbor computes `task_checksum`, so that imported runs and ours can share a benchmark.
+        # This is Harbor's `task_checksum`, so that imported runs and ours can share a benchmark.
         digest=dirhash(folder, "sha256", ignore=["__pycache__/"]),
         category=str(category) if category else None,
         instruction=_CANARY.sub("", read_text(folder / "instruction.md").replace("\r\n", "\n")),
@@ -165,9 +145,8 @@ def _files(task: Path, name: str) -> dict[str, File]:
             raise refuse(path, "is a link to a folder, or out of the task", "Replace it with a copy.")
         if path.is_file() and "__pycache__" not in path.parts:
             if (room := room - path.stat().st_size) < 0:
-                raise refuse(
-                    task / name, f"holds over {MAX_TASK_BYTES // MB} MB", "Put large files in an image."
-                )
+                cause = f"holds over {MAX_TASK_BYTES // MB} MB"
+                raise refuse(task / name, cause, "Put large files in an image.")
             file = File(read_bytes(path, MAX_TASK_BYTES), os.access(path, os.X_OK))
             files[path.relative_to(task / name).as_posix()] = file
     return files

@@ -1,4 +1,4 @@
-"""Reads a Harbor task's `task.toml`, and refuses by name what the runner cannot honour."""
+"""This module reads a Harbor task's `task.toml`, and refuses by name what the runner cannot honour."""
 
 import re
 import tomllib
@@ -14,15 +14,9 @@ from runner.base.problems import InputError, Problem, refuse
 
 REMEDY = "Leave the task out with `only`, or run it with Harbor and import the job."
 # These change nothing that a score depends on. Docker cannot limit storage on most file systems.
-_IGNORED = {
-    "schema_version",
-    "version",
-    "source",
-    "artifacts",
-    "environment.storage",
-    "environment.storage_mb",
-}
-# Harbor's defaults for what is not supported, which a task may spell out.
+_IGNORED = {"schema_version", "version", "source", "artifacts"}
+_IGNORED |= {"environment.storage", "environment.storage_mb"}
+# A task may spell out Harbor's default for what is not supported.
 _DEFAULTS = {
     "environment.os": "linux",
     "verifier.environment_mode": "shared",
@@ -75,7 +69,7 @@ class EnvironmentTable(Model):
     allow_internet: bool | None = None
 
 
-class TaskConfig(Model):
+class HarborConfig(Model):
     task: dict[str, Any] = {}
     metadata: dict[str, Any] = {}
     agent: AgentTable = Field(default_factory=AgentTable)
@@ -84,25 +78,13 @@ class TaskConfig(Model):
     environment: EnvironmentTable = Field(default_factory=EnvironmentTable)
 
 
-_TABLES: dict[str, type[Model]] = {
-    "agent": AgentTable,
-    "verifier": VerifierTable,
-    "solution": SolutionTable,
-    "environment": EnvironmentTable,
-}
-
-
-def read_config(path: Path) -> TaskConfig:
+def read_config(path: Path) -> HarborConfig:
     try:
         data = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise refuse(path, f"is not valid TOML ({error})", "Correct it.") from None
-    unsupported = list(_remove_unknown(data, TaskConfig, ""))
-    for name, table in _TABLES.items():
-        unsupported += (
-            _remove_unknown(data[name], table, f"{name}.") if isinstance(data.get(name), dict) else ()
-        )
-    config = TaskConfig.parse(data, path)
+    unsupported = list(_remove_unknown(data, HarborConfig, ""))
+    config = HarborConfig.parse(data, path)
     if config.environment.network_mode not in (None, "public", "no-network"):
         unsupported.append(f"environment.network_mode = {config.environment.network_mode}")
     if unsupported:
@@ -111,8 +93,12 @@ def read_config(path: Path) -> TaskConfig:
 
 
 def _remove_unknown(table: dict[str, Any], model: type[Model], prefix: str) -> Iterator[str]:
-    """Yields the keys that ask for something: an empty list or a zero does not."""
+    """Removes the keys that `model` lacks, and yields those that ask for something, as a zero does not."""
     for key in [key for key in table if key not in model.model_fields]:
         value = table.pop(key)
         if value and prefix + key not in _IGNORED and value != _DEFAULTS.get(prefix + key):
             yield prefix + key
+    for key, field in model.model_fields.items():
+        inner = field.default_factory
+        if isinstance(inner, type) and isinstance(table.get(key), dict):
+            yield from _remove_unknown(table[key], inner, f"{key}.")

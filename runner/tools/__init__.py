@@ -1,1 +1,1 @@
-"""The tools that a model is given for an experiment, and the limits that they run under."""
+"""This package holds the tools that a model is given for an experiment, and their limits."""

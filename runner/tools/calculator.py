@@ -1,4 +1,4 @@
-"""Runs an agent's Python, each time in a new sandbox that holds only what the agent already knows."""
+"""The calculator runs an agent's Python, each time in a new sandbox that holds only what it knows."""
 
 import inspect
 import json
@@ -6,7 +6,6 @@ import re
 import sys
 from collections.abc import Callable
 from contextlib import closing
-from functools import cache
 from pathlib import Path
 
 from runner.base.extras import has_extra, install_line
@@ -60,13 +59,12 @@ class Calculator:
             sandbox.put(_FOLDER, {name: File(text.encode(errors="replace")) for name, text in texts.items()})
             try:
                 return sandbox.run(f'cd {_FOLDER} && exec {self._python} -u -c "{_MAIN}"', seconds, env=_ENV)
-            except SandboxFailed:  # The code's own doing, most likely, and the next call gets another.
+            except SandboxFailed:  # The code most likely killed it, and the next call gets another.
                 return Result(KILLED, "The sandbox died.")
 
 
-@cache
 def _helpers() -> str:
-    """One module with the very ridge that `submit` uses, since our package stays outside."""
+    """Returns one module with the very ridge that `submit` uses, since our package stays outside."""
     here = Path(__file__).parent.parent
     parts = ["from __future__ import annotations\nimport re\nfrom string import ascii_uppercase\n"]
     parts += (inspect.getsource(getattr(reference, name)) for name in _OF_REFERENCES)

@@ -1,4 +1,4 @@
-"""The module `lab` of the calculation sandbox. `calculator.py` joins it to what it imports of ours."""
+"""This is the module `lab` in the calculation sandbox. `calculator.py` joins it to what it imports."""
 
 import json
 from collections.abc import Mapping
@@ -18,13 +18,13 @@ budget_left: int = _state["budget_left"]
 
 
 def fit_ridge(degree: int = 2, data: Mapping[str, float] | None = None) -> dict[str, float]:
-    """A prediction for every mask. Degree 1 fits main effects, and 2 pairs too."""
+    """Returns a prediction for every mask. Degree 1 fits main effects, and 2 pairs too."""
     known = _by_index(data)
     return dict(zip(masks, _grid.finish(_ridge(degree).predict(known), known).tolist(), strict=True))
 
 
 def suggest(count: int = 1, degree: int = 2, data: Mapping[str, float] | None = None) -> list[str]:
-    """The unmeasured masks about which that ridge is least sure, each given those before it."""
+    """Returns the unmeasured masks about which that ridge is least sure, each given those before it."""
     known, ridge, chosen = _by_index(data), _ridge(degree), list[str]()
     while len(chosen) < count and (candidates := _grid.candidates(known)):
         index = ridge.choose(known, candidates, count - len(chosen))

@@ -1,4 +1,4 @@
-"""What the calculation sandbox is given, and what is kept from it.
+"""This module decides what the calculation sandbox is given, and what is kept from it.
 
 It gets this machine's interpreter and numerical libraries, one by one and read-only. It never gets a
 reference table, or a data set from which a workflow could be run again.
@@ -25,7 +25,7 @@ _MODULES = ("numpy", "scipy", "sklearn", "joblib", "threadpoolctl", "narwhals", 
 _BUNDLED = ("numpy.libs", "scipy.libs", "scikit_learn.libs")
 _DATA = ("datasets/data", "datasets/descr", "datasets/images", "*/tests/data", "*/*/tests/data")
 _PROGRAMS = ("bin", "sbin", "lib", "lib32", "lib64", "libexec")
-"""All that is left of the /usr that bubblewrap shows."""
+"""These are the only folders of /usr that bubblewrap shows."""
 _OF_A_SITE = ("content", "results", "public", WORK, ".git")
 _OURS = Path(__file__).resolve().parent.parent
 _DOCKERFILE = f"ARG BASE_IMAGE=python:{VERSION}-bookworm\nFROM ${{BASE_IMAGE}}\n"
@@ -36,9 +36,7 @@ def spec() -> Spec:
     libraries = list(_libraries())
     mounts = dict(_interpreter()) | {f"{LIBRARIES}/{path.name}": path for path in libraries}
     hidden = {_OURS, *_package_folders()}
-    hidden |= {
-        path for path in Path("/usr").glob("*") if path.name not in _PROGRAMS and not path.is_symlink()
-    }
+    hidden |= {p for p in Path("/usr").glob("*") if p.name not in _PROGRAMS and not p.is_symlink()}
     hidden |= {found for path in libraries for pattern in _DATA for found in path.glob(pattern)}
     return Spec(
         {"Dockerfile": File(_DOCKERFILE.encode())},
@@ -57,17 +55,14 @@ def check_exposure(site_folder: Path, suite: Path, mounts: Mapping[str, str]) ->
     for inside, host in mounts.items():
         for secret, what in (secrets | dict.fromkeys(tables, "Proofboard's own tables") | packages).items():
             if secret.is_relative_to(host) or Path(host).is_relative_to(secret):
-                remedy = "Mount a folder that holds only what an agent may read."
-                raise refuse(
-                    host, f"would show {what} to the agent, as the plan mounts it at {inside}", remedy
-                )
+                cause = f"would show {what} to the agent, as the plan mounts it at {inside}"
+                raise refuse(host, cause, "Mount a folder that holds only what an agent may read.")
     for shown in (*(f"/usr/{name}" for name in _PROGRAMS), *spec().mounts.values()):
         covers = [folder for folder in spec().hidden if Path(folder).is_relative_to(shown)]
         for secret in secrets:
             if secret.is_relative_to(shown) and not any(map(secret.is_relative_to, covers)):
-                raise refuse(
-                    secret, f"lies in {shown}, which an agent's sandbox can read", "Move it elsewhere."
-                )
+                cause = f"lies in {shown}, which an agent's sandbox can read"
+                raise refuse(secret, cause, "Move it elsewhere.")
 
 
 def _interpreter() -> Iterator[tuple[str, Path]]:
@@ -88,7 +83,7 @@ def _libraries() -> Iterator[Path]:
 
 
 def _package_folders() -> list[Path]:
-    """Where this Python and the system's install packages."""
+    """Returns where this Python and the system's install packages."""
     folders = {*map(Path, site.getsitepackages()), *(path.parent for path in _libraries())}
     for prefix in ("/usr", "/usr/local", sys.base_prefix):
         folders.update(Path(prefix).glob("lib*/py*/*-packages"))

@@ -1,4 +1,4 @@
-"""The tools of an experiment, the same for the built-in agent and for an outside one over MCP."""
+"""An experiment's tools are the same for the built-in agent and for an outside one over MCP."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -20,7 +20,7 @@ DEFAULTS: dict[str, Value] = {"max_calculations": 20, "calculation_timeout": 45,
 MAX_CODE_CHARACTERS = 100_000
 RIDGES = ("ridge-main", "ridge-pair")
 UNREADABLE = "unreadable"
-"""Stands for the tool of a call that was written as text, and wrongly."""
+"""This stands for the tool of a call that was written as text, and wrongly."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Tool:
 
     @property
     def definition(self) -> dict[str, Any]:
-        """In the Chat Completions shape, which is also ATIF's."""
+        """Returns the tool in the Chat Completions shape, which is also ATIF's."""
         function = {"name": self.name, "description": self.description, "parameters": self.schema}
         return {"type": "function", "function": function}
 
@@ -74,14 +74,12 @@ TOOLS = (
 
 
 @dataclass(frozen=True)
-class Answer:
+class ToolResult:
     text: str
     is_error: bool = False
 
 
-class Bench:
-    """One episode's tools."""
-
+class ExperimentTools:
     def __init__(
         self, lab: Lab, calculator: Calculator, settings: Mapping[str, Value], time_left: Callable[[], float]
     ) -> None:
@@ -94,39 +92,37 @@ class Bench:
             f"{count(self._calculations_left, 'calculation')}, {max(0, self._time_left()):.0f} seconds]"
         )
 
-    def call(self, name: str, arguments: Mapping[str, Any]) -> Answer:
-        """An agent's mistake is an answer too, so that it can mend it."""
+    def call(self, name: str, arguments: Mapping[str, Any]) -> ToolResult:
+        """An agent's mistake is a result too, so that the agent can mend it."""
         try:
             answer = self._dispatch(name, {key: v for key, v in arguments.items() if v is not None})
         except NotAccepted as error:
-            answer = Answer(f"Error: {error}", is_error=True)
-        return Answer(f"{answer.text}\n{self.status()}", answer.is_error)
+            answer = ToolResult(f"Error: {error}", is_error=True)
+        return ToolResult(f"{answer.text}\n{self.status()}", answer.is_error)
 
-    def _dispatch(self, name: str, arguments: dict[str, Any]) -> Answer:
+    def _dispatch(self, name: str, arguments: dict[str, Any]) -> ToolResult:
         if self._lab.submitted is not None:
             raise NotAccepted("The table has been submitted, and the episode is over.")
         if name == UNREADABLE:
             raise NotAccepted('A call is one valid JSON object, with the name of its tool under "tool".')
         if (tool := next((tool for tool in TOOLS if tool.name == name), None)) is None:
-            raise NotAccepted(
-                f"The tools are {', '.join(tool.name for tool in TOOLS)}, and not {name[:40]!r}."
-            )
+            names = ", ".join(tool.name for tool in TOOLS)
+            raise NotAccepted(f"The tools are {names}, and not {name[:40]!r}.")
         if not {*tool.required} <= arguments.keys() <= tool.arguments.keys():
             raise NotAccepted(f"The arguments of {name} are a JSON object like so: {json.dumps(tool.schema)}")
-        answer: Answer = getattr(self, f"_{name}")(**arguments)
+        answer: ToolResult = getattr(self, f"_{name}")(**arguments)
         return answer
 
-    def _describe(self) -> Answer:
-        return Answer(f"{briefing(self._lab)}\n\nMeasured so far: {json.dumps(self._lab.measured)}")
+    def _describe(self) -> ToolResult:
+        return ToolResult(f"{briefing(self._lab)}\n\nMeasured so far: {json.dumps(self._lab.measured)}")
 
-    def _measure(self, masks: Any) -> Answer:
+    def _measure(self, masks: Any) -> ToolResult:
         if not isinstance(masks := _unquoted(masks), list) or not masks:
-            raise NotAccepted(
-                f"`masks` is a list of one mask or more, as in {json.dumps(self._lab.masks[1:3])}."
-            )
-        return Answer(json.dumps(self._lab.measure(masks)))
+            example = json.dumps(self._lab.masks[1:3])
+            raise NotAccepted(f"`masks` is a list of one mask or more, as in {example}.")
+        return ToolResult(json.dumps(self._lab.measure(masks)))
 
-    def _calculate(self, code: Any) -> Answer:
+    def _calculate(self, code: Any) -> ToolResult:
         if not isinstance(code, str) or len(code) > MAX_CODE_CHARACTERS:
             raise NotAccepted(f"`code` is text of at most {MAX_CODE_CHARACTERS:,} characters.")
         if not self._calculations_left:
@@ -135,18 +131,17 @@ class Bench:
         result = self._calculator.run(code, self._lab, seconds)
         self._calculations_left -= 1
         told = describe_result(result, seconds, int(self._settings["max_output_chars"]))
-        return Answer(told.lstrip("\n"), is_error=result.exit_code != 0)
+        return ToolResult(told.lstrip("\n"), is_error=result.exit_code != 0)
 
-    def _submit(self, table: Any = None, estimator: Any = None) -> Answer:
+    def _submit(self, table: Any = None, estimator: Any = None) -> ToolResult:
         if (table and estimator) or (table is None and not estimator):
             raise NotAccepted("Give `table` or `estimator`, and not both.")
         table = self._fitted(estimator) if estimator else _unquoted(table)
         if not isinstance(table, dict):
-            raise NotAccepted(
-                f'`table` has a utility for each mask, as in {{"{self._lab.masks[1]}": 0.5, ...}}.'
-            )
+            mask = self._lab.masks[1]
+            raise NotAccepted(f'`table` has a utility for each mask, as in {{"{mask}": 0.5, ...}}.')
         self._lab.submit(table)
-        return Answer("The table is submitted, and the episode is over.")
+        return ToolResult("The table is submitted, and the episode is over.")
 
     def _fitted(self, estimator: Any) -> dict[str, float]:
         if (name := str(estimator).lower().replace("_", "-")) not in RIDGES:

@@ -1,4 +1,4 @@
-"""Tooling studies: one file names a library, its revisions and tasks, to be played at three tiers."""
+"""A tooling study is one file that names a library, its revisions and tasks to play at three tiers."""
 
 from functools import partial
 from pathlib import Path
@@ -9,8 +9,8 @@ from runner.records.settings import Value, as_text
 from runner.records.study import TIERS, Question, Revision, Study
 from runner.tasks.base import Suite, chosen
 from runner.tasks.study.config import StudyConfig, is_study, parse
-from runner.tasks.study.exercise import Release
-from runner.tasks.study.reading import Reader
+from runner.tasks.study.reading import StudyReader
+from runner.tasks.study.release import Release
 
 DESCRIPTION = "a study file, with a `library`"
 SETTINGS = frozenset({"library_revision", "tier", "hints"})
@@ -22,7 +22,7 @@ def read(path: Path, only: list[str]) -> Suite | None:
     if not (path.is_file() and path.suffix.lower() != ".toml" and is_study(data := read_yaml(path))):
         return None
     config = parse(data, path)
-    reader, releases = Reader(path, config), dict[str, Release]()
+    reader, releases = StudyReader(path, config), dict[str, Release]()
     # Mistakes in the tasks are told before anything is downloaded.
     tasks = reader.tasks(chosen(config.tasks, only, path), releases)
     releases |= reader.releases()
@@ -36,7 +36,7 @@ def read(path: Path, only: list[str]) -> Suite | None:
         SETTINGS,
         partial(_complete, releases, setup_digest),
         sweep=partial(_sweep, releases),
-        study=_for_readers(config, reader.name, releases),
+        study=_published(config, reader.name, releases),
         has_hints=any(task.config.hints for task in tasks),
     )
 
@@ -65,7 +65,7 @@ def _complete(releases: dict[str, Release], setup_digest: str, settings: Setting
     return {"library_revision": revision, "tier": tier, **pins, **without}
 
 
-def _for_readers(config: StudyConfig, name: str, releases: dict[str, Release]) -> Study:
+def _published(config: StudyConfig, name: str, releases: dict[str, Release]) -> Study:
     return Study(
         library=name,
         url=config.library.url,

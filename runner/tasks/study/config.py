@@ -1,4 +1,4 @@
-"""The study file, as people write it."""
+"""This is the shape of a study file, as people write it."""
 
 import re
 from collections import Counter
@@ -51,7 +51,7 @@ class Library(Model):
     package: Annotated[str, Field(pattern=f"^{_PACKAGE}$")] | None = None
     name: Name | None = None
     url: WebLink | None = None
-    """For readers. The address in `git` may be private, so it is never published."""
+    """This is shown to readers. The address in `git` may be private, so it is never published."""
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
@@ -71,12 +71,12 @@ class Skill(Model):
         return self
 
 
-class Revision(Model):
+class RevisionConfig(Model):
     name: Annotated[str, AfterValidator(_revision)]
     skill: Annotated[Skill, _under("file")] | None = None
 
 
-class TaskConfig(Expectation):
+class StudyTaskConfig(Expectation):
     prompt: Text
     category: Name | None = None
     files: Paths = []
@@ -104,9 +104,7 @@ class TaskConfig(Expectation):
 class StudyConfig(Model):
     library: Library
     revisions: Annotated[
-        list[Annotated[Revision, _under("name")]],
-        OneOrMore,
-        Field(min_length=1, max_length=100),
+        list[Annotated[RevisionConfig, _under("name")]], OneOrMore, Field(min_length=1, max_length=100)
     ]
     install: Text = "pip install ."
     install_timeout: float = Field(1_800, gt=0)
@@ -114,7 +112,7 @@ class StudyConfig(Model):
     exclude: Annotated[list[Name], OneOrMore] = []
     skill: Annotated[Skill, _under("file")] | None = None
     skill_in_prompt: bool = False
-    tasks: dict[Name, TaskConfig] = Field(min_length=1, max_length=1_000)
+    tasks: dict[Name, StudyTaskConfig] = Field(min_length=1, max_length=1_000)
     markers: Markers = []
 
     @model_validator(mode="after")
@@ -129,10 +127,9 @@ def is_study(data: Any) -> bool:
 
 
 def split(data: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The keys of the study, and those of a plan, which may stand in the same file."""
-    of_plan = {
-        key: value for key, value in data.items() if plain_key(key) in {*Plan.model_fields} - {"tasks"}
-    }
+    """Returns the keys of the study, and those of a plan, which may stand in the same file."""
+    plan_keys = Plan.model_fields.keys() - {"tasks"}
+    of_plan = {key: value for key, value in data.items() if plain_key(key) in plan_keys}
     return {key: value for key, value in data.items() if key not in of_plan}, of_plan
 
 

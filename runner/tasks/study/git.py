@@ -1,4 +1,4 @@
-"""Reads revisions from git's objects. Nothing is checked out, so no hook or filter of the library runs."""
+"""Revisions are read from git's objects, with no checkout, so no hook or filter of the library runs."""
 
 import io
 import os
@@ -10,7 +10,7 @@ from pathlib import Path
 from runner.base.folders import cache_folder, locked
 from runner.records.ids import digest
 from runner.sandboxes.base import File
-from runner.tasks.study.sources import MAX_SOURCE_BYTES, TOO_LARGE, Source, is_inside
+from runner.tasks.study.release import MAX_SOURCE_BYTES, TOO_LARGE, LibrarySource, is_inside
 
 TIMEOUT = 1_800
 _REMOTE = re.compile(r"(https?|ssh|git|file)://\S+|\w[\w.-]*@\w[\w.-]*:\S+")
@@ -18,7 +18,7 @@ _LINK, _PROGRAM = "120000", "100755"
 
 
 def repository(written: str, beside: Path) -> Path:
-    """A local repository, or an up-to-date copy of a remote one. Raises ValueError(cause, remedy)."""
+    """Returns a local repository or a fresh copy of a remote one, or raises ValueError(cause, remedy)."""
     if not _REMOTE.fullmatch(written):
         folder = (beside / Path(written.replace("\\", "/")).expanduser()).resolve()
         if not ((folder / ".git").exists() or (folder / "HEAD").is_file()):
@@ -34,7 +34,7 @@ def repository(written: str, beside: Path) -> Path:
     return copy
 
 
-def source_at(folder: Path, revision: str) -> Source:
+def source_at(folder: Path, revision: str) -> LibrarySource:
     found = _git(folder, "cat-file", "--batch-check", stdin=f"{revision}^{{commit}}\n").decode().split()
     if found[1:2] != ["commit"]:
         raise ValueError(f"is {revision!r}, which the repository lacks", "Name a tag, a branch or a commit.")
@@ -56,7 +56,7 @@ def source_at(folder: Path, revision: str) -> Source:
             links[name] = posixpath.normpath(target)
         else:
             files[name] = File(data, mode == _PROGRAM)
-    return Source(found[0], files | {name: files[to] for name, to in links.items() if to in files})
+    return LibrarySource(found[0], files | {name: files[to] for name, to in links.items() if to in files})
 
 
 def _git(folder: Path, *arguments: str, stdin: str = "") -> bytes:

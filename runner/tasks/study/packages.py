@@ -1,4 +1,4 @@
-"""Downloads from a Python package index. pip is not used, since it runs an sdist's code to download it."""
+"""This module downloads from a Python package index, without pip, which would run an sdist's code."""
 
 import hashlib
 import html
@@ -11,17 +11,19 @@ import zlib
 from collections.abc import Iterator
 from urllib.parse import unquote, urljoin, urlsplit
 
+import httpx2
+
 from runner.base.files import write_atomically
 from runner.base.folders import cache_folder
 from runner.records.ids import digest
 from runner.sandboxes.base import File
-from runner.tasks.study.sources import MAX_SOURCE_BYTES, TOO_LARGE, Source, is_inside
+from runner.tasks.study.release import MAX_SOURCE_BYTES, TOO_LARGE, LibrarySource, is_inside
 
 INDEX = "https://pypi.org/simple"
 _LINK = re.compile(r"""href=["']([^"']+)""", re.IGNORECASE)
 
 
-def source_at(package: str, version: str) -> Source:
+def source_at(package: str, version: str) -> LibrarySource:
     """Raises ValueError(cause, remedy)."""
     name, data = _download(package, version, r"\.(tar\.gz|zip)", "source archive")
     files, room = {}, MAX_SOURCE_BYTES
@@ -33,7 +35,7 @@ def source_at(package: str, version: str) -> Source:
                 files[path] = file
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError):
         raise ValueError(f"has the damaged archive {name}", "Choose another version.") from None
-    return Source(f"sha256:{hashlib.sha256(data).hexdigest()[:12]}", files)
+    return LibrarySource(f"sha256:{hashlib.sha256(data).hexdigest()[:12]}", files)
 
 
 def wheel(pinned: str) -> tuple[str, File]:
@@ -55,7 +57,7 @@ def _members(name: str, data: bytes) -> Iterator[tuple[str, File]]:
 
 
 def _download(package: str, version: str, ending: str, what: str) -> tuple[str, bytes]:
-    """A file's name and contents. An index never changes a file, so each is fetched once."""
+    """Returns a file's name and contents. An index never changes a file, so each is fetched once."""
     index, words = os.environ.get("PIP_INDEX_URL") or INDEX, re.split(r"[-_.]+", package.lower())
     wanted = re.compile(f"{'[-_.]+'.join(words)}-{re.escape(version)}{ending}", re.IGNORECASE)
     folder = cache_folder("packages") / digest(index, 12)
@@ -75,9 +77,7 @@ def _download(package: str, version: str, ending: str, what: str) -> tuple[str, 
 
 
 def _get(url: str, what: str) -> tuple[str, bytes]:
-    """The address after redirects, and the body. No message holds an address, which may hold a password."""
-    import httpx2
-
+    """Returns the final address and the body. No message holds an address, which may hold a password."""
     remedy = "Check the name, the network and PIP_INDEX_URL."
     try:
         with httpx2.stream("GET", url, follow_redirects=True, timeout=60) as response:

@@ -1,4 +1,4 @@
-"""From a study file to its tasks and the library's releases, with every problem reported at once."""
+"""This module turns a study file into tasks and releases, and reports every problem at once."""
 
 import hashlib
 import os
@@ -17,13 +17,13 @@ from runner.sandboxes.base import File, Files
 from runner.sandboxes.shell import pack
 from runner.tasks.study import git, packages
 from runner.tasks.study.config import Skill, StudyConfig
-from runner.tasks.study.environment import environment
-from runner.tasks.study.exercise import SKILL_FILE, SOURCE_FOLDER, Release, StudyTask
+from runner.tasks.study.release import SKILL_FILE, SOURCE_FOLDER, Release, environment
+from runner.tasks.study.task import StudyTask
 
 MAX_INPUT_BYTES = 100 * MB
 
 
-class Reader:
+class StudyReader:
     def __init__(self, file: Path, config: StudyConfig) -> None:
         self.file, self.config = file, config
         library = config.library
@@ -62,8 +62,16 @@ class Reader:
                 raise ValueError(f"gives the agent {path}, which grades it", "Take it out of `files`.")
         facts = own.model_dump(exclude_defaults=True, exclude={"solution", "category", "files", "texts"})
         contents = [hashlib.sha256(pack(files)).hexdigest() for files in (inputs, checks)]
-        own_digest = digest([facts, contents], 64)
-        return StudyTask(name, own_digest, own.category, own.graded, own, inputs, checks, releases)
+        return StudyTask(
+            name=name,
+            digest=digest([facts, contents], 64),
+            category=own.category,
+            graded=own.graded,
+            config=own,
+            inputs=inputs,
+            check_files=checks,
+            releases=releases,
+        )
 
     def _files(self, names: list[str]) -> dict[str, File]:
         folder, files, room = self.file.parent, {}, MAX_INPUT_BYTES

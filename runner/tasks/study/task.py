@@ -1,83 +1,50 @@
-"""A study's task, and what one episode of it is given at a revision and a tier."""
+"""A study's task gives each episode a workspace for its revision and tier, and grades the answer."""
 
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 
 from runner.base.files import MB
-from runner.experiments.lab import Lab
 from runner.failures import EpisodeEnded
-from runner.records.reference import Reference
 from runner.records.settings import Value
-from runner.sandboxes.base import File, Files, Sandbox, Spec
-from runner.tasks.base import Verdict
-from runner.tasks.study.config import TaskConfig
-from runner.tasks.study.environment import WORKSPACE, below
-from runner.tasks.study.sources import Source
+from runner.sandboxes.base import File, Files, Sandbox
+from runner.tasks.base import SuiteTask, TaskInstance, VerifierResult
+from runner.tasks.study.config import StudyTaskConfig
+from runner.tasks.study.release import WORKSPACE, Release
 
-SOURCE_FOLDER, SKILL_FILE, CHECKS = "source", "SKILL.md", "/checks"
-TIMEOUT, CHECK_TIMEOUT = 1_800, 300
+CHECKS = "/checks"
+CHECK_TIMEOUT = 300
 MAX_WORKSPACE_BYTES = 200 * MB
 _ARCHIVE = "/tmp/.workspace.tar.gz"
 
 
-@dataclass(frozen=True)
-class Release:
-    """The library at one revision."""
-
-    library: str
-    source: Source
-    spec: Spec
-    skill: str | None
-    skill_in_prompt: bool
-
-    def at(self, tier: Value) -> tuple[str, Files]:
-        """What the prompt opens with, and what the workspace holds."""
-        opening = f"The library {self.library} is installed."
-        if tier == "clone":
-            return f"{opening} Its source is in {SOURCE_FOLDER}/.", below(SOURCE_FOLDER, self.source.files)
-        if tier == "skill" and self.skill:
-            pointer = (
-                f"\n{self.skill.strip()}" if self.skill_in_prompt else f" {SKILL_FILE} says how to use it."
-            )
-            return opening + pointer, {SKILL_FILE: File(self.skill.encode())}
-        return opening, {}
-
-
-@dataclass
-class StudyTask:
-    name: str
-    digest: str
-    category: str | None
-    graded: bool
-    config: TaskConfig
+@dataclass(kw_only=True)
+class StudyTask(SuiteTask):
+    config: StudyTaskConfig
     inputs: Files
     check_files: Files
     releases: dict[str, Release]
-    reference: Reference | None = None
-    downloads: bool = False
 
-    def begin(self, settings: dict[str, Value]) -> "_Exercise":
+    def begin(self, settings: dict[str, Value]) -> TaskInstance:
         release = self.releases[str(settings["library_revision"])]
         opening, files = release.at(settings["tier"])
-        hints = list(self.config.hints) if settings.get("hints", True) else []
-        instruction = f"{opening}\n\n{self.config.prompt}"
-        return _Exercise(self, instruction, release.spec, {**files, **self.inputs}, hints)
+        return StudyInstance(
+            task=self,
+            instruction=f"{opening}\n\n{self.config.prompt}",
+            spec=release.spec,
+            workspace={**files, **self.inputs},
+            hints=list(self.config.hints) if settings.get("hints", True) else [],
+        )
 
 
-@dataclass
-class _Exercise:
+@dataclass(kw_only=True)
+class StudyInstance(TaskInstance):
     task: StudyTask
-    instruction: str
-    spec: Spec
     workspace: Files
     hints: list[str]
-    user: str | None = None
-    timeout: float | None = TIMEOUT
-    lab: Lab | None = None
     _start_another: Callable[[], Sandbox] | None = None
     _solved: str | None = None
-    _last_verdict: Verdict | None = None
+    _final_result: VerifierResult | None = None
 
     def prepare(self, sandbox: Sandbox, start_another: Callable[[], Sandbox]) -> None:
         self._start_another = start_another
@@ -97,34 +64,34 @@ class _Exercise:
     def hint(self, sandbox: Sandbox, timeout: float | None, answer: str | None) -> str | None:
         if not self.hints:
             return None
-        verdict = self.verify(sandbox, timeout, answer)
-        if verdict.rewards == {"reward": 0}:
+        result = self.verify(sandbox, timeout, answer)
+        if result.rewards == {"reward": 0}:
             return self.hints.pop(0)
-        self._last_verdict = verdict
+        self._final_result = result
         return None
 
-    def verify(self, sandbox: Sandbox, timeout: float | None, answer: str | None) -> Verdict:
+    def verify(self, sandbox: Sandbox, timeout: float | None, answer: str | None) -> VerifierResult:
         config, answer = self.task.config, answer or self._solved
-        if self._last_verdict:
-            return self._last_verdict
+        if self._final_result:
+            return self._final_result
         if config.check:
             return self._check(config.check, sandbox, timeout or CHECK_TIMEOUT, answer or "")
-        return Verdict({"reward": float(config.accepts(answer))} if config.graded else {}, "")
+        return VerifierResult({"reward": float(config.accepts(answer))} if config.graded else {}, "")
 
-    def _check(self, script: str, sandbox: Sandbox, timeout: float, answer: str) -> Verdict:
-        """In another sandbox, on a copy: the agent may carry on, and may have left a process watching."""
+    def _check(self, script: str, sandbox: Sandbox, timeout: float, answer: str) -> VerifierResult:
+        """Checks a copy in another sandbox, since the agent may carry on or have left a process watching."""
         assert self._start_another
         sandbox.run(f"rm -rf {_ARCHIVE}; tar -czf {_ARCHIVE} -C {WORKSPACE} .", timeout)
         archive = sandbox.read(_ARCHIVE, MAX_WORKSPACE_BYTES)
         sandbox.run(f"rm -f {_ARCHIVE}", 60)
         if archive is None:
             cause = f"The workspace is gone, or packs to over {MAX_WORKSPACE_BYTES // MB} MB."
-            return Verdict({}, "", EpisodeEnded("verifier_error", "WorkspaceUnreadable", cause))
+            return VerifierResult({}, "", EpisodeEnded("verifier_error", "WorkspaceUnreadable", cause))
         with closing(self._start_another()) as other:
             other.put("/", {_ARCHIVE.lstrip("/"): File(archive)})
             other.run(f"tar -xzf {_ARCHIVE} --no-same-owner", timeout)
             other.put(CHECKS, {**self.task.check_files, ".answer": File(answer.encode(errors="replace"))})
             result = other.run(f"set -e\n{script}", timeout, env={"ANSWER_FILE": f"{CHECKS}/.answer"})
         if result.timed_out:
-            return Verdict({}, result.output, EpisodeEnded("verifier_error", "VerifierTimeout"))
-        return Verdict({"reward": float(result.exit_code == 0)}, result.output)
+            return VerifierResult({}, result.output, EpisodeEnded("verifier_error", "VerifierTimeout"))
+        return VerifierResult({"reward": float(result.exit_code == 0)}, result.output)

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 import sklearn
 
-from runner import sandboxes
 from runner.experiments.lab import Lab
 from runner.records.reference import Reference
+from runner.sandboxes import SANDBOXES
 from runner.tools import confinement
 from runner.tools import experiment as tools
 from runner.tools.calculator import Calculator
@@ -110,7 +110,7 @@ def test_an_undelivered_table_scores_nothing(bubblewrap, play, site):
 )
 def test_a_bad_call_is_an_error_that_changes_nothing(name, arguments, told):
     lab = new_lab()
-    bench = tools.Bench(lab, None, tools.DEFAULTS | {"max_calculations": 0}, lambda: 9)
+    bench = tools.ExperimentTools(lab, None, tools.DEFAULTS | {"max_calculations": 0}, lambda: 9)
     answer = bench.call(name, arguments)
     assert answer.is_error and told in answer.text
     assert (lab.left, lab.submitted) == (2, None)
@@ -169,7 +169,7 @@ def test_a_calculation_has_its_libraries_and_no_reference(kind, request, site, t
         hidden=[*own.hidden, str(installed.resolve())],
     )
     paths += ["/mounted/packages/benchmark", "/mounted/needed", "/tmp/left-behind"]
-    start = partial(sandboxes.kind(kind).start, spec)
+    start = partial(SANDBOXES[kind].start, spec)
     with closing(start()) as sandbox:
         calculator = Calculator(sandbox, start)
     assert calculator.run("open('/tmp/left-behind', 'w')\nwhile True: pass", new_lab(), 0.5).timed_out

@@ -11,8 +11,8 @@ import docker
 import psutil
 import pytest
 
-from runner import sandboxes
 from runner.failures import Misconfigured, SandboxFailed
+from runner.sandboxes import SANDBOXES
 from runner.sandboxes.base import MAX_OUTPUT_BYTES, File, Spec
 from runner.sandboxes.docker import OWNER_LABEL
 from tests.task_folders import DOCKERFILE
@@ -31,7 +31,7 @@ def spec_of(lines="", files=None, **more):
 
 
 def start(kind, spec=None):
-    return closing(sandboxes.kind(kind).start(spec or spec_of()))
+    return closing(SANDBOXES[kind].start(spec or spec_of()))
 
 
 def test_scripts_files_and_background_jobs(kind):
