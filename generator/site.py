@@ -4,19 +4,17 @@ import tempfile
 from collections.abc import Container, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
-from generator.base.workers import in_parallel
 from generator.content.curation import CuratedRun
 from generator.content.files import Content, read_content
 from generator.content.prices import Prices, Purchase
 from generator.db.database import Database
 from generator.db.rulings import apply_rulings
-from generator.load import results
 from generator.load.cache import Cache
-from generator.load.claims import false_marks
-from generator.load.survey import list_folders
+from generator.load.checks import false_marks
+from generator.load.results import StoredRun, read_runs
+from generator.load.survey import survey_site
 from runner.base.problems import InputError, Problem, errors_in
 from runner.privacy.site_patterns import site_patterns
 from runner.records.copies import find_copies
@@ -55,21 +53,20 @@ def open_site(
     which the database may then write to. Only a build fills the cache.
     """
     problems: list[Problem] = []
-    faults: list[Problem] = []
-    too_large: set[str] = set()
     content = read_content(root, problems)
-    folders = {path: f"results/{results.name_of(path)}" for path in results.find_runs(root, problems)}
-    list_folders(root, faults, too_large)
-    paths = [path for path, name in folders.items() if name not in without and name not in too_large]
-    paths = [path for path in paths if only is None or path.parent.parent.name in only]
+    survey = survey_site(root)
+    problems += survey.problems
+    faults = survey.faults
+    folders = [root / name for name in survey.runs if name not in without and name not in survey.too_large]
+    folders = [folder for folder in folders if only is None or folder.parent.name in only]
     with ExitStack() as stack:
         if not errors_in(problems):
             stack.enter_context(site_patterns(root))
         cache = Cache(root, writable=output is not None)
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        stored = _read_runs(content, paths, scratch, cache, problems)
+        stored = read_runs(folders, content, scratch, cache, problems)
         runs = content.curation.apply([run.record for run in stored])
-        is_whole = len(runs) == len(folders)
+        is_whole = len(runs) == len(survey.runs)
         faults += find_copies((run.fingerprint for run in stored), newest)
         faults += (fault for run in runs for fault in false_marks(_file_of(run), run.record))
         faults += content.curation.unused_rules(runs) if is_whole else ()
@@ -87,31 +84,8 @@ def open_site(
             raise InputError(*problems)
         database.seal(output)
         if output:
-            cache.keep_only(map(results.name_of, paths))
+            cache.keep_only(f"{folder.parent.name}/{folder.name}" for folder in folders)
         yield Site(root, content, runs, database, problems, cache, [run.digest for run in stored])
-
-
-def _read_runs(
-    content: Content, paths: list[Path], scratch: Path, cache: Cache, report: list[Problem]
-) -> list[results.StoredRun]:
-    """Checks each run, and writes its rows to files in `scratch` for the database."""
-    expected = {name: _expected(content, name) for name in content.benchmarks}
-    read = partial(results.read_batch, expected=expected, scratch=scratch, cache=cache)
-    batches = list(in_parallel(read, results.in_batches(paths), "Reading runs", fewest=3))
-    report += (problem for batch in batches for problem in batch.problems)
-    described = {*content.benchmarks, *content.unreadable_benchmarks}
-    for name in sorted({path.parent.parent.name for path in paths} - described):
-        remedy = (
-            f"Correct the folder's name, or write content/benchmarks/{name}.yaml with `tasks: [a, b, ...]`."
-        )
-        report.append(Problem(f"results/{name}", "has no benchmark file", remedy, code="missing"))
-    return [run for batch in batches for run in batch.runs]
-
-
-def _expected(content: Content, benchmark: str) -> results.Expected:
-    described, references = content.benchmarks[benchmark], content.references.get(benchmark, {})
-    is_strict = described.allowance is None
-    return results.Expected(described.digests, is_strict, references, content.markers_of(benchmark))
 
 
 def _file_of(run: CuratedRun) -> str:
@@ -119,7 +93,7 @@ def _file_of(run: CuratedRun) -> str:
 
 
 def _load_prices(
-    database: Database, prices: Prices, stored: list[results.StoredRun], runs: list[CuratedRun]
+    database: Database, prices: Prices, stored: list[StoredRun], runs: list[CuratedRun]
 ) -> list[Problem]:
     """Prices each run that names a model and used tokens. Warns of each price that just misses a model."""
     purchases = {}

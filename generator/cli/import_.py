@@ -17,8 +17,7 @@ from generator.cli.output import json_option, print_json, report, say_next
 from generator.cli.settings import parse_settings
 from generator.content.curation import Curation
 from generator.content.files import read_curation
-from generator.load.claims import false_marks
-from generator.load.privacy import check_privacy
+from generator.load.checks import check_privacy, false_marks
 from generator.site import open_site
 from runner.base.problems import InputError, Problem, count, errors_in, refuse, warning
 from runner.importers.base import Options

@@ -1,1 +1,1 @@
-"""From the records in `results/` to the rows of the database, a run at a time."""
+"""Turns the records in `results/` into rows for the database, one run at a time."""

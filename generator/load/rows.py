@@ -1,22 +1,51 @@
-"""What one run adds to the tables of `sql/tables.sql`, as lines of JSON."""
+"""Collects the rows that one run adds to the tables of `sql/tables.sql`."""
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
+
+from generator.traces.audits import AUDITS
+from generator.traces.audits.case import Case
+from generator.traces.process import answer_of, first_step, measure
+from generator.traces.steps import read_steps
+from runner.privacy.redaction import Redactor
+from runner.records.schema import Run
+from runner.records.study import Marker
+
+MOST_ANSWER_CHARACTERS = 500
 
 
 class Rows:
-    """They lack the run's number until they are written, because that changes as other runs are added."""
+    """Each row is a JSON object. It lacks the run's number, which changes as other runs are added."""
 
     def __init__(self) -> None:
         self.tables: dict[str, list[bytes]] = defaultdict(list)
 
     def add(self, table: str, **columns: Any) -> None:
-        self.add_lines(table, [json.dumps(columns).encode()])
+        self.tables[table].append(json.dumps(columns).encode())
 
-    def add_lines(self, table: str, objects: Iterable[bytes]) -> None:
-        self.tables[table] += (line[1:] for line in objects)
+    def write(self, folder: Path, run: int) -> None:
+        """Gives each row the run's number, and appends it to its table's file for the database."""
+        for table, rows in self.tables.items():
+            with open(folder / f"{table}-rows.ndjson", "ab") as file:
+                file.writelines(b'{"run":%d,%s\n' % (run, row.removeprefix(b"{")) for row in rows)
 
-    def numbered(self, table: str, run: int) -> bytes:
-        return (b'\n{"run":%d,' % run).join([b"", *self.tables[table]])
+
+def add_trace_rows(run: Run, folder: Path, markers: list[Marker], rows: Rows) -> None:
+    """Reads each of the run's traces once, and adds its rows to `process`, `markers` and `flags`."""
+    redactor = Redactor()
+    for episode in run.episodes:
+        steps = read_steps(folder, episode)
+        if not any(step.source == "agent" for step in steps):
+            continue  # Nothing that the agent did can be checked.
+        answer = answer_of(steps, episode)
+        shown = redactor.text(answer[0])[:MOST_ANSWER_CHARACTERS] or None
+        rows.add("process", task=episode.task, answer=shown, **measure(steps, episode))
+        for marker in markers:
+            rows.add("markers", task=episode.task, marker=marker.name, step=first_step(marker, steps, answer))
+        case = Case(run, episode, steps)
+        for name, audit in AUDITS.items():
+            if audit.check and (hit := audit.check(case)):
+                flag = {"audit": name, "step": hit.step, "evidence": hit.evidence()}
+                rows.add("flags", task=episode.task, score=episode.score, **flag)

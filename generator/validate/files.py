@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from generator.base.workers import in_parallel
-from generator.load.survey import MAX_FILE_BYTES, Folder, is_misplaced_run, list_folders
+from generator.load.survey import MAX_FILE_BYTES, is_misplaced_run, is_run_folder, survey_site
 from generator.validate import secrets
 from generator.validate.records import misspelled_settings, wrong_totals
 from runner.base.files import read_bytes, read_json
@@ -28,20 +29,25 @@ class Findings:
     """These folders hold a file that is over a limit, so nothing should read them again."""
 
 
+class _Folder(NamedTuple):
+    name: str
+    files: list[str]
+
+
 def check_files(root: Path) -> Findings:
     """Returns only what opening the site does not report."""
-    found, folders = Findings(), list_folders(root, [], set())
-    checked = list(in_parallel(partial(_check_folder, root), folders, "Checking files"))
-    for own in checked:
+    found, survey = Findings(), survey_site(root)
+    folders = [_Folder(name, list(own)) for name, own in survey.files.items() if name not in survey.too_large]
+    for own in in_parallel(partial(_check_folder, root), folders, "Checking files"):
         found.problems += own.problems
         found.doubts += own.doubts
         found.too_large |= own.too_large
     return found
 
 
-def _check_folder(root: Path, folder: Folder) -> Findings:
+def _check_folder(root: Path, folder: _Folder) -> Findings:
     found, run, unread = Findings(), None, set(folder.files)
-    if folder.is_run and RUN_FILE in unread:
+    if is_run_folder(folder.name) and RUN_FILE in unread:
         try:
             run = read_run(root / folder.name / RUN_FILE)
         except InputError as error:  # Opening the site reports the mistake, unless it leaves this run out.
@@ -58,7 +64,7 @@ def _check_folder(root: Path, folder: Folder) -> Findings:
         _check_named_files(root, folder, run, unread, found)
     for name in sorted(unread):
         file = f"{folder.name}/{name}"
-        if (run or not folder.is_run) and name not in _HARMLESS and not is_misplaced_run(file):
+        if (run or not is_run_folder(folder.name)) and name not in _HARMLESS and not is_misplaced_run(file):
             cause = "is named by no episode or trace" if run else "belongs to no run"
             found.doubts.append(warning(file, cause, "Delete it, or name it in a run.json.", code="stray"))
         found.problems += _search(root, file)
@@ -74,7 +80,7 @@ def _search(root: Path, file: str, limit: int = MAX_FILE_BYTES) -> list[Problem]
         return [replace(problem, file=file) for problem in error.problems]
 
 
-def _check_named_files(root: Path, folder: Folder, run: Run, unread: set[str], found: Findings) -> None:
+def _check_named_files(root: Path, folder: _Folder, run: Run, unread: set[str], found: Findings) -> None:
     """Checks each file that an episode names or that a trace leads to, and removes it from `unread`."""
     parts = [part for episode in run.episodes for part in (episode, *(episode.stages or ()))]
     pending = [(part.trace, "trace") for part in parts if part.trace]

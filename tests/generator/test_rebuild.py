@@ -6,6 +6,7 @@ import resource
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -109,6 +110,20 @@ def test_an_entry_that_is_damaged_or_someone_elses_is_not_loaded(tmp_path, monke
     entry.symlink_to(outside)
     before = outside.read_bytes()
     assert (get("fifth"), outside.read_bytes(), entry.is_symlink()) == ("fifth", before, False)
+
+
+def test_the_cache_sees_source_that_is_changed_moved_or_gone(tmp_path):
+    package = SimpleNamespace(__name__="package", __path__=[tmp_path])
+    (module := tmp_path / "old/module.py").parent.mkdir()
+    digests = set()
+    for text in ("x = 1", "x = 2"):
+        module.write_text(text)
+        digests.add(cache.source_digest(package))
+    module.parent.rename(tmp_path / "new")
+    assert len(digests | {cache.source_digest(package)}) == 3
+    shutil.rmtree(tmp_path / "new")
+    with pytest.raises(RuntimeError, match="cannot find the source"):
+        cache.source_digest(package)
 
 
 def test_a_write_that_fails_leaves_the_site_and_its_records(built):

@@ -1,13 +1,14 @@
 import json
+import os
 import re
 from pathlib import Path
 from typing import get_args
 
 import pytest
 
-from generator.load.cache import Cache
-from generator.load.results import read_batch
+from generator.load.checks import check_privacy
 from runner.base.problems import Code
+from runner.records.store import read_run
 
 
 def test_every_problem_is_reported_at_once(site):
@@ -75,7 +76,21 @@ def test_warnings_alone_pass_and_cannot_steer_the_terminal(site):
         ({}, {"retries": [{"error_message": "bad sk-ant-" + "a1" * 12}]}, ["holds a key"]),
     ],
 )
-def test_private_values_in_a_hand_written_record(site, tmp_path, settings, episode, causes):
+def test_private_values_in_a_hand_written_record(site, settings, episode, causes):
     path = site.add_run("r", {"agent": "a", **settings}, {"a": {"score": 1, **episode}})
-    batch = read_batch([(0, path)], {}, tmp_path, Cache(site.root, writable=False))
-    assert [problem.cause for problem in batch.problems] == causes
+    assert [problem.cause for problem in check_privacy(read_run(path), path)] == causes
+
+
+def test_what_both_loading_and_the_search_of_files_meet_is_reported_once(site):
+    site.add_benchmark("a")
+    site.add_run("key", {"agent": "a"}, {"a": {"score": 1, "error": "hf_" + "aB3" * 10}})
+    (site.root / "results/demo/linked").mkdir()
+    (site.root / "results/demo/linked/run.json").symlink_to("../key/run.json")
+    (site.root / "results/demo/pipe").mkdir()
+    os.mkfifo(site.root / "results/demo/pipe/run.json")
+    problems = json.loads(site.run("validate", "--json", code=1).stdout)
+    assert sorted((p["file"], p["code"]) for p in problems) == [
+        ("results/demo/key/run.json", "private"),
+        ("results/demo/linked/run.json", "link"),
+        ("results/demo/pipe/run.json", "unreadable"),
+    ]
