@@ -7,8 +7,8 @@ from runner.experiments.grid import Grid
 from runner.models import options
 from runner.records.settings import TITLES, Value
 
-VERSION = "1"
-"""Raise it with any change to what an estimator computes: that makes another entry."""
+VERSIONS = dict.fromkeys(ESTIMATORS, "1") | {"ridge-pair": "2"}
+"""Raise an agent's version with any change to what it computes, since that makes another entry."""
 
 _OWN = ("agent", "agent_version", "seed", "variant")
 
@@ -19,11 +19,12 @@ def complete(settings: dict[str, Value]) -> dict[str, Value]:
     if unknown := sorted(name for name in others if not name.startswith(options.EXTRA)):
         cause = f"a numerical agent has no setting {unknown[0]!r}"
         raise ValueError(cause, "Its settings are budget, equivalences, seed and variant.")
-    if settings.get("agent_version", VERSION) != VERSION:
-        raise ValueError(f"the numerical agents are at version {VERSION}", "Leave agent_version out.")
+    version = VERSIONS[str(settings["agent"])]
+    if settings.get("agent_version", version) != version:
+        raise ValueError(f"{settings['agent']} is at version {version}", "Leave agent_version out.")
     if type(seed := settings.get("seed", 0)) is not int or seed < 0:
         raise ValueError(f"the seed is {seed!r}", "Use a whole number from 0.")
-    return {name: settings[name] for name in _OWN if name in settings} | {"agent_version": VERSION}
+    return {name: settings[name] for name in _OWN if name in settings} | {"agent_version": version}
 
 
 def run(assignment: Assignment) -> None:

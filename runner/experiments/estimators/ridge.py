@@ -10,34 +10,24 @@ from runner.experiments.grid import Grid, Measured, Table
 _PENALTIES = np.array([10, 1, 0.1, 1e-3, 1e-5])
 """Largest first, which wins a tie."""
 _FIRST_SEED = 20260907
-# A tie goes to the lowest index. In WhatWorkedBench's pair designs for six options, without rules and with
-# three sets of them, rounding errors decided a few otherwise. These openings break those ties the same way.
-_OPENINGS = [
-    tuple(map(int, indices.split()))
-    for indices in (
-        "7 25 42 52 18 12 33 11 53 19 20 39 59",
-        "22 44",
-        "11 21 44 30 57 37 48 13 24 58 43 46 4 60 10 32 9 49 40 15 27 16 1 29 52 45 12 28",
-        "13 60 22 49 38 37",
-    )
-]
 
 
 class Ridge:
     def __init__(self, grid: Grid, degree: int) -> None:
         self._grid = grid
-        self._openings = _OPENINGS if (grid.options, degree) == (6, 2) else []
         signs = 2 * grid.bits[grid.representative] - 1
         pairs = combinations(signs.T, 2) if degree == 2 else ()
         self._features = np.column_stack([np.ones(grid.size), signs, *(a * b for a, b in pairs)])
 
     def choose(self, measured: Measured, candidates: list[int], left: int) -> int:
+        return min(tied_for_best(self.leverages(measured), candidates))
+
+    def leverages(self, measured: Measured) -> Table:
+        """Returns how unsure the fit is of each configuration, which does not depend on the utilities."""
         known = self._features[self._rows(measured)]
         spread = np.linalg.inv(known.T @ known + np.diag([1e-8] + [0.01] * (known.shape[1] - 1)))
-        tied = tied_for_best((self._features @ spread * self._features).sum(axis=1), candidates)
-        bought = tuple(measured)[2:]
-        openings = (opening[: len(bought) + 1] for opening in self._openings)
-        return next((own[-1] for own in openings if own[:-1] == bought and own[-1] in tied), tied[0])
+        leverages: Table = (self._features @ spread * self._features).sum(axis=1)
+        return leverages
 
     def predict(self, measured: Measured) -> Table:
         rows = self._rows(measured)
