@@ -26,6 +26,16 @@ def points(fraction: float | None) -> str:
     return UNKNOWN if fraction is None else fixed(fraction * 100, 1)
 
 
+def signed(fraction: float) -> str:
+    """Writes a difference in points, with its sign."""
+    text = points(fraction)
+    return f"+{text}" if fraction > 0 and text != "0.0" else text
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {fixed(p, 3 if p < 0.1 else 2)}"
+
+
 def percent(fraction: float) -> str:
     """Writes a whole percentage, which is 0% or 100% only when it is exactly so."""
     return f"{fixed(min(max(fraction, 0.01), 0.99) * 100 if 0 < fraction < 1 else fraction * 100, 0)}%"
@@ -96,6 +106,18 @@ FORMATS: dict[str, Callable[[float | None], str]] = {
 }
 """These write a value of each unit that a metric can have."""
 
-_FILTERS = (points, percent, dollars, tokens, duration, rank, interval, moment, setting_title, outcome)
+_FILTERS = (
+    points,
+    signed,
+    percent,
+    dollars,
+    tokens,
+    duration,
+    rank,
+    interval,
+    moment,
+    setting_title,
+    outcome,
+)
 FILTERS: dict[str, Callable[..., str]] = {function.__name__: function for function in _FILTERS}
 """Templates use these as filters."""

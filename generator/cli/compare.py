@@ -1,14 +1,16 @@
+"""The `compare` command finds two entries by name, and prints how they differ."""
+
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 import click
 
-from generator.analysis import comparison, verdict
+from generator.analysis import comparison
 from generator.analysis.boards import METRICS, Board, Entry, read_boards
 from generator.analysis.comparison import Comparison
-from generator.analysis.paired import FEW_TASKS
-from generator.base import wording
+from generator.analysis.studies.change import MEASURES
+from generator.base import paired, wording
 from generator.base.metrics import COST
 from generator.cli import compare_gate as gate
 from generator.cli.output import json_option, print_json, print_table, report
@@ -16,13 +18,11 @@ from generator.site import open_site
 from runner.base.problems import InputError, errors_in, printable, refuse, some
 from runner.records.settings import as_text
 
-_MEASURES = ("success", "time", "tokens")
-
 
 def _measures(context: click.Context, option: click.Parameter, text: str | None) -> tuple[str, ...]:
     names = () if text is None else tuple(name.strip().lower() for name in text.split(","))
-    if not set(names) <= set(_MEASURES):
-        raise click.BadParameter(f"{text!r} is not a list of {', '.join(_MEASURES)}. Put A and B first.")
+    if not set(names) <= set(MEASURES):
+        raise click.BadParameter(f"{text!r} is not a list of {', '.join(MEASURES)}. Put A and B first.")
     return names
 
 
@@ -61,19 +61,14 @@ def compare(site: Path, a: str, b: str, benchmark: str | None, gated: tuple[str,
             first, second = _entry(site, board, a), _entry(site, board, b)
             if first is second:
                 raise refuse(site, f"{a!r} and {b!r} are the same entry", "Name two different entries.")
-            found = comparison.compare(opened.database, board, first, second)
+            found = comparison.compare(board, first, second)
             sides = gate.Sides(board, first.id, second.id, [(first, second)])
         changes = gate.measure(opened, sides) if gated or not found else []
     problems = list(gate.judge(site, sides, changes, gated)) if changes else []
     if as_json:
         result = _as_json(sides.board, found) if found else {"benchmark": sides.board.id}
         if changes:
-            result |= {
-                "a": sides.a,
-                "b": sides.b,
-                "pairs": len(sides.pairs),
-                "changes": gate.as_json(changes),
-            }
+            result |= gate.as_json(sides, changes)
         print_json([result | ({"passed": not errors_in(problems)} if gated else {})])
     else:
         if found:
@@ -87,14 +82,14 @@ def compare(site: Path, a: str, b: str, benchmark: str | None, gated: tuple[str,
     report(problems)
 
 
-def _called(board: "Board", name: str) -> list["Entry"]:
+def _called(board: Board, name: str) -> list[Entry]:
     """A whole id, present or former, comes before the start of one."""
     ids = {entry: (entry.id, *entry.former_ids) for entry in board.entries.values()}
     whole = [entry for entry in ids if name in ids[entry]]
     return whole or [entry for entry in ids if name and any(id.startswith(name) for id in ids[entry])]
 
 
-def _board(site: Path, boards: list["Board"], benchmark: str | None, names: tuple[str, str]) -> "Board":
+def _board(site: Path, boards: list[Board], benchmark: str | None, names: tuple[str, str]) -> Board:
     if benchmark is not None and benchmark not in (ids := [board.id for board in boards]):
         raise refuse(site, f"has no benchmark {benchmark!r}", f"It has: {', '.join(ids) or 'none yet'}.")
     boards = [board for board in boards if benchmark in (None, board.id)]
@@ -114,7 +109,7 @@ def _board(site: Path, boards: list["Board"], benchmark: str | None, names: tupl
     return shared[0]
 
 
-def _entry(site: Path, board: "Board", name: str) -> "Entry":
+def _entry(site: Path, board: Board, name: str) -> Entry:
     entry, *others = found = _called(board, name)
     if others:
         choices = some((f"{e.id} ({e.name})" for e in found), 6)
@@ -124,23 +119,25 @@ def _entry(site: Path, board: "Board", name: str) -> "Entry":
     return entry
 
 
-def _as_json(board: "Board", c: "Comparison") -> dict[str, Any]:
-    low, high = c.interval or (None, None)
+def _as_json(board: Board, c: Comparison) -> dict[str, Any]:
+    advice = c.verdict["advice"]
     return {
         "benchmark": board.id,
         "a": c.a.id,
         "b": c.b.id,
-        **c.gap._asdict(),
-        "ci_low": low,
-        "ci_high": high,
-        "p": c.p,
+        "difference": c.gap.difference,
+        "standard_error": c.gap.standard_error,
+        "tasks": c.gap.tasks,
+        "ci_low": c.facts["low"],
+        "ci_high": c.facts["high"],
+        "p": c.gap.p,
         "distinguishable": c.distinguishable,
-        "verdict": verdict.headline(c),
-        "approximate": c.gap.tasks < FEW_TASKS,
-        "same_budget": c.same_budget,
-        "advice": c.advice.kind,
-        "runs_needed": c.advice.runs,
-        "tasks_needed": c.advice.tasks,
+        "verdict": c.verdict["headline"],
+        "approximate": c.gap.tasks < paired.FEW_TASKS,
+        "same_budget": c.facts["budgets"] == 1,
+        "advice": advice,
+        "runs_needed": c.facts["runs_needed"] if advice == "more_runs" else None,
+        "tasks_needed": None if advice == "settled" else c.facts["tasks_needed"],
         "entries": [{"name": e.name, **e.metrics, "settings": e.settings} for e in (c.a, c.b)],
         "differing_settings": [
             {"setting": name, "a": c.a.settings.get(name), "b": c.b.settings.get(name)} for name in c.settings
@@ -151,28 +148,22 @@ def _as_json(board: "Board", c: "Comparison") -> dict[str, Any]:
     }
 
 
-def _print(board: "Board", c: "Comparison") -> None:
+def _print(board: Board, c: Comparison) -> None:
     click.secho(printable(board.title), bold=True)
-    rows = (
-        (
-            side,
-            e.name,
-            len(e.counted),
-            *(wording.points(e.metrics[m]) for m in METRICS),
-            COST.text(e.metrics),
-        )
-        for side, e in (("A", c.a), ("B", c.b))
-    )
-    print_table(
-        ("", "Entry", "Runs", *map(str.title, METRICS), "Cost a run"), rows, ["left"] * 2 + ["right"] * 7
-    )
-    interval = f", 95% interval {' to '.join(map(verdict.signed, c.interval))}" if c.interval else ""
-    click.secho(
-        f"\n{verdict.headline(c)}: A − B is {verdict.signed(c.gap.difference)} points{interval}", bold=True
-    )
-    for line in (verdict.explanation(c), *verdict.cautions(c), verdict.small_print(c)):
+    rows = []
+    for side, entry in (("A", c.a), ("B", c.b)):
+        scores = (wording.points(entry.metrics[name]) for name in METRICS)
+        rows.append((side, entry.name, len(entry.counted), *scores, COST.text(entry.metrics)))
+    headings = ("", "Entry", "Runs", *map(str.title, METRICS), "Cost a run")
+    print_table(headings, rows, ["left"] * 2 + ["right"] * 7)
+
+    gap, said = c.gap, c.verdict
+    interval = f", 95% interval {' to '.join(map(wording.signed, gap.interval))}" if gap.interval else ""
+    size = f"A − B is {wording.signed(gap.difference)} points{interval}"
+    click.secho(f"\n{said['headline']}: {size}", bold=True)
+    for line in (said["explanation"], *c.cautions, said["small_print"]):
         click.echo(line)
-    click.echo(f"\n{'. '.join(verdict.advice(c))}\n")
+    click.echo(f"\n{said['answer']}. {said['reason']}\n")
     print_table(
         ("Setting", "A", "B"),
         (
@@ -185,7 +176,7 @@ def _print(board: "Board", c: "Comparison") -> None:
         print_table(
             ("Task", "A", "B", "A − B"),
             (
-                (r.task.name, wording.points(r.a), wording.points(r.b), verdict.signed(r.difference))
+                (r.task.name, wording.points(r.a), wording.points(r.b), wording.signed(r.difference))
                 for r in c.tasks
             ),
             ("left", "right", "right", "right"),

@@ -1,4 +1,4 @@
-"""The part of `compare` that takes two revisions of a study, and that can fail a library's CI."""
+"""This part of `compare` takes two revisions of a study, and can fail a library's CI."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,12 +7,12 @@ from typing import Any
 
 import click
 
-from generator.analysis import verdict
 from generator.analysis.boards import Board, Entry
-from generator.analysis.studies.change import Change, Changes, hardware_caution, tasks_caution
+from generator.analysis.studies.change import Change, hardware_caution, measure_changes, tasks_caution
 from generator.analysis.studies.episodes import Episodes
 from generator.analysis.studies.figures import WRITERS
 from generator.analysis.studies.layout import Layout, Pair, lay_out, pairs
+from generator.base import wording
 from generator.cli.output import print_table
 from generator.site import Site
 from runner.base.problems import Problem, count, printable, refuse, some
@@ -23,18 +23,18 @@ _FINISH = "Finish or repeat the runs, or exclude them in content/curation.yaml."
 
 @dataclass(frozen=True)
 class Sides:
-    """Two entries, or two revisions."""
+    """The sides are two entries, or two revisions."""
 
     board: Board
     a: str
     b: str
     pairs: list[Pair]
     unpaired: tuple[str, ...] = ()
-    """The series that ran at both, or at A alone, and yet make no pair."""
+    """These series ran at both, or at A alone, and yet make no pair."""
 
 
 def revisions(root: Path, site: Site, boards: list[Board], a: str, b: str) -> Sides | None:
-    """None where no study has a revision called `a` or `b`."""
+    """Returns None where no study has a revision called `a` or `b`."""
     layouts = {x: lay_out(x, site.content.studies[x.id]) for x in boards if x.id in site.content.studies}
     named = {board: (_revision(layout, a), _revision(layout, b)) for board, layout in layouts.items()}
     found = [(board, x, y) for board, (x, y) in named.items() if x and y]
@@ -72,15 +72,16 @@ def _revision(layout: Layout, name: str) -> str | None:
 
 
 def _wanted(entry: Entry | None) -> bool:
+    """Says whether the entry has a run that the maintainer has not excluded."""
     return entry is not None and not all(run.curated.exclusions for run in entry.runs)
 
 
 def measure(site: Site, sides: Sides) -> list[Change]:
-    return Changes(site.database, sides.board, Episodes(site.database, sides.board)).of(sides.pairs)
+    return measure_changes(sides.board, Episodes(site.database, sides.board), sides.pairs)
 
 
 def judge(root: Path, sides: Sides, changes: list[Change], gated: tuple[str, ...]) -> Iterator[Problem]:
-    """An error for whatever fails the gate, and a warning for whatever weakens the comparison."""
+    """Yields an error for whatever fails the gate, and a warning for whatever weakens the comparison."""
 
     def problem(cause: str, remedy: str, fails: bool = True) -> Problem:
         return Problem(str(root), cause, remedy, severity="error" if fails and gated else "warning")
@@ -109,13 +110,14 @@ def judge(root: Path, sides: Sides, changes: list[Change], gated: tuple[str, ...
             yield problem(cause, "Add tasks: more runs of these cannot make up for them.", fails=False)
 
 
-def as_json(changes: list[Change]) -> list[dict[str, Any]]:
-    return [
+def as_json(sides: Sides, changes: list[Change]) -> dict[str, Any]:
+    rows = [
         {"measure": c.measure, "verdict": c.kind, "a": c.before, "b": c.after, "change": c.amount}
         | dict(zip(("ci_low", "ci_high"), c.interval or (None, None), strict=True))
         | {"p": c.p, "tasks": c.tasks}
         for c in changes
     ]
+    return {"a": sides.a, "b": sides.b, "pairs": len(sides.pairs), "changes": rows}
 
 
 def show(sides: Sides, changes: list[Change]) -> None:
@@ -125,7 +127,7 @@ def show(sides: Sides, changes: list[Change]) -> None:
         (
             c.measure.capitalize(),
             *(None if value is None else WRITERS[c.measure](value) for value in (c.before, c.after)),
-            *(c.size, c.range, c.tasks, None if c.p is None else verdict.p_value(c.p), c.verdict),
+            *(c.size, c.range, c.tasks, None if c.p is None else wording.p_value(c.p), c.verdict),
         )
         for c in changes
     )

@@ -9,8 +9,10 @@ from typing import Any, Self
 
 import duckdb
 
+from generator.base import paired
 from generator.base.metrics import AMOUNTS
 from generator.content.curation import CuratedRun
+from generator.db.gaps import all_gaps
 from generator.load.results import StoredRun
 from runner.base.problems import refuse
 from runner.records.benchmark import Benchmark
@@ -20,7 +22,7 @@ SQL = Path(__file__).parent.parent / "sql"
 # Each is one SELECT in sql/<name>.sql, and uses only those before it.
 VIEWS = (
     *("tasks", "episodes", "runs", "effects", "process", "markers", "flags"),
-    *("scores", "task_scores", "averages", "gaps", "pairs", "entries", "to_play"),
+    *("scores", "task_scores", "averages", "pairs", "entries", "to_play"),
 )
 _ON_DEMAND = ("scores", "pairs", "to_play")
 """These are large and seldom read, so they are not kept in memory."""
@@ -56,7 +58,7 @@ class Database:
             "benchmarks",
             (
                 {"benchmark": name, "weights": b.weights, "k": b.k, **dict(b.counting)}
-                | {"allowance": b.allowance}
+                | {"allowance": b.allowance, "t": _t_quantile(b)}
                 | {"min_runs": b.rules.min_runs, "traces": b.rules.traces}
                 for name, b in benchmarks.items()
             ),
@@ -86,9 +88,10 @@ class Database:
         return {place for (place,) in used}
 
     def _insert(self, table: str, rows: Iterable[Row]) -> None:
-        path = self._scratch / f"{table}.ndjson"
-        path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-        self._copy(table, [path])
+        """Inserts the rows as one JSON value, which needs no file and so works after `seal` too."""
+        values, shape = json.dumps(list(rows)), json.dumps([self.columns(f"stored.{table}")])
+        source = f"unnest(from_json({literal(values)}, {literal(shape)}), max_depth := 2)"
+        self._connection.execute(f"INSERT INTO stored.{table} SELECT {source}")
 
     def _copy(self, table: str, paths: list[Path]) -> None:
         """Reads files with declared columns, which is far faster than inserting rows and guesses no type."""
@@ -117,6 +120,8 @@ class Database:
                 self._connection.execute(f"CREATE VIEW {name} AS {select}")
                 if name == "episodes":  # The view holds all that this table does.
                     self._connection.execute("DROP TABLE stored.episodes")
+                if name == "averages":
+                    self._insert("gaps", all_gaps(self.rows("FROM averages")))
                 self._kept.add(name)
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
@@ -180,6 +185,11 @@ def _text(name: str) -> str:
     }.items():
         text = text.replace(f"${key}", filling)
     return text
+
+
+def _t_quantile(benchmark: Benchmark) -> float | None:
+    tasks = sum(task.graded for task in benchmark.tasks)
+    return paired.t_quantile(tasks - 1) if tasks > 1 else None
 
 
 def _list_price() -> str:

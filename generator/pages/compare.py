@@ -1,16 +1,15 @@
-"""Two entries side by side. The page holds the first two; its script draws any others."""
+"""The compare page holds a board's first two entries, and its script draws any others."""
 
-from generator.analysis import verdict
 from generator.analysis.boards import Board
-from generator.analysis.comparison import compare, default_pair
+from generator.analysis.comparison import compare
 from generator.analysis.marks import mark
+from generator.analysis.verdict import RULES
 from generator.render.output import Output
 from generator.site import Site
 
 
 def write(site: Site, board: Board, output: Output) -> None:
-    pair = default_pair(board)
-    comparison = pair and compare(site.database, board, *pair)
+    comparison = compare(board, *board.ranked[:2]) if len(board.ranked) > 1 else None
     output.page(
-        f"boards/{board.id}/compare.html", "compare.html", board=board, c=comparison, say=verdict, mark=mark
+        f"boards/{board.id}/compare.html", "compare.html", board=board, c=comparison, rules=RULES, mark=mark
     )

@@ -1,9 +1,8 @@
-"""The Study tab. Every view of it is rendered here, and `static/js/pages/study.js` shows one."""
+"""Every view of the Study tab is rendered here, and `static/js/pages/study.js` shows one."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import pairwise
 from math import log
 from statistics import fmean
@@ -12,8 +11,8 @@ from urllib.parse import quote
 
 from generator.analysis.boards import Board, Entry
 from generator.analysis.kinds import STUDY
-from generator.analysis.studies import figures
-from generator.analysis.studies.change import Change, Changes, hardware_caution, tasks_caution
+from generator.analysis.studies import change, figures
+from generator.analysis.studies.change import Change
 from generator.analysis.studies.episodes import Episode, Episodes
 from generator.analysis.studies.figures import Figure
 from generator.analysis.studies.layout import Layout, Series, lay_out, pairs, tier_order
@@ -23,11 +22,9 @@ from generator.site import Site
 from runner.records.study import Question, Study
 
 MOST_FIGURES = 10_000
-"""In one breakdown. A larger one is left out."""
+"""A breakdown with more figures than this is left out."""
 MOST_ANSWERS = 2_000
-"""On the page, shared among the tasks."""
-
-_quote = lru_cache(4096)(quote)
+"""The tasks share this many answers on the page."""
 
 
 class Step(NamedTuple):
@@ -43,12 +40,12 @@ class Group:
     query: dict[str, str]
     series: list[Series]
     figures: dict[str, dict[str, Figure]] = field(default_factory=dict)
-    """By revision and measure."""
+    """The keys are revisions, and then measures."""
     episodes: dict[str, int] = field(default_factory=dict)
     partial: set[str] = field(default_factory=set)
-    """The revisions at which some of its series have no counted run."""
+    """At these revisions, some of its series have no counted run."""
     steps: dict[str, Step] = field(default_factory=dict)
-    """By the later revision."""
+    """The key of a step is its later revision."""
 
 
 class Answer(NamedTuple):
@@ -63,7 +60,7 @@ class TaskAnswers(NamedTuple):
     question: Question
     graded: bool
     success: dict[str, float]
-    """By revision."""
+    """The keys are revisions."""
     episodes: int
     answers: list[Answer]
     others: int
@@ -74,9 +71,9 @@ def teaser(site: Site, board: Board) -> dict[str, object] | None:
     if board.kind is not STUDY:
         return None
     layout, latest = lay_out(board, study := site.content.studies[board.id]), None
-    revisions = [name for name in layout.revisions if any(one.counted(name) for one in layout.series)]
+    revisions = layout.counted
     if len(revisions) > 1 and (matched := pairs(layout.series, revisions[-2], revisions[-1])):
-        changes = Changes(site.database, board, Episodes(site.database, board)).of(matched)
+        changes = change.measure_changes(board, Episodes(site.database, board), matched)
         latest = Step(revisions[-2], revisions[-1], len(matched), changes)
     return {"library": study.library, "latest": latest}
 
@@ -84,8 +81,8 @@ def teaser(site: Site, board: Board) -> dict[str, object] | None:
 def write(site: Site, board: Board, output: Output) -> None:
     study = site.content.studies[board.id]
     layout, episodes = lay_out(board, study), Episodes(site.database, board)
-    markers, changes = site.content.markers_of(board.id), Changes(site.database, board, episodes)
-    revisions = [name for name in layout.revisions if any(one.counted(name) for one in layout.series)]
+    markers = site.content.markers_of(board.id)
+    revisions = layout.counted
     hardware = episodes.hardware(entry for one in layout.series for entry in one.entries.values())
 
     def measured(group: Group) -> Group:
@@ -99,7 +96,8 @@ def write(site: Site, board: Board, output: Output) -> None:
                     group.partial.add(revision)
         for before, after in pairwise(revisions):
             if matched := pairs(group.series, before, after):
-                group.steps[after] = Step(before, after, len(matched), changes.of(matched))
+                changes = change.measure_changes(board, episodes, matched)
+                group.steps[after] = Step(before, after, len(matched), changes)
         return group
 
     whole = measured(Group("All", {}, layout.series))
@@ -127,8 +125,8 @@ def write(site: Site, board: Board, output: Output) -> None:
             for name, groups in _breakdowns(board, layout).items()
         },
         hardware=hardware,
-        hardware_caution=hardware_caution(hardware),
-        tasks_caution=tasks_caution(latest.changes) if latest else None,
+        hardware_caution=change.hardware_caution(hardware),
+        tasks_caution=change.tasks_caution(latest.changes) if latest else None,
         coverage=_coverage(board, episodes),
         strays=len(board.entries) - sum(len(one.entries) for one in layout.series),
         tasks=_tasks(board, study, layout, episodes),
@@ -141,14 +139,14 @@ def write(site: Site, board: Board, output: Output) -> None:
 
 
 def _link(*queries: dict[str, str], **more: str) -> str:
-    """To a list of episodes. A parameter may be repeated."""
-    parts = (f"{key}={_quote(value)}" for query in (*queries, more) for key, value in query.items())
+    """Returns the address of a list of episodes. A parameter may be repeated."""
+    parts = (f"{key}={quote(value)}" for query in (*queries, more) for key, value in query.items())
     return "study-episodes.html?" + "&".join(parts)
 
 
-def _along(change: Change, amount: float) -> str:
-    """On a line from −100 to +100 points, or from a quarter to four times as much."""
-    share = amount if change.measure == "success" else log(min(4, max(0.25, 1 + amount)), 4)
+def _along(found: Change, amount: float) -> str:
+    """Places the amount on a line from −100 to +100 points, or from a quarter to four times as much."""
+    share = amount if found.measure == "success" else log(min(4, max(0.25, 1 + amount)), 4)
     return f"{50 + 50 * share:.1f}%"
 
 
@@ -172,7 +170,7 @@ def _breakdowns(board: Board, layout: Layout) -> dict[str, list[Group]]:
 
 
 def _coverage(board: Board, episodes: Episodes) -> dict[str, tuple[int, int]]:
-    """By entry, the episodes done and planned. Ungraded tasks are planned too."""
+    """Returns how many episodes each entry has done and planned. Ungraded tasks are planned too."""
     listed = {task.name for task in board.benchmark.tasks}
     done = Counter(e.entry_id for e in episodes.all if e.task in listed and e.outcome != "cancelled")
     return {id: (done[id], len(listed) * len(entry.runs)) for id, entry in board.entries.items()}
@@ -190,7 +188,7 @@ def _tasks(board: Board, study: Study, layout: Layout, episodes: Episodes) -> li
         passed = Counter(episode.answer for episode in by_task[name] if episode.score == 1)
         answers = [Answer(a, episode_list.digest(a), n, passed[a]) for a, n in given.most_common(room)]
         success = {
-            revision: fmean(fmean(run.marks[positions[name]].score for run in e.counted) for e in own)
+            revision: fmean(change.entry_score(e, positions[name]) for e in own)
             for revision, own in entries.items()
             if own and name in positions
         }

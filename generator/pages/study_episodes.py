@@ -1,4 +1,4 @@
-"""The list of episodes that a study's figures lead to. `static/js/study/select.js` describes its data."""
+"""A study's figures lead to this list of episodes. `static/js/study/select.js` describes its data."""
 
 import hashlib
 
@@ -16,7 +16,7 @@ ANSWER_CHARACTERS = 200
 
 
 def digest(answer: str | None) -> str:
-    """Stands for an answer in an address."""
+    """Returns the short text that stands for an answer in an address."""
     return "none" if answer is None else hashlib.sha256(answer.encode(errors="replace")).hexdigest()[:8]
 
 

@@ -1,16 +1,14 @@
-"""What each change of one setting did, and which run would teach the most."""
+"""This page shows what each change of one setting did, and which run would teach the most."""
 
 from typing import Any
 
-from generator.analysis import paired
 from generator.analysis.boards import Board, Entry
 from generator.analysis.kinds import EXPERIMENTS
-from generator.analysis.verdict import p_value, signed
 from generator.analysis.what_worked import findings
 from generator.analysis.what_worked.changes import Change, find_changes, in_pairing_order
 from generator.analysis.what_worked.factors import IDENTITY, MOST_ALIKE, Factors, carries, items_of
 from generator.analysis.what_worked.next_run import suggest
-from generator.base import wording
+from generator.base import paired, wording
 from generator.base.metrics import COST
 from generator.render.output import Output
 from generator.site import Site
@@ -22,7 +20,7 @@ def write(site: Site, board: Board, output: Output) -> None:
     factors = Factors([entry.settings for entry in entries])
     changes = find_changes(site.database, board, entries, factors)
     groups = findings.groups(changes)
-    reversals, all_reversals = findings.reversals(_telling(board, changes))
+    reversals, all_reversals = findings.reversals(_findings(board, changes))
     output.page(
         f"boards/{board.id}/what-worked.html",
         "what_worked.html",
@@ -33,49 +31,46 @@ def write(site: Site, board: Board, output: Output) -> None:
         all_reversals=all_reversals,
         next_run=suggest(factors, (items_of(entry.settings) for entry in board.entries.values())),
         most_alike=MOST_ALIKE if factors.thinned else None,
-        approximate=len(board.tasks) < paired.FEW_TASKS,
-        describe=_Describer(board, changes, paired.t_quantile(site.database, board.id)).describe,
+        few_tasks=paired.FEW_TASKS,
+        describe=_Describer(board, changes).describe,
     )
 
 
 def headline(site: Site, board: Board) -> dict[str, Any] | None:
-    """The first clean finding of the board's page, for the home page."""
+    """Returns the first clean finding of the board's page, for the home page."""
     entries = in_pairing_order(board)
     changes = find_changes(site.database, board, entries, Factors([entry.settings for entry in entries]))
     lead = next((change for change in _leads(board, changes) if not change.confound), None)
     if lead is None:
         return None
-    describer = _Describer(board, changes, paired.t_quantile(site.database, board.id))
+    describer = _Describer(board, changes)
     return describer.describe(lead) | {"change": lead, "pairs": len(changes)}
 
 
-def _telling(board: Board, changes: list[Change]) -> list[Change]:
+def _findings(board: Board, changes: list[Change]) -> list[Change]:
     """A change of budget swamps any other, so among experiments only clean pairs make a finding."""
     return [change for change in changes if not (board.kind is EXPERIMENTS and change.confound)]
 
 
 def _leads(board: Board, changes: list[Change]) -> list[Change]:
-    telling = _telling(board, changes)
-    beyond_budget = [
-        change for change in telling if not (board.kind is EXPERIMENTS and change.setting == "budget")
-    ]
-    return findings.leads(beyond_budget) or findings.leads(telling)
+    eligible = _findings(board, changes)
+    beyond_budget = [c for c in eligible if not (board.kind is EXPERIMENTS and c.setting == "budget")]
+    return findings.leads(beyond_budget) or findings.leads(eligible)
 
 
 class _Describer:
-    """The words and drawing of a change. Those of one setting share a scale, with zero in the middle."""
+    """Gives a change its words and its plot. The plots of one setting share a scale, centred on zero."""
 
-    def __init__(self, board: Board, changes: list[Change], t: float | None) -> None:
-        self._board, self._t = board, t
-        self._names: dict[tuple[Entry, str], str] = {}
+    def __init__(self, board: Board, changes: list[Change]) -> None:
+        self._board = board
         self._reach: dict[str, float] = {}
         for change in changes:
-            far = abs(change.size) + (t or 0) * (change.score.gap.standard_error or 0)
+            far = max(map(abs, change.score.gap.interval or (change.size,)))
             self._reach[change.setting] = max(far, self._reach.get(change.setting, 0.01))
 
     def describe(self, change: Change) -> dict[str, Any]:
         before, after, score, confound = change.before, change.after, change.score, change.confound
-        interval = score.gap.interval(self._t)
+        interval = score.gap.interval
         low, high = interval or (change.size, change.size)
         scale = 46 / self._reach[change.setting]
         old, new = self._step(change, change.setting)
@@ -87,36 +82,30 @@ class _Describer:
             "along": ", ".join(self._along(change)),
             "confound": confound and self._moved(change, confound),
             "look": ("gain" if change.size > 0 else "loss") if score.clear else "unclear",
-            "score": signed(change.size),
-            "interval": f"{signed(low)} to {signed(high)}" if interval else "no interval",
-            "p": p_value(score.p_holm),
+            "score": wording.signed(change.size),
+            "interval": f"{wording.signed(low)} to {wording.signed(high)}" if interval else "no interval",
+            "p": wording.p_value(score.p_holm),
             "x": [f"{50 + value * scale:.1f}%" for value in (low, change.size, high)],
             **_cost(change),
             **_timeouts(change),
         }
 
     def _value(self, entry: Entry, name: str) -> str:
-        if (entry, name) not in self._names:
-            runs = [run.curated for run in entry.runs]
-            known = name in entry.settings
-            self._names[entry, name] = (
-                self._board.names.value(name, entry.settings[name], runs) if known else "not set"
-            )
-        return self._names[entry, name]
+        if name not in entry.settings:
+            return "not set"
+        return self._board.names.value(name, entry.settings[name], [run.curated for run in entry.runs])
 
     def _step(self, change: Change, name: str) -> tuple[str, str]:
         old, new = self._value(change.before, name), self._value(change.after, name)
-        if old == new:  # Two values with one label.
-            return as_text(change.before.settings.get(name, old)), as_text(
-                change.after.settings.get(name, new)
-            )
+        if old == new:  # Two values have one label, so the values themselves are shown.
+            old, new = (as_text(entry.settings.get(name, old)) for entry in (change.before, change.after))
         return old, new
 
     def _moved(self, change: Change, name: str) -> str:
         return "{} ({} → {})".format(wording.setting_title(name).lower(), *self._step(change, name))
 
     def _along(self, change: Change) -> list[str]:
-        """The settings that moved with it. Its own parts, such as `sandbox.x`, go without saying."""
+        """Returns the settings that moved with it. Its own parts, such as `sandbox.x`, go without saying."""
         old, new = change.before.settings, change.after.settings
         return [
             wording.setting_title(name).lower()

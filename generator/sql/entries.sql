@@ -34,8 +34,8 @@ sized AS (
         count(*) OVER (PARTITION BY field) AS rivals
     FROM averages
 ),
-beats AS (SELECT a AS number, count(*) AS beats FROM gaps WHERE p_holm <= 0.05 GROUP BY ALL),
-beaten AS (SELECT b AS number, count(*) AS beaten FROM gaps WHERE p_holm <= 0.05 GROUP BY ALL)
+beats AS (SELECT a AS number, count(*) AS beats FROM stored.gaps WHERE significant GROUP BY ALL),
+beaten AS (SELECT b AS number, count(*) AS beaten FROM stored.gaps WHERE significant GROUP BY ALL)
 SELECT
     benchmark, entry_id, settings ->> 'agent' AS agent, settings ->> 'model' AS model,
     runs, solid, worst, average, best, ceiling,

@@ -1,10 +1,10 @@
--- One row for every two entries that are ranked together; a is the higher.
+-- This view has one row for every two entries that are ranked together; a is the higher.
 SELECT
-    a.benchmark, a.entry_id AS a, b.entry_id AS b, difference, error AS standard_error,
-    difference - a.t * nullif(error, 0) AS ci_low,
-    difference + a.t * nullif(error, 0) AS ci_high,
+    a.benchmark, a.entry_id AS a, b.entry_id AS b, difference, standard_error,
+    difference - a.t * nullif(standard_error, 0) AS ci_low,
+    difference + a.t * nullif(standard_error, 0) AS ci_high,
     p, p_holm
-FROM gaps g
+FROM stored.gaps g
 JOIN averages a ON a.number = g.a
 JOIN averages b ON b.number = g.b
 ORDER BY p, g.a, g.b

@@ -5,6 +5,7 @@ CREATE SCHEMA computed;
 CREATE TABLE stored.benchmarks (
     benchmark VARCHAR, weights VARCHAR, every_task BOOLEAN, max_unscored DOUBLE, k INTEGER,
     min_runs INTEGER, traces VARCHAR,
+    t DOUBLE,  -- This is Student's 97.5% quantile for its number of graded tasks.
     allowance DOUBLE  -- Where there is one, it takes the place of every_task and max_unscored.
 );
 
@@ -60,4 +61,9 @@ CREATE TABLE stored.rulings (
 CREATE TABLE stored.prices (
     run INTEGER, input DOUBLE, cached_input DOUBLE, cache_write DOUBLE, output DOUBLE,
     origin VARCHAR, override BOOLEAN
+);
+
+-- db/gaps.py fills this with the paired tests. Entries go by their numbers in `averages`, and a is the higher.
+CREATE TABLE stored.gaps (
+    a INTEGER, b INTEGER, difference DOUBLE, standard_error DOUBLE, p DOUBLE, p_holm DOUBLE, significant BOOLEAN
 );

@@ -5,9 +5,9 @@ from itertools import permutations
 import pytest
 from playwright.sync_api import expect
 
-from generator.analysis import verdict
 from generator.analysis.boards import read_boards
 from generator.analysis.comparison import compare
+from generator.base.wording import signed
 from generator.site import open_site
 from runner.records.ids import entry_id
 from tests.browser.reader import PHONE, axe_violations, scrolls_sideways, url_of
@@ -32,17 +32,11 @@ def check_against_python(site, reader, pairs):
         for board in read_boards(opened):
             page = reader.open(f"boards/{board.id}/compare.html")
             for a, b in pairs(board.ranked):
-                c = compare(opened.database, board, a, b)
-                words = [
-                    verdict.headline(c),
-                    verdict.explanation(c),
-                    *verdict.cautions(c),
-                    verdict.small_print(c),
-                ]
-                words += [verdict.signed(c.gap.difference), *verdict.advice(c)]
-                tasks = [
-                    verdict.signed(r.difference) for r in sorted(c.tasks, key=lambda r: r.difference < 0)
-                ]
+                c = compare(board, a, b)
+                said = c.verdict
+                words = [said["headline"], said["explanation"], *c.cautions, said["small_print"]]
+                words += [signed(c.gap.difference), said["answer"], said["reason"]]
+                tasks = [signed(row.difference) for row in sorted(c.tasks, key=lambda r: r.difference < 0)]
                 assert page.evaluate(READ, [a.id, b.id]) == [words, tasks]
 
 

@@ -58,23 +58,23 @@ def test_numbers_equal_the_reference_and_the_pairs_view(site, weighted):
     weights = weigh_by_family(site) if weighted else [1 / 40] * 40
     with open_site(site.root) as opened:
         [board] = read_boards(opened)
-        found = [compare(opened.database, board, a, b) for a, b in combinations(board.ranked, 2)]
+        found = [compare(board, a, b) for a, b in combinations(board.ranked, 2)]
         view = {(row["a"], row["b"]): row for row in opened.database.rows("FROM pairs")}
     for c in found:
         a, b = entries[c.a.settings["agent"]], entries[c.b.settings["agent"]]
         gap, p = reference.paired(a, b, weights)
         gaps = [x - y for x, y in zip(reference.task_means(a), reference.task_means(b), strict=True)]
         error = reference.standard_error(gaps, weights)
-        assert (c.gap.difference, c.p) == approx((gap, p), abs=1e-9)
-        assert c.interval == approx(stats.t.interval(0.95, 39, gap, error), abs=1e-9)
-        assert c.p == approx(view[c.a.id, c.b.id]["p"], abs=1e-9)
+        assert (c.gap.difference, c.gap.p) == approx((gap, p), abs=1e-9)
+        assert c.gap.interval == approx(stats.t.interval(0.95, 39, gap, error), abs=1e-9)
+        assert c.gap.p == approx(view[c.a.id, c.b.id]["p"], abs=1e-9)
         assert len(c.tasks) == sum(abs(gap) > 1e-9 for gap in gaps)
-        if c.advice.kind in ("more_runs", "more_tasks") and not weighted:
+        if c.verdict["advice"] in ("more_runs", "more_tasks") and not weighted:
             within = [fmean(map(variance, zip(*runs, strict=True))) for runs in (a, b)]
             between = max(0, variance(gaps) - within[0] / len(a) - within[1] / len(b))
             room = 40 * (gap / 2.8) ** 2 - between
-            assert c.advice.runs == (ceil(sum(within) / room) if room > 0 else None)
-    assert {"settled", "more_runs", "second_run"} <= {c.advice.kind for c in found}
+            assert c.facts["runs_needed"] == (ceil(sum(within) / room) if room > 0 else None)
+    assert {"settled", "more_runs", "second_run"} <= {c.verdict["advice"] for c in found}
 
 
 EDGES = {
@@ -168,7 +168,7 @@ def test_no_real_neighbours_are_distinguishable(wolfbench, wolfbench_expected, t
         shared = [pair for pair in adjacent if same[pair["a"]] and same[pair["b"]]]
         assert len(shared) > 45
         for pair in shared:
-            c = compare(opened.database, board, same[pair["a"]], same[pair["b"]])
+            c = compare(board, same[pair["a"]], same[pair["b"]])
             assert (c.gap.difference, c.distinguishable) == (approx(pair["diff"], abs=1e-9), False)
 
     scores = {}
@@ -180,7 +180,7 @@ def test_no_real_neighbours_are_distinguishable(wolfbench, wolfbench_expected, t
         [board] = read_boards(opened)
         for pair in adjacent:
             names = [agents[pair[side]] for side in "ab"]
-            c = compare(opened.database, board, *(board.entries[entry_id({"agent": name})] for name in names))
+            c = compare(board, *(board.entries[entry_id({"agent": name})] for name in names))
             assert c.gap[:2] == approx((pair["diff"], pair["se"]), abs=1e-9)
             assert not c.distinguishable
             assert sign_flip_p(*(scores[name] for name in names)) == approx(pair["p"], abs=0.01)

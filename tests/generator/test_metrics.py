@@ -6,6 +6,7 @@ import pytest
 from pytest import approx
 from scipy import stats
 
+from generator.base import paired
 from tests import reference_statistics as reference
 from tests.sites import SiteFolder
 
@@ -84,11 +85,11 @@ def test_a_board_worked_by_hand(site):
     assert list(row.values()) == approx([1 / 4, 1 / 2, 7 / 12, 3 / 4, 3 / 4, 3 / 4, 5 / 12])
 
 
-def test_the_t_distribution_equals_scipys(site):
-    grid = "unnest([1, 2, 3, 4, 29, 88, 499, 2294]) a(df), unnest([0, 0.3, 2, 4.5, 60]::DOUBLE[]) b(t)"
-    rows = site.query(f"select df, t, t_tail(t, df) as p from {grid}")
-    assert len(rows) == 40
-    assert [row["p"] for row in rows] == approx([2 * stats.t.sf(r["t"], r["df"]) for r in rows], abs=1e-11)
+@pytest.mark.parametrize("df", [1, 2, 3, 4, 29, 88, 499, 2294])
+def test_the_t_distribution_equals_scipys(df):
+    for t in (0, 0.3, 2, 4.5, 60):
+        assert paired.t_tail(t, df) == approx(2 * stats.t.sf(t, df), abs=1e-11)
+    assert paired.t_quantile(df) == approx(stats.t.ppf(0.975, df), abs=1e-9)
 
 
 def test_an_equal_gap_on_every_task_gets_a_sign_test_despite_rounding(site):

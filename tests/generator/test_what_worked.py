@@ -133,10 +133,10 @@ def test_effects_equal_scipys(study):
                     for entry in (change.after, change.before)
                 )
                 assert effect.gap.difference == approx((sum(after) - sum(before)) / len(TASKS) * scale)
-                assert effect.p == approx(stats.ttest_rel(after, before).pvalue, abs=1e-9)
+                assert effect.gap.p == approx(stats.ttest_rel(after, before).pvalue, abs=1e-9)
     for setting in {change.setting for change in changes}:
-        family = sorted((c.score for c in changes if c.setting == setting), key=lambda effect: effect.p)
-        steps = [effect.p * (len(family) - n) for n, effect in enumerate(family)]
+        family = sorted((c.score for c in changes if c.setting == setting), key=lambda effect: effect.gap.p)
+        steps = [effect.gap.p * (len(family) - n) for n, effect in enumerate(family)]
         assert [e.p_holm for e in family] == approx([min(1, max(steps[: n + 1])) for n in range(len(family))])
 
 

@@ -1,20 +1,18 @@
-"""The paired change in success, time and tokens, for the Study page and for `compare`."""
+"""Measures the paired change in success, time and tokens, for the Study page and for `compare`."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 from math import exp, log
 from statistics import fmean
 
-from generator.analysis import paired, verdict
 from generator.analysis.boards import Board, Entry
 from generator.analysis.studies.episodes import Episodes, Hardware
 from generator.analysis.studies.layout import Pair
-from generator.base import wording
-from generator.db.database import Database
+from generator.base import paired, wording
 from runner.base.problems import count, some
 
-WORDS = {"success": ("Better", "Worse"), "time": ("Faster", "Slower"), "tokens": ("Cheaper", "Costlier")}
-"""By measure."""
+MEASURES = {"success": ("Better", "Worse"), "time": ("Faster", "Slower"), "tokens": ("Cheaper", "Costlier")}
+"""Each measure has a word for a gain and one for a loss."""
 _LARGEST_LOG = 700
 """Beyond this, `exp` overflows."""
 
@@ -24,11 +22,11 @@ class Change:
     measure: str
     hardware: Hardware
     tasks: int = 0
-    """With none, nothing was compared."""
+    """It is 0 where nothing could be compared."""
     before: float | None = None
     after: float | None = None
     amount: float | None = None
-    """A difference of scores, or else the share by which time or tokens grew."""
+    """The amount is a difference of scores, or else the share by which time or tokens grew."""
     interval: tuple[float, float] | None = None
     p: float | None = None
 
@@ -42,81 +40,70 @@ class Change:
 
     @property
     def verdict(self) -> str:
-        better, worse = WORDS[self.measure]
+        better, worse = MEASURES[self.measure]
         words = {"better": better, "worse": worse, "mixed_hardware": "Hardware differs", "unknown": "No data"}
         return words.get(self.kind) or wording.outcome(self.kind).capitalize()
 
     @property
     def size(self) -> str:
         unit = " points" if self.measure == "success" else "%"
-        return wording.UNKNOWN if self.amount is None else verdict.signed(self.amount) + unit
+        return wording.UNKNOWN if self.amount is None else wording.signed(self.amount) + unit
 
     @property
     def range(self) -> str:
         unit = "" if self.measure == "success" else "%"
-        return " to ".join(verdict.signed(end) + unit for end in self.interval or ())
+        return " to ".join(wording.signed(end) + unit for end in self.interval or ())
 
 
-class Changes:
-    """Measures changes on one board. An entry's values are worked out once, however many pairs it is in."""
+def measure_changes(board: Board, episodes: Episodes, pairs: list[Pair]) -> list[Change]:
+    """Returns one change for each measure."""
+    hardware = episodes.hardware(entry for pair in pairs for entry in pair)
+    return [_change(board, episodes, pairs, measure, hardware) for measure in MEASURES]
 
-    def __init__(self, database: Database, board: Board, episodes: Episodes) -> None:
-        self._database, self._board, self._episodes = database, board, episodes
-        self._weights = {task.name: task.weight for task in board.tasks}
-        self._values: dict[tuple[str, str], dict[str, float]] = {}
-        self._quantiles: dict[int, float | None] = {}
 
-    def of(self, pairs: list[Pair]) -> list[Change]:
-        """One for each measure. Pairs are averaged within a task first, because they share its difficulty."""
-        hardware = self._episodes.hardware(entry for pair in pairs for entry in pair)
-        samples = {
-            measure: found
-            for measure in WORDS
-            if not (measure == "time" and hardware.mixed) and (found := self._samples(pairs, measure))
-        }
-        gaps = [paired.gap(after, before) for before, after in samples.values()]
-        changes = {measure: Change(measure, hardware) for measure in WORDS}
-        for measure, gap, p in zip(samples, gaps, paired.p_values(self._database, gaps), strict=True):
-            if gap.tasks not in self._quantiles:
-                self._quantiles[gap.tasks] = paired.t_quantile_for(self._database, gap.tasks)
-            before, after = (sample.mean for sample in samples[measure])
-            amount, ends = gap.difference, gap.interval(self._quantiles[gap.tasks])
-            if measure != "success":
-                before, after, amount = exp(before), exp(after), exp(amount) - 1
-                ends = ends and (exp(ends[0]) - 1, exp(min(ends[1], _LARGEST_LOG)) - 1)
-            elif ends:
-                ends = max(-1, ends[0]), min(1, ends[1])
-            changes[measure] = Change(measure, hardware, gap.tasks, before, after, amount, ends, p)
-        return list(changes.values())
+def _change(board: Board, episodes: Episodes, pairs: list[Pair], measure: str, hardware: Hardware) -> Change:
+    """Pairs are averaged within a task first, because they share its difficulty."""
+    by_task: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    for pair in pairs:
+        old, new = (_scores(board, e) if measure == "success" else _logs(episodes, e, measure) for e in pair)
+        for task in old:
+            if task in new:
+                by_task[task].append((old[task], new[task]))
+    if not by_task or (measure == "time" and hardware.mixed):
+        return Change(measure, hardware)
 
-    def _samples(self, pairs: list[Pair], measure: str) -> tuple[paired.Sample, ...]:
-        by_task: dict[str, list[tuple[float, float]]] = defaultdict(list)
-        for pair in pairs:
-            before, after = (self._by_task(entry, measure) for entry in pair)
-            for task in before:
-                if task in after:
-                    by_task[task].append((before[task], after[task]))
-        if not by_task:
-            return ()
-        weights = [self._weights[task] if measure == "success" else 1 / len(by_task) for task in by_task]
-        return tuple(
-            paired.sample([fmean([both[side] for both in values]) for values in by_task.values()], weights)
-            for side in (0, 1)
-        )
+    equal = [1 / len(by_task)] * len(by_task)
+    weights = [task.weight for task in board.tasks] if measure == "success" else equal
+    before, after = (
+        paired.sample([fmean(both[side] for both in values) for values in by_task.values()], weights)
+        for side in (0, 1)
+    )
+    gap = paired.gap(after, before)
+    ends = gap.interval
+    if measure == "success":
+        ends = ends and (max(-1, ends[0]), min(1, ends[1]))
+        return Change(measure, hardware, gap.tasks, before.mean, after.mean, gap.difference, ends, gap.p)
+    ends = ends and (exp(ends[0]) - 1, exp(min(ends[1], _LARGEST_LOG)) - 1)
+    growth = exp(gap.difference) - 1
+    return Change(measure, hardware, gap.tasks, exp(before.mean), exp(after.mean), growth, ends, gap.p)
 
-    def _by_task(self, entry: Entry, measure: str) -> dict[str, float]:
-        """Time and tokens are logarithms, so that a long task weighs no more than a short one."""
-        if (entry.id, measure) not in self._values:
-            values: dict[str, list[float]] = defaultdict(list)
-            if measure == "success":
-                for position, task in enumerate(self._board.tasks):
-                    values[task.name] = [run.marks[position].score for run in entry.counted]
-            else:
-                for episode in self._episodes.counted([entry]):
-                    if amount := getattr(episode, measure):
-                        values[episode.task].append(log(amount))
-            self._values[entry.id, measure] = {task: fmean(found) for task, found in values.items()}
-        return self._values[entry.id, measure]
+
+def _scores(board: Board, entry: Entry) -> dict[str, float]:
+    return {task.name: entry_score(entry, position) for position, task in enumerate(board.tasks)}
+
+
+def entry_score(entry: Entry, position: int) -> float:
+    """Returns the entry's mean score on the board's task at this position."""
+    return fmean([run.marks[position].score for run in entry.counted])
+
+
+def _logs(episodes: Episodes, entry: Entry, measure: str) -> dict[str, float]:
+    """Returns each task's mean logarithm of time or tokens, so that long and short tasks weigh alike."""
+    logs: dict[str, list[float]] = defaultdict(list)
+    for episode in episodes.counted([entry]):
+        if amount := getattr(episode, measure):
+            logs[episode.task].append(log(amount))
+    return {task: fmean(found) for task, found in logs.items()}
 
 
 def hardware_caution(hardware: Hardware) -> str | None:

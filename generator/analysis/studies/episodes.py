@@ -1,4 +1,4 @@
-"""The facts of each episode that a study's figures are made of."""
+"""Reads the facts of each episode that a study's figures are made of."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -34,19 +34,19 @@ class Episode(NamedTuple):
     time: float | None
     tokens: int | None
     turns: int | None
-    """Known exactly where a trace was read, and so where markers were looked for."""
+    """It is known exactly where a trace was read, and so where markers were looked for."""
     interventions: int | None
     answer: str | None
     hardware: str | None
     traced: bool
     markers: dict[str, str]
-    """The step of each that was found."""
+    """Each marker that was found maps to its step."""
 
 
 class Hardware(NamedTuple):
     kinds: list[str]
     unrecorded: int
-    """Episodes."""
+    """This many episodes do not record their hardware."""
 
     @property
     def mixed(self) -> bool:
@@ -60,7 +60,7 @@ class Episodes:
             steps[run_id, task][marker] = step
         rows = database.stream(_EPISODES.format(literal(board.id)))
         self.all = [Episode._make((*row, steps.get((row[1], row[3]), {}))) for row in rows]
-        """By task."""
+        """The episodes are in the order of their tasks."""
         self._counted: dict[str, list[Episode]] = defaultdict(list)
         for episode in self.all:
             if episode.counted:

@@ -1,4 +1,4 @@
-"""What a set of entries did at one revision: the figures of the Study page's charts and tables."""
+"""Sums up what a set of entries did at one revision, for the Study page's charts and tables."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -24,7 +24,7 @@ class Measure:
     title: str
     meaning: str
     query: dict[str, str]
-    """Narrows a list of episodes to those behind the figure."""
+    """The query narrows a list of episodes to those behind the figure."""
     write: Callable[[float], str] = wording.percent
 
     @property
@@ -53,7 +53,7 @@ def of_marker(marker: Marker) -> Measure:
 
 
 def figures(entries: list[Entry], episodes: list[Episode], markers: list[Marker]) -> dict[str, Figure]:
-    """By measure, and without those that no episode knows. Each entry has a counted run."""
+    """Returns a figure for each measure that some episode knows. Each entry must have a counted run."""
     found = {"success": Figure(fmean(entry.metrics["average"] for entry in entries))}
     for key in ("time", "tokens", "turns"):
         if values := [value for episode in episodes if (value := getattr(episode, key)) is not None]:
@@ -68,7 +68,7 @@ def figures(entries: list[Entry], episodes: list[Episode], markers: list[Marker]
 
 
 def axis_top(measure: Measure, drawn: Iterable[Figure]) -> float:
-    """A round number that the figures fit under."""
+    """Returns a round number that the figures fit under."""
     highest = max((max(figure.quartiles or (figure.value,)) for figure in drawn), default=0)
     if measure.is_share or not highest:
         return 1

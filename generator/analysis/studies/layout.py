@@ -9,22 +9,22 @@ from generator.analysis.boards import Board, Entry
 from runner.records.settings import as_text
 from runner.records.study import TIERS, Study
 
-_OF_THE_REVISION = ("library_revision", "library_commit")
+_REVISION_SETTINGS = ("library_revision", "library_commit")
 
 Pair = tuple[Entry, Entry]
-"""Before and after."""
+"""A pair is an entry before a revision, and its like after."""
 
 
 @dataclass(eq=False)
 class Series:
-    """Entries that differ only in the revision."""
+    """A series holds the entries that differ only in the revision."""
 
     title: str
     model: str
     tier: str
-    """Like `model`, the setting itself, and empty where it is not set."""
+    """Like `model`, this is the setting's own value, and is empty where it is not set."""
     entries: dict[str, Entry]
-    """By revision."""
+    """The keys are revisions."""
 
     def counted(self, revision: str) -> Entry | None:
         entry = self.entries.get(revision)
@@ -34,8 +34,13 @@ class Series:
 @dataclass(frozen=True)
 class Layout:
     revisions: dict[str, str | None]
-    """Their commits, oldest first."""
+    """Each revision maps to its commit, and the oldest comes first."""
     series: list[Series]
+
+    @property
+    def counted(self) -> list[str]:
+        """Returns the revisions that have a counted run."""
+        return [name for name in self.revisions if any(one.counted(name) for one in self.series)]
 
 
 def lay_out(board: Board, study: Study) -> Layout:
@@ -61,7 +66,7 @@ def lay_out(board: Board, study: Study) -> Layout:
 
     found: dict[Any, Series] = {}
     for entry in entries:
-        rest = frozenset((n, as_text(v)) for n, v in entry.settings.items() if n not in _OF_THE_REVISION)
+        rest = frozenset((n, as_text(v)) for n, v in entry.settings.items() if n not in _REVISION_SETTINGS)
         series = found.setdefault(rest, Series("", _text(entry, "model"), _text(entry, "tier"), {}))
         series.entries[labels[_text(entry, "library_revision"), _commit(entry)]] = entry
     _name(board, list(found.values()))
@@ -78,7 +83,7 @@ def tier_order(tier: str) -> tuple[int, str]:
 
 def _name(board: Board, series: list[Series]) -> None:
     firsts = [next(iter(one.entries.values())) for one in series]
-    rests = [{n: v for n, v in first.settings.items() if n not in _OF_THE_REVISION} for first in firsts]
+    rests = [{n: v for n, v in first.settings.items() if n not in _REVISION_SETTINGS} for first in firsts]
     namesakes = defaultdict(list)
     for first, rest in zip(firsts, rests, strict=True):
         namesakes[first.title, first.agent].append(rest)
@@ -96,7 +101,7 @@ def _commit(entry: Entry) -> str:
 
 
 def _digits(commit: str) -> str:
-    """A package is pinned by a digest instead."""
+    """Returns the hexadecimal digits of a commit, or of the digest that pins a package."""
     return commit.removeprefix("sha256:").lower()
 
 

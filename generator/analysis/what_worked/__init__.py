@@ -1,1 +1,1 @@
-"""Which settings made a difference on a board, and which run would teach the most."""
+"""Finds which settings made a difference on a board, and which run would teach the most."""

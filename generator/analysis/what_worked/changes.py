@@ -1,4 +1,4 @@
-"""What each change of one setting did to score, cost and timeouts."""
+"""Measures what each change of one setting did to score, cost and timeouts."""
 
 import re
 from collections import defaultdict
@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from generator.analysis import paired
 from generator.analysis.boards import Board, Entry
 from generator.analysis.what_worked.factors import Factors
+from generator.base import paired
 from generator.base.wording import NEARLY_ALL
 from generator.db.database import Database, literal
 from runner.records.settings import Value, as_text
@@ -16,23 +16,21 @@ from runner.records.settings import Value, as_text
 _EFFORTS = ("false", "off", "none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 
-@dataclass(slots=True)
+@dataclass
 class Effect:
-    """After less before."""
-
     before: float
     after: float
     gap: paired.Gap
-    p: float = 1
+    """The gap is `after` less `before`."""
     p_holm: float = 1
-    """Corrected over all pairs of the same setting."""
+    """This p-value is corrected over all pairs of the same setting."""
 
     @property
     def clear(self) -> bool:
         return self.p_holm <= paired.LEVEL
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Change:
     setting: str
     confound: str | None
@@ -40,9 +38,9 @@ class Change:
     after: Entry
     score: Effect
     timeouts: Effect
-    """In one run."""
+    """Timeouts and cost are those of one run."""
     cost: Effect | None
-    """Of one run; None unless both entries know nearly all of theirs."""
+    """It is None unless both entries know nearly all of their costs."""
 
     @property
     def size(self) -> float:
@@ -60,40 +58,30 @@ class Change:
 class _Measures(NamedTuple):
     score: paired.Sample
     timeouts: paired.Sample
-    costs: list[float | None] | None
-    cost: paired.Sample | None
-    """Where the cost of every task is known."""
+    costs: Sequence[float | None]
+    """There is one cost a task, or none at all where too few are known."""
 
 
 def in_pairing_order(board: Board) -> list[Entry]:
-    """Never by score, so that no result decides which pairs are tested."""
+    """The order ignores scores, so that no result decides which pairs are tested."""
     return sorted(board.ranked, key=lambda entry: (-len(entry.counted), entry.id))
 
 
 def find_changes(database: Database, board: Board, entries: list[Entry], factors: Factors) -> list[Change]:
     """`factors` holds the settings of `entries`."""
     pairs = [(entries[a], entries[b], names) for a, b, names in factors.pairs()]
-    if not pairs:
-        return []
     measures, changes = _read_measures(database, board), []
-    for before, after, (setting, *confound) in _directed(pairs):
+    families: dict[tuple[str, str], list[Effect]] = defaultdict(list)
+    for before, after, (setting, *others) in _directed(pairs):
         old, new = measures[before.id], measures[after.id]
         score, timeouts = _effect(old.score, new.score), _effect(old.timeouts, new.timeouts)
-        changes.append(
-            Change(
-                setting, confound[0] if confound else None, before, after, score, timeouts, _cost(old, new)
-            )
-        )
-    families: dict[tuple[str, int], list[Effect]] = defaultdict(list)
-    for change in changes:
-        for measure, effect in enumerate((change.score, change.timeouts, change.cost)):
+        cost = _cost(old.costs, new.costs)
+        changes.append(Change(setting, others[0] if others else None, before, after, score, timeouts, cost))
+        for measure, effect in {"score": score, "timeouts": timeouts, "cost": cost}.items():
             if effect:
-                families[change.setting, measure].append(effect)
-    effects = [effect for family in families.values() for effect in family]
-    for effect, p in zip(effects, paired.p_values(database, [e.gap for e in effects]), strict=True):
-        effect.p = p
+                families[setting, measure].append(effect)
     for family in families.values():
-        for effect, p in zip(family, paired.holm([e.p for e in family]), strict=True):
+        for effect, p in zip(family, paired.holm([e.gap.p for e in family]), strict=True):
             effect.p_holm = p
     return sorted(changes, key=lambda c: (not c.score.clear, -abs(c.size), c.before.id, c.after.id))
 
@@ -102,7 +90,7 @@ _Pair = tuple[Entry, Entry, tuple[str, ...]]
 
 
 def _directed(pairs: list[_Pair]) -> list[_Pair]:
-    """From unset to set and from less to more. Two values with no order lead to the one that does better."""
+    """Turns each pair to lead from unset to set, from less to more, or else to the value that does better."""
     alike: dict[tuple[str, str, str], list[_Pair]] = defaultdict(list)
     for a, b, names in pairs:
         x, y = as_text(a.settings.get(names[0], "")), as_text(b.settings.get(names[0], ""))
@@ -121,7 +109,7 @@ def _directed(pairs: list[_Pair]) -> list[_Pair]:
 
 
 def _level(name: str, value: Value | None) -> tuple[float, ...] | None:
-    """Where the value stands, if its setting has an order."""
+    """Returns where the value stands, if its setting has an order."""
     if value is None:
         return None
     if name == "reasoning_effort" and as_text(value) in _EFFORTS:
@@ -144,20 +132,16 @@ def _read_measures(database: Database, board: Board) -> dict[str, _Measures]:
         WHERE benchmark = {literal(board.id)} GROUP BY entry_id"""
     weights, measures = [task.weight for task in board.tasks], {}
     for entry_id, *columns in database.stream(sql):
-        by_task = sorted(zip(*columns, strict=True))  # By name, as the board's tasks are.
+        by_task = sorted(zip(*columns, strict=True))  # The board's tasks are sorted by name too.
         _, scores, timeouts, costs = zip(*by_task, strict=True)
-        priced = board.entries[entry_id].metrics["cost_coverage"] >= NEARLY_ALL
-        measures[entry_id] = _Measures(
-            paired.sample(scores, weights),
-            _total(timeouts),
-            list(costs) if priced else None,
-            _total(costs) if priced and None not in costs else None,
-        )
+        if board.entries[entry_id].metrics["cost_coverage"] < NEARLY_ALL:
+            costs = ()
+        measures[entry_id] = _Measures(paired.sample(scores, weights), _total(timeouts), costs)
     return measures
 
 
 def _total(values: Sequence[float]) -> paired.Sample:
-    """A run's sum. Task weights are for scores: a bill is not weighted."""
+    """Returns a sample whose mean is one run's sum. Unlike a score, a bill takes no task weights."""
     tasks = len(values)
     return paired.sample([value * tasks for value in values], [1 / tasks] * tasks)
 
@@ -166,10 +150,6 @@ def _effect(before: paired.Sample, after: paired.Sample) -> Effect:
     return Effect(before.mean, after.mean, paired.gap(after, before))
 
 
-def _cost(old: _Measures, new: _Measures) -> Effect | None:
-    if old.cost and new.cost:
-        return _effect(old.cost, new.cost)
-    if old.costs is None or new.costs is None:
-        return None
-    known = [(x, y) for x, y in zip(old.costs, new.costs, strict=True) if x is not None and y is not None]
+def _cost(old: Sequence[float | None], new: Sequence[float | None]) -> Effect | None:
+    known = [(x, y) for x, y in zip(old, new, strict=False) if x is not None and y is not None]
     return _effect(_total([x for x, _ in known]), _total([y for _, y in known])) if known else None

@@ -7,7 +7,7 @@ from itertools import combinations
 from runner.records.settings import Value, as_text, listing_order
 
 Items = frozenset[tuple[str, str]]
-"""Settings, as their names and texts."""
+"""These are settings, as pairs of a name and a text."""
 
 MOST_ALIKE = 24
 """Among more entries than this with one background, each is paired with just one: pairs grow too fast."""
@@ -27,7 +27,7 @@ def items_of(settings: Mapping[str, Value]) -> Items:
 
 
 def carries(leader: str, name: str) -> bool:
-    """Whether a change of `leader` may bring a change of `name` along, and still be one change."""
+    """Says whether a change of `leader` may bring a change of `name` along, and still be one change."""
     return name in _MOVES_WITH.get(leader, ()) or name.startswith(f"{leader}.")
 
 
@@ -37,7 +37,7 @@ def precedence(name: str) -> tuple[bool, tuple[int, str]]:
 
 
 class Factors:
-    """The settings of a board's entries, which are known by their positions."""
+    """This class indexes the settings of a board's entries, which are known by their positions."""
 
     def __init__(self, settings: Sequence[Mapping[str, Value]]) -> None:
         whole = [items_of(each) for each in settings]
@@ -48,26 +48,23 @@ class Factors:
             name: frozenset(item for item in known if item[0] == name or carries(name, item[0]))
             for name in sorted({name for name, _ in known}, key=precedence)
         }
-        """For each setting that varies: its values, and those of the settings that may move with it."""
+        """Each setting that varies maps to its values, and to those of the settings that move with it."""
         self.backgrounds: dict[str, dict[Items, list[int]]] = {name: {} for name in self.covered}
-        """For each setting, the entries by all their other settings."""
+        """For each setting, the entries are grouped by their background: all their other settings."""
         for name, covered in self.covered.items():
             for position, items in enumerate(self.entries):
                 self.backgrounds[name].setdefault(items - covered, []).append(position)
         self.thinned = False
-        """Whether `pairs` left any out for `MOST_ALIKE`."""
-        self._changes: dict[frozenset[str], tuple[str, ...]] = {}
+        """It becomes true when `pairs` leaves any out for `MOST_ALIKE`."""
 
     def changes(self, a: Items, b: Items) -> tuple[str, ...]:
-        """The settings that differ, less those that another carries."""
-        names = frozenset([name for name, _ in a ^ b])
-        if names not in self._changes:
-            leaders = (name for name in names if not any(carries(other, name) for other in names))
-            self._changes[names] = tuple(sorted(leaders, key=precedence))
-        return self._changes[names]
+        """Returns the settings that differ, less those that another carries."""
+        names = {name for name, _ in a ^ b}
+        leaders = (name for name in names if not any(carries(other, name) for other in names))
+        return tuple(sorted(leaders, key=precedence))
 
     def pairs(self) -> Iterator[tuple[int, int, tuple[str, ...]]]:
-        """Each pair with its one or two changes. Another agent with another model is not a change."""
+        """Yields each pair with its one or two changes. Another agent with another model is not a change."""
         for names, alike in self._groups():
             self.thinned |= (crowded := len(alike) > MOST_ALIKE)
             for a, b in ((alike[0], other) for other in alike[1:]) if crowded else combinations(alike, 2):
@@ -87,7 +84,7 @@ class Factors:
             for position in holders[first] | holders[second]:
                 groups[self.entries[position] - covered].append(position)
             for background, alike in groups.items():
-                if background in positions:  # An entry that sets neither.
+                if background in positions:  # This entry sets neither.
                     alike.append(positions[background])
                 if len(alike) > 1:
                     yield (first, second), sorted(alike)

@@ -18,7 +18,7 @@ class Group(NamedTuple):
     total: int
     clear: int
     tests: int
-    """The clean and the confounded pairs of its setting, over which it is corrected."""
+    """The correction is over this many pairs: the clean and the confounded ones of its setting."""
 
 
 class Reversal(NamedTuple):
@@ -31,20 +31,20 @@ class Reversal(NamedTuple):
 
 
 def leads(changes: list[Change]) -> list[Change]:
-    """Clear effects on score. What a reader can tune comes first, then the widest of agent and of model."""
+    """Returns clear effects on score: first what a reader can tune, then the widest of agent and of model."""
     clear = sorted((c for c in changes if c.score.clear), key=lambda c: (bool(c.confound), -abs(c.size)))
     by_kind: dict[tuple[str, bool, bool], list[Change]] = defaultdict(list)
     for change in clear:
         if change.setting not in IDENTITY:
             by_kind[change.setting, bool(change.confound), change.size > 0].append(change)
-    # In turns, so that many gains of one setting crowd out neither a loss nor another setting.
+    # The kinds take turns, so that many gains of one setting crowd out neither a loss nor another setting.
     tuned = [group[turn] for turn in range(_MOST_LEADS) for group in by_kind.values() if turn < len(group)]
     widest = [c for name in IDENTITY for c in [c for c in clear if c.setting == name][:1]]
     return (tuned + widest)[:_MOST_LEADS]
 
 
 def reversals(changes: list[Change]) -> tuple[list[Reversal], int]:
-    """The firmest changes that helped on one background and hurt on another, and how many there are."""
+    """Returns the firmest changes that helped on one background and hurt on another, and the count of all."""
     by_kind: dict[tuple[str, ...], list[Change]] = defaultdict(list)
     for change in changes:
         by_kind[change.kind].append(change)
@@ -68,7 +68,7 @@ def _background(change: Change) -> dict[str, object]:
 
 
 def groups(changes: list[Change]) -> list[Group]:
-    """By setting. Short groups stay whole, and long ones share the room that is left."""
+    """Groups the changes by setting. Short groups stay whole, and long ones share the room that is left."""
     lists: dict[tuple[str, bool], list[Change]] = defaultdict(list)
     for change in changes:
         lists[change.setting, not change.confound].append(change)

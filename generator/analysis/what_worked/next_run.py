@@ -1,4 +1,4 @@
-"""The untried combination of known settings that would complete the most clean pairs."""
+"""Suggests the untried combination of known settings that would complete the most clean pairs."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -8,16 +8,16 @@ from generator.analysis.what_worked.factors import Factors, Items, carries
 from runner.records.settings import TITLES, listing_order
 
 _MOST_CANDIDATES = 3000
-"""For each setting. Beyond that, the backgrounds with the fewest entries are passed over."""
+"""Past this many candidates for one setting, the backgrounds with the fewest entries are passed over."""
 _MODEL_LIMITS = ("context_window", "max_tokens", "model_info.")
 
 
 class NextRun(NamedTuple):
     settings: dict[str, str]
     partners: dict[str, list[int]]
-    """By the setting that would differ, the entries with which it would make a clean pair."""
+    """Each setting that would differ maps to the entries with which the run would make a clean pair."""
     proven: bool
-    """Whether its agent has already run with its provider, set up like this."""
+    """It is true where its agent has already run with its provider, set up like this."""
 
     @property
     def pairs(self) -> int:
@@ -40,7 +40,7 @@ def suggest(factors: Factors, tried: Iterable[Items]) -> NextRun | None:
 
 
 def _best(factors: Factors, options: list[Items]) -> Items | None:
-    """Most pairs, then pairs for the most settings. A quick upper bound spares counting for nearly all."""
+    """Picks the most pairs, then pairs for the most settings. An upper bound spares counting nearly all."""
     sizes: Counter[Items] = Counter()
     for backgrounds in factors.backgrounds.values():
         sizes.update({background: len(alike) for background, alike in backgrounds.items()})
@@ -59,7 +59,7 @@ def _best(factors: Factors, options: list[Items]) -> Items | None:
 
 
 def _candidates(factors: Factors) -> Iterator[Items]:
-    """Each entry with one setting taken from another, along with all that moves with it."""
+    """Yields each entry with one setting taken from another, along with all that moves with it."""
     for name, covered in factors.covered.items():
         if any(carries(leader, name) for leader in factors.covered):
             continue
@@ -80,7 +80,7 @@ def _partners(factors: Factors, items: Items) -> dict[str, list[int]]:
 
 
 class _Precedents:
-    """What has been seen to go together, which is all that says whether a combination can be run."""
+    """Only the settings that have been seen together say whether a combination can be run."""
 
     def __init__(self, factors: Factors) -> None:
         self._seen: dict[tuple[str, str | None], set[tuple[str, str]]] = defaultdict(set)

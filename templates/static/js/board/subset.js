@@ -1,4 +1,4 @@
-// The panel that chooses which tasks the scores are computed on.
+// This panel chooses which tasks the scores are computed on.
 
 import { searchBox } from "../lib/controls.js";
 import { el } from "../lib/dom.js";

@@ -1,11 +1,11 @@
-// Turns the ids in an address into two entries, and says what became of any that it could not use.
+// This module turns the ids in an address into two entries, and says what became of any that it could not use.
 
 /** @import { Board, Entry } from "../lib/data.js" */
 import { entriesCalled } from "../lib/data.js";
 
 /**
  * @param {Board} board
- * @param {{a: string, b: string}} ids Empty where the address names none.
+ * @param {{a: string, b: string}} ids An id is empty where the address names none.
  * @returns {{pair: Entry[] | null, notices: string[]}}
  */
 export function choose(board, ids) {
@@ -30,7 +30,7 @@ export function choose(board, ids) {
   return { pair: [a, b ?? neighbour(board, a)], notices };
 }
 
-/** The next on the board, or else the one before; with the same budget if possible. @param {Board} board @param {Entry} entry */
+/** Returns the next entry, or else the one before, with the same budget if possible. @param {Board} board @param {Entry} entry */
 function neighbour({ entries }, entry) {
   const at = entries.indexOf(entry), near = [entries[at + 1], entries[at - 1]].filter(Boolean);
   const sameBudget = near.find((other) => other.settings.budget === entry.settings.budget);

@@ -1,11 +1,10 @@
-// The tasks on which two entries differ, with a square for each episode.
+// This module lists the tasks on which two entries differ, with a square for each episode.
 
 /** @import { Board, Entry } from "../lib/data.js" */
 /** @import { Comparison } from "./comparison.js" */
 import { episodeHref, scoresOf, traceHref } from "../lib/data.js";
 import { el } from "../lib/dom.js";
-import { count, points } from "../lib/format.js";
-import { signed } from "./verdict.js";
+import { count, points, signed } from "../lib/format.js";
 
 const KEY = { pass: "passed", "part part2": "part score", fail: "failed or unscored" };
 const FRACTIONS = { pass: "100%", "part part2": "in between", fail: "0" };
@@ -26,7 +25,7 @@ export function differingTasks(board, c) {
   ];
 }
 
-/** @param {Board} board @param {Comparison} c @param {number} sign 1 for the tasks of A, -1 for those of B. */
+/** @param {Board} board @param {Comparison} c @param {number} sign It is 1 for A's tasks and -1 for B's. */
 function wins(board, c, sign) {
   const rows = c.tasks.filter((row) => row.difference * sign > 0).map(({ position, difference }) => {
     const { name, slug } = board.tasks[position];
@@ -66,7 +65,7 @@ function episodes(entry, task) {
   return entry.runs.filter((run) => run.counted).map((run, n) => ({ run, score: scores[n][task] }));
 }
 
-/** The best traced run, or with `sign` -1 the worst. @param {Entry} entry @param {number} task @param {number} sign */
+/** Returns the best traced run, or with `sign` -1 the worst. @param {Entry} entry @param {number} task @param {number} sign */
 function telling(entry, task, sign) {
   const traced = episodes(entry, task).filter(({ run }) => run.traced[task] === "1");
   return traced.sort((x, y) => sign * (y.score - x.score)).at(0)?.run;

@@ -1,17 +1,15 @@
-// Draws a comparison, as templates/compare.html does for the first two entries.
+// This module draws a comparison, as templates/compare.html does for the first two entries.
 
 /** @import { Board, Entry, Metrics } from "../lib/data.js" */
 /** @import { Comparison } from "./comparison.js" */
 import { entryHref, METRICS } from "../lib/data.js";
 import { el, svg } from "../lib/dom.js";
-import { capitalised, cost, count, points, rank } from "../lib/format.js";
+import { capitalised, cost, count, points, rank, signed } from "../lib/format.js";
 import { settingOf } from "./comparison.js";
 import { differingTasks } from "./tasks.js";
-import { advice, cautions, explanation, headline, signed, smallPrint } from "./verdict.js";
 
 /** @param {Board} board @param {Comparison} c */
 export function drawComparison(board, c) {
-  const [answer, reason] = advice(c);
   return [
     el(
       "section",
@@ -19,10 +17,10 @@ export function drawComparison(board, c) {
       el(
         "div",
         {},
-        el("h2", {}, headline(c)),
-        el("p", {}, explanation(c)),
-        cautions(c).map((caution) => el("p", { class: "notice warn" }, caution)),
-        el("small", {}, smallPrint(c)),
+        el("h2", {}, c.verdict.headline),
+        el("p", {}, c.verdict.explanation),
+        c.cautions.map((caution) => el("p", { class: "notice warn" }, caution)),
+        el("small", {}, c.verdict.small_print),
       ),
       figure(c),
     ),
@@ -37,8 +35,8 @@ export function drawComparison(board, c) {
         el(
           "div",
           { class: "card padded versus-advice" },
-          el("h3", {}, answer),
-          el("p", { class: "muted" }, reason),
+          el("h3", {}, c.verdict.answer),
+          el("p", { class: "muted" }, c.verdict.reason),
         ),
       ),
       el("section", {}, el("h2", {}, "Settings that differ"), settings(c)),
@@ -48,8 +46,8 @@ export function drawComparison(board, c) {
 }
 
 /** @param {Comparison} c */
-function figure({ gap: { difference }, interval }) {
-  const [low, high] = interval ?? [difference, difference];
+function figure({ facts }) {
+  const { difference } = facts, low = facts.low ?? difference, high = facts.high ?? difference;
   const scale = 40 / Math.max(0.05, -low, high);
   const [x1, cx, x2] = [low, difference, high].map((value) => `${(50 + value * scale).toFixed(2)}%`);
   return el(
@@ -60,7 +58,11 @@ function figure({ gap: { difference }, interval }) {
       {},
       el("b", {}, signed(difference)),
       " points, A − B",
-      el("small", {}, interval ? `95% interval ${signed(low)} to ${signed(high)}` : "no interval"),
+      el(
+        "small",
+        {},
+        facts.standard_error ? `95% interval ${signed(low)} to ${signed(high)}` : "no interval",
+      ),
     ),
     svg(
       "svg",
@@ -111,7 +113,7 @@ function entryCard(board, side, entry) {
   );
 }
 
-/** The shapes of templates/_bar.html. @param {Metrics} m */
+/** Draws the shapes of templates/_bar.html. @param {Metrics} m */
 function bar(m) {
   const [mean, x1, x2] = [m.average, m.ci_low, m.ci_high].map((value) => `${points(value)}%`);
   return svg(

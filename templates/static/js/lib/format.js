@@ -21,6 +21,17 @@ export function points(fraction) {
   return fraction === null ? UNKNOWN : fixed(fraction * 100, 1);
 }
 
+/** Writes a difference in points, with its sign. @param {number} fraction */
+export function signed(fraction) {
+  const text = points(fraction);
+  return fraction > 0 && text !== "0.0" ? `+${text}` : text;
+}
+
+/** @param {number} p */
+export function pValue(p) {
+  return p < 0.001 ? "p < 0.001" : `p = ${fixed(p, p < 0.1 ? 3 : 2)}`;
+}
+
 /** A whole percentage that is 0% or 100% only when it is exactly so. @param {number} fraction */
 export function percent(fraction) {
   const shown = fraction > 0 && fraction < 1 ? Math.min(Math.max(fraction, 0.01), 0.99) : fraction;

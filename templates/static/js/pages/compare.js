@@ -1,9 +1,8 @@
-// The compare page: two entries, chosen in the address.
+// The compare page shows the two entries that its address names.
 
 /** @import { Board } from "../lib/data.js" */
 import { choose } from "../compare/choice.js";
 import { compare } from "../compare/comparison.js";
-import { headline } from "../compare/verdict.js";
 import { drawComparison } from "../compare/view.js";
 import { dropList } from "../lib/controls.js";
 import { loaded, nameOf } from "../lib/data.js";
@@ -13,8 +12,9 @@ import { followAddress, toQuery } from "../lib/url.js";
 
 /** @type {Board} */
 const board = loaded("board");
+const rules = JSON.parse(byId("verdict-rules").textContent);
 const pageTitle = document.title;
-/** The ids of the two on show, which the address may leave open. */
+/** These are the ids of the two on show, which the address may leave open. */
 let shown = ["", ""];
 
 const address = followAddress({
@@ -28,11 +28,11 @@ const address = followAddress({
     const messages = notices.map((text) => el("p", { class: "notice warn" }, text));
     byId("link-notices").replaceChildren(...messages);
     if (!pair) return;
-    const comparison = compare(board, pair[0], pair[1]);
+    const comparison = compare(board, pair[0], pair[1], rules);
     shown = pair.map((entry) => entry.id);
     pickers.forEach((picker, side) => picker.show(shown[side]));
     byId("comparison").replaceChildren(...drawComparison(board, comparison));
-    byId("link-notices").append(el("span", { class: "visually-hidden" }, headline(comparison)));
+    byId("link-notices").append(el("span", { class: "visually-hidden" }, comparison.verdict.headline));
     document.title = `${pair[0].title} against ${pair[1].title} · ${pageTitle}`;
   },
 });
