@@ -18,8 +18,7 @@ from generator.load.survey import survey_site
 from runner.base.problems import InputError, Problem, errors_in
 from runner.privacy.site_patterns import site_patterns
 from runner.records.copies import find_copies
-from runner.records.labels import label_conflicts
-from runner.records.settings import as_text
+from runner.records.settings import as_text, label_conflicts
 
 
 @dataclass(frozen=True, eq=False)

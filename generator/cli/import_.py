@@ -25,8 +25,8 @@ from runner.importers.ingest import Arrival, convert_job
 from runner.joining.intake import Intake, importing, take_in
 from runner.privacy.site_patterns import site_patterns
 from runner.records.ids import is_id
-from runner.records.labels import label_conflicts
 from runner.records.schema import Run
+from runner.records.settings import label_conflicts
 
 
 @click.command("import")

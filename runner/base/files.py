@@ -19,30 +19,26 @@ MAX_JSON_VALUES = 5_000_000
 """A fifth of them may be lists and objects, which take the most memory."""
 MAX_CONTENT_BYTES = 5 * MB
 MOST_BAD_LINES = 1_000
-# Non-blocking, so that a named pipe is refused instead of waited for.
-_READING = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+
+
+def check_bytes(path: Path | str, size: int, limit: int) -> None:
+    if size > limit:
+        cause = f"is {size / MB:,.1f} MB, over the limit of {limit // MB} MB"
+        raise refuse(path, cause, "Shorten it or leave it out.", code="too-large")
 
 
 def read_bytes(path: Path | str, limit: int) -> bytes:
+    """Looks at the file before it opens it, since opening a named pipe would wait for ever."""
     try:
-        handle = os.open(path, _READING)
-        try:
-            info = os.fstat(handle)
-            if not stat.S_ISREG(info.st_mode):
-                raise refuse(path, "is not an ordinary file", "Replace it with one.", code="unreadable")
-            if info.st_size > limit:
-                cause = f"is {info.st_size / MB:,.1f} MB, over the limit of {limit // MB} MB"
-                raise refuse(path, cause, "Shorten it or leave it out.", code="too-large")
-            data = os.read(handle, info.st_size)
-            while len(data) < info.st_size and (more := os.read(handle, info.st_size - len(data))):
-                data += more
-            return data
-        finally:
-            os.close(handle)
+        info = os.stat(path)
+        if not stat.S_ISREG(info.st_mode):
+            raise refuse(path, "is not an ordinary file", "Replace it with one.", code="unreadable")
+        check_bytes(path, info.st_size, limit)
+        with open(path, "rb") as file:
+            return file.read(info.st_size)
     except OSError as error:
-        raise refuse(
-            path, f"cannot be read ({error.strerror})", "Check the path and its rights.", code="unreadable"
-        ) from None
+        cause = f"cannot be read ({error.strerror})"
+        raise refuse(path, cause, "Check the path and its rights.", code="unreadable") from None
 
 
 def decode(data: bytes, path: Path | str) -> str:
@@ -104,16 +100,17 @@ def read_json(
         raise refuse(path, f"is not valid JSON ({cause})", remedy, place, code="syntax") from None
 
 
+def filled_lines(data: bytes) -> Iterator[tuple[int, bytes]]:
+    return ((number, line) for number, line in enumerate(io.BytesIO(data), 1) if not line.isspace())
+
+
 def read_json_lines(
     path: Path, report: list[Problem], *, allow_nan: bool = False
 ) -> Iterator[tuple[int, Any]]:
     """Each line's number and value. A line that is not JSON is reported, and the others go on."""
     bad_lines = 0
     try:
-        data = read_text(path, MAX_JSON_BYTES).encode()
-        for number, line in enumerate(io.BytesIO(data), 1):
-            if line.isspace():
-                continue
+        for number, line in filled_lines(read_text(path, MAX_JSON_BYTES).encode()):
             check_values(line, f"{path}: line {number}")
             try:
                 yield number, jiter.from_json(line, allow_inf_nan=allow_nan, catch_duplicate_keys=True)

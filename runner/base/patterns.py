@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import Annotated, Any
 
+import re2
 from pydantic import AfterValidator, Field
 
 MAX_PATTERN_LENGTH = 1_000
@@ -13,8 +14,6 @@ MAX_PROGRAM_SIZE = 5_000
 @lru_cache(1024)
 def compiled(pattern: str) -> Any:
     """`^` and `$` match at each line. Raises ValueError(cause, remedy)."""
-    import re2
-
     options = re2.Options()
     options.log_errors, options.never_capture = False, True
     try:

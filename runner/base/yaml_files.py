@@ -46,9 +46,6 @@ def _check_size(text: str, path: Path) -> None:
     sizes: dict[str | None, int] = {}
     values = 0
     for event in yaml.parse(text, _Loader):
-        if type(event) is yaml.ScalarEvent and values < MAX_VALUES:
-            values += 1
-            continue
         if isinstance(event, yaml.CollectionStartEvent):
             open_nodes.append((event.anchor, values))
             sizes[event.anchor] = MAX_VALUES  # An alias inside its own anchor never ends.

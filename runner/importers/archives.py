@@ -2,8 +2,8 @@
 
 import io
 import lzma
-import os
 import stat
+import struct
 import tarfile
 import zipfile
 import zlib
@@ -24,14 +24,14 @@ MAX_RATIO = 500
 ALWAYS_ALLOWED_BYTES = 100 * MB
 MAX_BYTES = 100_000 * MB
 MAX_DEPTH = 64
-MAX_HOLLOW = 2_000
+MAX_NEAR_EMPTY = 2_000
 MAX_ZIP_MEMBERS = 150_000
 _PIECE = 65_536
-_HOLLOW_BYTES = 16
-_HOLLOW_A_FILE = 10
-_BLOCK = 4096  # What a file costs on disk however small, so that a flood of empty files is bounded too.
+_NEAR_EMPTY_BYTES = 16
+_NEAR_EMPTY_PER_FILE = 10
+_BLOCK = 4096  # Even an empty file costs this much on disk, so a flood of them is bounded too.
 _ZSTANDARD_MAGIC = (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")
-_DAMAGE = (
+DAMAGE = (
     tarfile.TarError,
     zipfile.BadZipFile,
     zstandard.ZstdError,
@@ -41,7 +41,10 @@ _DAMAGE = (
     RuntimeError,
     OSError,
     ValueError,
+    OverflowError,
+    struct.error,
 )
+"""A damaged archive raises one of these."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ class _Member:
     """None for anything but an ordinary file."""
 
 
-class _Raw(io.BufferedReader):
+class _BoundedReader(io.BufferedReader):
     """zipfile reads its whole list of members at once, and then takes seconds to parse a long one."""
 
     def read(self, size: int | None = -1, /) -> bytes:
@@ -64,7 +67,7 @@ class _Raw(io.BufferedReader):
         return data
 
 
-class _Header(tarfile.TarInfo):
+class _BoundedHeader(tarfile.TarInfo):
     """tarfile holds a long name or an extended header in memory, whatever its size."""
 
     def _proc_member(self, tar: tarfile.TarFile) -> Any:
@@ -79,9 +82,8 @@ def _too_much(archive: Path | str, cause: str) -> InputError:
 
 def _check_growth(expanded: int, packed: int, archive: Path) -> None:
     if expanded > (limit := min(MAX_BYTES, max(ALWAYS_ALLOWED_BYTES, MAX_RATIO * packed))):
-        raise _too_much(
-            archive, f"expands to more than {limit // MB:,} MB, the limit for an archive of its size"
-        )
+        cause = f"expands to more than {limit // MB:,} MB, the limit for an archive of its size"
+        raise _too_much(archive, cause)
 
 
 def is_archive(path: Path) -> bool:
@@ -91,33 +93,31 @@ def is_archive(path: Path) -> bool:
 def unpack(archive: Path, into: Path, report: list[Problem], advance: Callable[[int], None]) -> None:
     """Writes the archive's ordinary files below `into`. `advance` hears of each stretch of bytes read."""
     packed = archive.stat().st_size
-    expanded = position = links = hollow = 0
-    folders: set[str] = set()  # Plain text: pathlib is slow enough to show on tens of thousands of files.
+    expanded = position = links = near_empty = 0
     try:
-        with _Raw(io.FileIO(archive)) as raw, ExitStack() as stack:
+        with _BoundedReader(io.FileIO(archive)) as raw, ExitStack() as stack:
             for member in _members(raw, stack):
                 expanded += _BLOCK
                 _check_growth(expanded + member.size, packed, archive)
-                hollow += 1 if member.size < _HOLLOW_BYTES or member.open is None else -_HOLLOW_A_FILE
-                if hollow > MAX_HOLLOW:
-                    raise _too_much(
-                        archive, f"holds more than {MAX_HOLLOW:,} members with next to nothing in them"
-                    )
-                target = os.path.join(into, *_parts(member.name, archive))
+                near_empty += (
+                    1 if member.size < _NEAR_EMPTY_BYTES or member.open is None else -_NEAR_EMPTY_PER_FILE
+                )
+                if near_empty > MAX_NEAR_EMPTY:
+                    cause = f"holds more than {MAX_NEAR_EMPTY:,} members with next to nothing in them"
+                    raise _too_much(archive, cause)
+                target = into.joinpath(*_parts(member.name, archive))
                 if member.open is None or (source := member.open()) is None:
                     links += not member.is_folder
                     continue
-                if (folder := os.path.dirname(target)) not in folders:
-                    os.makedirs(folder, exist_ok=True)
-                    folders.add(folder)
-                with source, open(target, "wb") as file:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with source, target.open("wb") as file:
                     while data := source.read(_PIECE):
                         expanded += file.write(data)
-                        # Against what was read so far, so that a large bomb stops as early as a small one.
+                        # The limit follows what was read so far, so a large bomb stops early too.
                         _check_growth(expanded, raw.tell(), archive)
                 advance(raw.tell() - position)
                 position = raw.tell()
-    except _DAMAGE as error:
+    except DAMAGE as error:
         cause = f"cannot be unpacked ({' '.join(str(error).split())})"
         raise refuse(archive, cause, "Copy or download it again, and check for free disk space.") from None
     if links:
@@ -146,13 +146,12 @@ def _members(raw: IO[bytes], stack: ExitStack) -> Iterator[_Member]:
         return
     if magic in _ZSTANDARD_MAGIC:
         reader = zstandard.ZstdDecompressor(max_window_size=2**31).stream_reader(raw, read_across_frames=True)
-        tar = stack.enter_context(tarfile.open(fileobj=reader, mode="r|", tarinfo=_Header))  # noqa: SIM115
+        tar = stack.enter_context(tarfile.open(fileobj=reader, mode="r|", tarinfo=_BoundedHeader))  # noqa: SIM115
     else:
-        tar = stack.enter_context(tarfile.open(fileobj=raw, mode="r:*", tarinfo=_Header))  # noqa: SIM115
+        tar = stack.enter_context(tarfile.open(fileobj=raw, mode="r:*", tarinfo=_BoundedHeader))  # noqa: SIM115
     for item in tar:
-        yield _Member(
-            item.name, item.size, item.isdir(), partial(tar.extractfile, item) if item.isfile() else None
-        )
+        extract = partial(tar.extractfile, item) if item.isfile() else None
+        yield _Member(item.name, item.size, item.isdir(), extract)
     _check_end(tar)
 
 

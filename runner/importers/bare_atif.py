@@ -9,26 +9,20 @@ from pathlib import Path
 from typing import Any
 
 from runner.base.files import file_inside
-from runner.base.problems import InputError, Problem, refuse, warning
+from runner.base.problems import InputError, Problem, refuse
 from runner.importers.base import HEAD_BYTES, Converted, Dataset, Folder, Options
-from runner.importers.harbor.files import AgentInfo
-from runner.importers.harbor.settings import public, settings_of
-from runner.importers.traces import TraceCopier
-from runner.privacy.redaction import Redactor
+from runner.importers.common import new_run, tolerating
+from runner.importers.harbor.settings import settings_as_in_harbor
+from runner.importers.traces import TraceCopier, trace_folder
+from runner.privacy.redaction import Redactor, public
 from runner.records import atif
-from runner.records.ids import digest, run_id, safe_name
-from runner.records.schema import SCHEMA_VERSION, Episode, Run
+from runner.records.ids import digest, run_id
+from runner.records.schema import Episode
 
 BENCHMARK = "traces"
 MOST_SEGMENTS = 1000
-_SIGN = re.compile(r'"schema_version"\s*:\s*"ATIF')
+_SIGNATURE = re.compile(r'"schema_version"\s*:\s*"ATIF')
 _CONTINUED = "continued_trajectory_ref"
-_METRICS = {
-    "input_tokens": "prompt_tokens",
-    "cached_tokens": "cached_tokens",
-    "output_tokens": "completion_tokens",
-    "cost_usd": "cost_usd",
-}
 
 
 def find(folder: Folder) -> Iterator[Path]:
@@ -36,11 +30,11 @@ def find(folder: Folder) -> Iterator[Path]:
     paths = []
     for name in folder.ending_in(".json"):
         size = atif.MAX_TRACE_BYTES if folder.is_one_file or "traj" in name.lower() else HEAD_BYTES
-        if _SIGN.search(folder.head(name, size)):
+        if _SIGNATURE.search(folder.head(name, size)):
             paths.append(folder.take(name))
     parts = set()
     for path in paths:
-        with suppress(InputError):  # Reported when it is converted.
+        with suppress(InputError):  # It is reported when it is converted.
             for holder, key in atif.references(atif.read_trace(path)):
                 if (part := _beside(path, holder[key])) and part.name != path.name:
                     parts.add(part)
@@ -66,33 +60,29 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     if not steps:
         raise refuse(job, "has no steps", "Import a trace of an episode that began.")
     task = _task(job)
-    files = _copy(segments, f"traces/{safe_name(task)}", report)
+    files = _copy(segments, trace_folder(task), report)
     episode = {
         "task": task,
         "score": None,
         "trace": next(iter(files)),
         "source_id": redactor.text(str(first.get("session_id") or ""))[:200].strip() or None,
     }
-    try:
+    parsed = Episode.parse(episode, job)
+    with tolerating(report, "The episode was imported without its tokens and cost."):
         parsed = Episode.parse(episode | _usage(list(segments.values()), steps), job)
-    except InputError as error:
-        remedy = "The episode was imported without its tokens and cost."
-        report += (warning(p.file, p.cause, remedy, p.place) for p in error.problems)
-        parsed = Episode.parse(episode, job)
     settings = _settings(first, steps, job)
     record = {
-        "schema_version": SCHEMA_VERSION,
-        "benchmark": options.benchmark or BENCHMARK,
-        # From what a trace that is still being written already has.
+        "benchmark": BENCHMARK,
+        # The id uses only what a trace has while it is still being written.
         "id": run_id(digest([task, first.get("session_id"), steps[0]], 32), settings, 1),
         "settings": settings,
         "source": {"format": "atif", "path": redactor.text(source)},
         "tasks": [task],
         "episodes": [parsed],
     }
-    run = Run.parse(record, job)
+    run = new_run(record, options, job)
     with suppress(InputError):
-        run = Run.parse(record | {"started_at": steps[0].get("timestamp")}, job)
+        run = new_run(record | {"started_at": steps[0].get("timestamp")}, options, job)
     yield Converted(run, Dataset("Traces"), files)
 
 
@@ -105,7 +95,7 @@ def _segments(path: Path) -> dict[Path, atif.Trace]:
         try:
             segments[following] = atif.read_trace(following)
         except InputError:
-            break  # Reported when it is copied.
+            break  # It is reported when it is copied.
         path = following
     return segments
 
@@ -124,7 +114,7 @@ def _copy(segments: dict[Path, atif.Trace], into: str, report: list[Problem]) ->
                 continue
             into = f"{posixpath.dirname(last)}/{number}"
             trace[_CONTINUED] = f"{number}/trajectory.json"
-            files[last] = json.dumps(trace, ensure_ascii=False).encode() + b"\n"
+            files[last] = atif.encode(trace)
         if (last := copier.trace(path.parent, path.name, into)) is None:
             raise InputError(*problems, Problem(str(path), "cannot be copied", "Check the file."))
     report += problems
@@ -143,7 +133,7 @@ def _usage(segments: list[atif.Trace], steps: list[dict[str, Any]]) -> dict[str,
     totals = atif.objects([segments[-1].get("final_metrics")])
     metrics = atif.objects([step.get("metrics") for step in steps if not step.get("is_copied_context")])
     usage = {}
-    for ours, name in _METRICS.items():
+    for ours, name in atif.METRICS.items():
         total = totals[0].get(f"total_{name}") if totals else None
         parts = [m[name] for m in metrics if isinstance(m.get(name), int | float) and 0 <= m[name] < 10**15]
         usage[ours] = sum(parts) if total is None and parts else total
@@ -156,19 +146,15 @@ def _settings(trace: atif.Trace, steps: list[dict[str, Any]], path: Path) -> dic
 
     def stated(key: str, places: list[dict[str, Any]]) -> str | None:
         values = (place.get(key) for place in places)
-        return next(
-            (str(v)[:200] for v in values if isinstance(v, str | int | float) and str(v).strip()), None
-        )
+        texts = (str(value) for value in values if isinstance(value, str | int | float))
+        return next((text[:200] for text in texts if text.strip()), None)
 
     config = {
         "name": stated("name", [agent]) or "unknown",
         "model_name": stated("model_name", [agent, *steps]),
         "kwargs": {"reasoning_effort": stated("reasoning_effort", steps)},
     }
-    try:
-        settings = settings_of({"agent": config}, AgentInfo()).settings
-    except ValueError as error:
-        raise refuse(path, *error.args[:2]) from None
-    del settings["sandbox"]  # Harbor's default, of which a trace says nothing.
+    settings = settings_as_in_harbor({"agent": config}, path).settings
+    del settings["sandbox"]  # That is Harbor's default, of which a trace says nothing.
     version = stated("version", [agent])
     return settings | ({"agent_version": public(version)} if version not in (None, "unknown") else {})

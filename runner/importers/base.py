@@ -1,22 +1,17 @@
-"""What an importer is given, and what it hands back. Searching needs no pydantic, so this imports none."""
-
-from __future__ import annotations
+"""An importer is shown a `Folder` and the user's `Options`, and hands back `Converted` runs."""
 
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, cast
+from typing import Protocol
 
 from runner.base.problems import Problem
-
-if TYPE_CHECKING:
-    from runner.records.reference import Reference
-    from runner.records.schema import Run
-    from runner.records.settings import Value
-    from runner.records.study import Study
+from runner.records.ids import slug
+from runner.records.reference import Reference
+from runner.records.schema import Run
+from runner.records.settings import Value
+from runner.records.study import Study
 
 HEAD_BYTES = 4096
 
@@ -43,7 +38,12 @@ class Dataset:
     references: tuple[Reference, ...] = ()
     study: Study | None = None
     ungraded: frozenset[str] = frozenset()
-    """The tasks that have no grader."""
+    """These tasks have no grader."""
+
+    @property
+    def id(self) -> str:
+        """Returns the benchmark's id, which is empty if neither title nor version has a letter or digit."""
+        return slug(f"{self.title}-{self.version or ''}", 100)
 
 
 @dataclass
@@ -101,19 +101,11 @@ class Importer(Protocol):
 
 @dataclass(frozen=True)
 class Format:
-    module: str
+    importer: Importer
     description: str
-    """What it reads, for the message when nothing is found."""
-    signs: str
-    """A pattern for names. The module is loaded and asked only in a folder that holds such a name."""
     is_anonymous: bool = False
-    """Whether a job has no id but its file's name, so that a copy is known only by what it holds."""
+    """Such a job has no id but its file's name, so a copy of it is known only by what it holds."""
 
-    @property
-    def importer(self) -> Importer:
-        return cast(Importer, import_module(f"runner.importers.{self.module}"))
 
-    def find(self, folder: Folder) -> list[Path]:
-        names = (*folder.files, *folder.folders)
-        is_likely = any(map(re.compile(self.signs, re.IGNORECASE).fullmatch, names))
-        return list(self.importer.find(folder)) if is_likely else []
+def is_hidden(name: str) -> bool:
+    return name.startswith((".", "__MACOSX"))

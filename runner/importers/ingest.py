@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from runner.base.problems import InputError, Problem, errors_in, warning
+from runner.base.problems import Problem, errors_in, warning
 from runner.importers import IMPORTERS
 from runner.importers.base import Converted, Dataset, Options
+from runner.importers.common import reporting
 from runner.importers.search import Job
 from runner.privacy.redaction import counting_redactions
 from runner.records.ids import digest
@@ -17,7 +18,7 @@ from runner.records.schema import Run
 from runner.records.settings import canonical
 from runner.records.store import Filed, by_episode
 
-Vet = Callable[[Run, Path], Iterable[Problem]]
+Check = Callable[[Run, Path], Iterable[Problem]]
 """Finds what a build would refuse in a run that came from the given file."""
 
 
@@ -37,21 +38,19 @@ class Arrival:
         self.problems += map(self.job.as_named, named)
 
 
-def convert_job(job: Job, options: Options, scratch: Path, vet: Vet) -> Arrival:
+def convert_job(job: Job, options: Options, scratch: Path, vet: Check) -> Arrival:
     """Traces are written below `scratch` as they are read, so that they need not fit in memory."""
     arrival, problems = Arrival(job), list[Problem]()
-    with counting_redactions() as arrival.redacted:
-        try:
-            for converted in IMPORTERS[job.format].importer.convert(job.path, job.source, options, problems):
-                if job.format != "proofboard":
-                    problems += _add_options(converted.run, job, options)
-                if refused := errors_in(vet(converted.run, job.path)):
-                    problems += refused
-                    continue
-                arrival.runs.append((_staged(converted, scratch), converted.dataset))
-                arrival.readings += filter(None, {converted.reading} - set(arrival.readings))
-        except InputError as error:
-            problems += error.problems
+    with counting_redactions() as arrival.redacted, reporting(problems):
+        for converted in IMPORTERS[job.format].importer.convert(job.path, job.source, options, problems):
+            if job.format != "proofboard":
+                problems += _add_options(converted.run, job, options)
+            if refused := errors_in(vet(converted.run, job.path)):
+                problems += refused
+                continue
+            arrival.runs.append((_staged(converted, scratch), converted.dataset))
+            if converted.reading and converted.reading not in arrival.readings:
+                arrival.readings.append(converted.reading)
     arrival.report(problems)
     return arrival
 

@@ -1,5 +1,6 @@
 """Proofboard's own records, from another site. This is how the shards of a plan become whole runs."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,9 +15,10 @@ from runner.records.study import read_study, study_file
 
 
 def find(folder: Folder) -> Iterator[Path]:
+    is_site = any(os.path.exists(folder.path / "content" / name) for name in ("site.yaml", "benchmarks"))
     if RUN_FILE in folder.files:
         yield folder.take_all()
-    elif any((folder.path / "content" / name).exists() for name in ("site.yaml", "benchmarks")):
+    elif "content" in folder.folders and is_site:
         # Of a site only the records are results; its pages and downloads would repeat them.
         folder.files, folder.folders = [], [name for name in folder.folders if name == "results"]
 

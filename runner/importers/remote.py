@@ -12,7 +12,7 @@ from runner.base.problems import Problem, count, refuse, warning
 _REMOTE = re.compile(r"((?:[^/:\[]*@)?\[[^/\]]*\]|[^/:]+):(.*)", re.DOTALL)
 _HOST = re.compile(r"(\w[\w.@+-]*@)?(\w[\w.-]*|\[[0-9A-Fa-f:.]+\])")
 _UNREAD = (".git/", "*.cast", "*.pane")
-_VANISHED = 24  # rsync's exit code where files went away meanwhile, as they do in a job that is running.
+_VANISHED = 24  # rsync exits with this when files go away meanwhile, as they do in a running job.
 _REMEDIES = {
     3: "Check the path on that machine.",
     23: "Check the path on that machine, and its rights.",

@@ -8,7 +8,7 @@ from pathlib import Path
 from runner.base.problems import Problem, refuse
 from runner.importers import IMPORTERS
 from runner.importers.archives import SUFFIXES
-from runner.importers.base import Folder
+from runner.importers.base import Folder, is_hidden
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def find_jobs(root: Path, origin: Path, report: list[Problem] | None = None) -> 
         (name, path)
         for folder in _walk(root, passed_over)
         for name, kind in IMPORTERS.items()
-        for path in kind.find(folder)
+        for path in kind.importer.find(folder)
     )
     if report is not None:
         report += map(Job("", root, "", root, origin).as_named, passed_over)
@@ -63,7 +63,7 @@ def _walk(root: Path, report: list[Problem]) -> Iterator[Folder]:
                 continue
             seen.add((info.st_dev, info.st_ino))
             with os.scandir(path) as listing:
-                entries = [entry for entry in listing if not entry.name.startswith((".", "__MACOSX"))]
+                entries = [entry for entry in listing if not is_hidden(entry.name)]
             files = sorted(entry.name for entry in entries if entry.is_file())
             folders = sorted(entry.name for entry in entries if entry.is_dir())
         except OSError as error:

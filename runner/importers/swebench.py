@@ -9,14 +9,13 @@ from pydantic import Field
 
 from runner.base.files import read_json
 from runner.base.model import Excerpt
-from runner.base.problems import InputError, Problem, count, refuse, some, warning
+from runner.base.problems import Problem, count, refuse, some, warning
 from runner.base.yaml_files import read_yaml
 from runner.importers.base import Converted, Dataset, Folder, Options
-from runner.importers.harbor.settings import public
-from runner.importers.task_lists import read_task_list
-from runner.privacy.redaction import Redactor
+from runner.importers.common import new_run, read_task_list, reporting, tolerating
+from runner.privacy.redaction import Redactor, public
 from runner.records.ids import run_id
-from runner.records.schema import SCHEMA_VERSION, Amount, Name, Run
+from runner.records.schema import Amount, Name
 from runner.records.settings import canonical
 
 _METADATA = ("metadata.yaml", "metadata.yml")
@@ -65,7 +64,8 @@ def find(folder: Folder) -> Iterator[Path]:
 def convert(job: Path, source: str, options: Options, report: list[Problem]) -> Iterator[Converted]:
     file = next((job / name for name in _METADATA if (job / name).exists()), job / _METADATA[0])
     metadata = _Metadata.parse(read_yaml(file), file)
-    details, results = _details(job / _DETAILS, report), _results(job / _RESULTS)
+    details = _details(job / _DETAILS, report)
+    results = _Results.parse(read_json(path), path) if (path := job / _RESULTS).exists() else None
     by_repo = _by_repo(job / "results/resolved_by_repo.json", report)
     tasks = _tasks(job, results, details, (results and results.total_instances) or by_repo[1], options)
     episodes = [_episode(task, results, details.get(task)) for task in tasks]
@@ -87,8 +87,7 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     split, name = _SPLITS.get(job.resolve().parent.name.lower()), job.resolve().name
     dated = re.match(r"(20[2-9]\d)(0[1-9]|1[0-2])([0-3]\d)_", name)
     record = {
-        "schema_version": SCHEMA_VERSION,
-        "benchmark": options.benchmark or f"swe-bench-{split or len(tasks)}",
+        "benchmark": f"swe-bench-{split or len(tasks)}",
         # An entry has no id, and an archive of it may have lost its folder's name.
         "id": run_id(" ".join(sorted(solved)), canonical(settings), 1),
         "settings": settings,
@@ -98,36 +97,25 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
         "episodes": episodes,
     }
     title = f"SWE-bench {split.title()}" if split else f"SWE-bench, {count(len(tasks), 'instance')}"
-    yield Converted(Run.parse(record, job), Dataset(title), {})
-
-
-def _results(path: Path) -> _Results | None:
-    return _Results.parse(read_json(path), path) if path.exists() else None
+    yield Converted(new_run(record, options, job), Dataset(title), {})
 
 
 def _details(path: Path, report: list[Problem]) -> dict[str, _Detail]:
     listed = read_json(path) if path.exists() else {}
     if not isinstance(listed, dict):
         raise refuse(path, "does not give details by instance id", "Copy it again from the entry.")
-    details = {}
+    details = dict.fromkeys(listed, _Detail(resolved=None))
     for task, data in listed.items():
-        try:
+        with reporting(report):
             details[task] = _Detail.parse(data, f"{path}: {task}")
-        except InputError as error:
-            report += error.problems
-            details[task] = _Detail(resolved=None)
     return details
 
 
 def _by_repo(path: Path, report: list[Problem]) -> tuple[int | None, int | None]:
     """The resolved and the total instances, where the file has counts."""
-    try:
+    repos = None
+    with tolerating(report, "The entry was read without it."):
         repos = read_json(path) if path.exists() else None
-    except InputError as error:
-        report += (
-            warning(p.file, p.cause, "The entry was read without it.", p.place) for p in error.problems
-        )
-        repos = None
 
     def total(key: str) -> int | None:
         rows = repos.values() if isinstance(repos, dict) else ()
@@ -146,10 +134,9 @@ def _tasks(
         named.update(results.resolved, results.not_resolved or (), results.no_generation, results.no_logs)
     if options.tasks:
         tasks = read_task_list(options.tasks)
-        if strangers := sorted(named - tasks):
-            cause = (
-                f"names {count(len(strangers), 'instance')} that --tasks does not list ({some(strangers)})"
-            )
+        if unlisted := sorted(named - tasks):
+            number = count(len(unlisted), "instance")
+            cause = f"names {number} that --tasks does not list ({some(unlisted)})"
             raise refuse(job, cause, "Give the ids of this entry's split.")
         return sorted(tasks)
     lists_failures = bool(details) or (results is not None and results.not_resolved is not None)
@@ -182,10 +169,7 @@ def _contradictions(
     size: int,
 ) -> Iterator[str]:
     written = re.fullmatch(r"(\d{1,3}(?:\.\d+)?) ?%?", metadata.info.resolved or "")
-    rates = {
-        "its metadata": float(written[1]) if written else None,
-        _RESULTS: results and results.resolve_rate,
-    }
+    rates = {"its metadata": written and float(written[1]), _RESULTS: results and results.resolve_rate}
     for place, rate in rates.items():
         if isinstance(rate, float) and abs(rate - 100 * len(solved) / size) > _ROUNDING:
             yield f"{place} says {rate:g}%"

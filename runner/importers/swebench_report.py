@@ -10,17 +10,14 @@ from runner.base.files import read_json
 from runner.base.model import Excerpt
 from runner.base.problems import Problem, count, refuse, some, warning
 from runner.importers.base import Converted, Dataset, Folder, Options
-from runner.importers.harbor.settings import public
-from runner.importers.plain_logs import add_trace, read_log
-from runner.importers.players import supplied_player
-from runner.importers.task_lists import read_task_list
-from runner.importers.traces import TraceCopier
-from runner.privacy.redaction import Redactor
-from runner.records.ids import digest, run_id, safe_name, slug
-from runner.records.schema import SCHEMA_VERSION, Name, Run
+from runner.importers.common import new_run, read_task_list, supplied_agent_or_model
+from runner.importers.traces import TraceCopier, trace_folder
+from runner.privacy.redaction import Redactor, public
+from runner.records.ids import digest, run_id, slug
+from runner.records.schema import Name
 from runner.records.settings import Value, canonical
 
-_SIGN = re.compile(r'\s*\{[^{]*"((un)?resolved|submitted|completed)_ids"\s*:\s*\[')
+_SIGNATURE = re.compile(r'\s*\{[^{]*"((un)?resolved|submitted|completed)_ids"\s*:\s*\[')
 _LOGS = "run_evaluation"
 # A dot between two digits belongs to a version, as in gpt-4.1.
 _SEPARATOR = re.compile(r"(?<!\d)\.|\.(?!\d)")
@@ -63,7 +60,7 @@ def find(folder: Folder) -> Iterator[Path]:
     if _LOGS in folder.folders:
         folder.take(_LOGS)  # A report brings its own logs along.
     for name in folder.ending_in(".json"):
-        if _SIGN.match(folder.head(name)):
+        if _SIGNATURE.match(folder.head(name)):
             yield folder.take(name)
 
 
@@ -82,7 +79,7 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     # A file's name is only a hint, so the user's word comes first.
     named = canonical({"model": public(origin.model.replace("__", "/"))}) if origin.model else {}
     recorded = {} if "model" in options.settings else named
-    supplied = supplied_player(recorded, options, job, "name the file MODEL.RUN_ID.json")
+    supplied = supplied_agent_or_model(recorded, options, job, "name the file MODEL.RUN_ID.json")
     settings = recorded | supplied
     copier = TraceCopier(Redactor(), report)
     episodes = [_episode(task, lists, task in unpredicted) for task in played]
@@ -90,8 +87,7 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
         episodes = [episode | _logs(episode, origin.logs, settings, copier) for episode in episodes]
     title = _title(origin)
     record = {
-        "schema_version": SCHEMA_VERSION,
-        "benchmark": options.benchmark or slug(title or "") or f"swe-bench-{len(tasks)}",
+        "benchmark": slug(title or "") or f"swe-bench-{len(tasks)}",
         # People use one run id for many evaluations, so the verdicts take part.
         "id": run_id(digest([job.stem, sorted(lists.resolved_ids), played], 32), named or supplied, 1),
         "settings": settings,
@@ -106,11 +102,11 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
         "tasks": sorted(tasks),
         "episodes": episodes,
     }
-    reading = (
-        "Instances without a prediction score 0, as in SWE-bench." if unpredicted and not is_part else ""
-    )
+    reading = ""
+    if unpredicted and not is_part:
+        reading = "Instances without a prediction score 0, as in SWE-bench."
     dataset = Dataset(title or f"SWE-bench, {count(len(tasks), 'instance')}")
-    yield Converted(Run.parse(record, job), dataset, copier.files, reading=reading)
+    yield Converted(new_run(record, options, job), dataset, copier.files, reading=reading)
 
 
 def _origin(job: Path) -> _Origin:
@@ -141,8 +137,8 @@ def _tasks(lists: _Report, job: Path, options: Options) -> set[str]:
     named = lists.judged() | lists.incomplete_ids | lists.pending_ids
     if options.tasks:
         tasks = read_task_list(options.tasks)
-        if strangers := sorted(named - tasks):
-            cause = f"names {count(len(strangers), 'instance')} outside --tasks ({some(strangers)})"
+        if unlisted := sorted(named - tasks):
+            cause = f"names {count(len(unlisted), 'instance')} outside --tasks ({some(unlisted)})"
             raise refuse(job, cause, "Give the ids of this report's split.")
         return tasks
     size = lists.total_instances
@@ -174,13 +170,11 @@ def _logs(
     episode: dict[str, Any], logs: Path, settings: dict[str, Value], copier: TraceCopier
 ) -> dict[str, Any]:
     task = episode["task"]
-    into, log = f"traces/{safe_name(task)}", f"{task}/run_instance.log"
-    patch = read_log(logs, f"{task}/patch.diff", copier)
+    into, log = trace_folder(task), f"{task}/run_instance.log"
+    patch = copier.read_log(logs, f"{task}/patch.diff")
     output = copier.output(logs, f"{task}/test_output.txt", into) or copier.output(logs, log, into)
-    found = {
-        "trace": add_trace([("agent", patch)], settings, into, copier, "SWE-bench keeps only the patch."),
-        "verifier_output": output,
-    }
+    trace = copier.conversation([("agent", patch)], settings, into, "SWE-bench keeps only the patch.")
+    found = {"trace": trace, "verifier_output": output}
     if episode.get("outcome") == "verifier_error" and output and _BAD_PATCH.encode() in copier.files[output]:
         return found | {"outcome": "agent_error", "error": "patch_apply_failed"}
     return found

@@ -3,10 +3,10 @@
 import json
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from runner.base.files import MB, file_inside, read_bytes
 from runner.base.problems import InputError, Problem, warning
@@ -14,9 +14,15 @@ from runner.privacy.redaction import Redactor
 from runner.records import atif
 from runner.records.ids import safe_name
 
+Turn = tuple[Literal["user", "agent"], str]
+
 KEPT_OUTPUT_BYTES = 1 * MB
-# Every agent has its own name for them.
+# Every agent has its own name for the tokens that it wrote to a cache.
 _CACHE_WRITES = re.compile(r"(total_)?cache_(write|creation)(_input)?_tokens")
+
+
+def trace_folder(task: str) -> str:
+    return f"traces/{safe_name(task)}"
 
 
 @dataclass
@@ -26,20 +32,35 @@ class TraceCopier:
     redactor: Redactor
     report: list[Problem]
     files: dict[str, bytes] = field(default_factory=dict)
-    played: set[str] = field(default_factory=set)
+    with_agent_steps: set[str] = field(default_factory=set)
     """The traces that hold a step of the agent's, by their new paths."""
     cache_writes: dict[str, int] = field(default_factory=dict)
     """The tokens that each trace says were written to a cache, by its new path."""
     supplied: set[str] = field(default_factory=set)
     """The caller copies the files behind these references itself, so they get no warning."""
 
+    def store(self, trace: atif.Trace, into: str) -> str:
+        """Keeps a trace that is already redacted, and returns its path."""
+        path = f"{into}/trajectory.json"
+        self.files[path] = atif.encode(trace)
+        return path
+
+    def conversation(
+        self, turns: list[Turn], settings: Mapping[str, Any], into: str, notes: str = ""
+    ) -> str | None:
+        """Makes a trace of turns that are already redacted, unless the agent said nothing."""
+        spoken = [(source, text) for source, text in turns if text]
+        if not any(source == "agent" for source, _ in spoken):
+            return None
+        steps = [{"step_id": n, "source": s, "message": text} for n, (s, text) in enumerate(spoken, 1)]
+        trace = atif.new_trace(settings.get("agent") or settings.get("model"), steps)
+        return self.store(trace | ({"notes": notes} if notes else {}), into)
+
     def trace(self, folder: Path, name: str, into: str) -> str | None:
         """Copies the trace `name` in `folder`, and all that it refers to. Returns its new path."""
-        copied: dict[str, str] = {}
         if file_inside(folder, name) is None:
             return None
-        pending = [name]
-        copied[name] = f"{into}/trajectory.json"
+        pending, copied = [name], {name: f"{into}/trajectory.json"}
         while pending:
             current = pending.pop()
             try:
@@ -62,9 +83,8 @@ class TraceCopier:
                 continue
             target = _locate(folder, name, holder[key])
             if target is None:
-                cause = (
-                    f"refers to {posixpath.basename(holder[key])!r}, which is not a trace or image beside it"
-                )
+                missing = posixpath.basename(holder[key])
+                cause = f"refers to {missing!r}, which is not a trace or image beside it"
                 if holder[key] not in self.supplied:
                     self.report.append(warning(folder / name, cause, "The trace is kept without that file."))
                 holder[key] = posixpath.basename(holder[key].replace("\\", "/"))
@@ -76,13 +96,13 @@ class TraceCopier:
                 copied[target] = f"{into}/{len(copied)}-{posixpath.basename(new)}" if taken else new
                 pending.append(target)
             holder[key] = posixpath.basename(copied[target])
-        return json.dumps(self.redactor.json(trace), ensure_ascii=False).encode() + b"\n"
+        return atif.encode(self.redactor.json(trace))
 
     def _note(self, trace: atif.Trace, main: str, is_first: bool) -> None:
         """Tokens are taken from the first file alone, as Harbor's agents take their other totals."""
         steps = [step for step in atif.objects(trace["steps"]) if step.get("is_copied_context") is not True]
         if trace.get("subagent_trajectories") or any(step.get("source") == "agent" for step in steps):
-            self.played.add(main)
+            self.with_agent_steps.add(main)
         if is_first:
             by_step = sum(_cache_writes(step.get("metrics")) for step in steps)
             self.cache_writes[main] = _cache_writes(trace.get("final_metrics")) or by_step
@@ -93,19 +113,12 @@ class TraceCopier:
         if not texts:
             return None
         path = f"{into}/trajectory.json"
-        empty = {
-            "schema_version": atif.VERSION,
-            "agent": {"name": "unknown", "version": "unknown"},
-            "steps": [],
-        }
-        trace: atif.Trace = json.loads(self.files[path]) if path in self.files else empty
+        trace = json.loads(self.files[path]) if path in self.files else atif.new_trace("unknown", [])
+        steps = trace["steps"]
         for name, text in texts.items():
             message = self.redactor.text(f"The agent's log, {name}:\n\n") + text
-            trace["steps"].append(
-                {"step_id": len(trace["steps"]) + 1, "source": "system", "message": message}
-            )
-        self.files[path] = json.dumps(trace, ensure_ascii=False).encode() + b"\n"
-        return path
+            steps.append({"step_id": len(steps) + 1, "source": "system", "message": message})
+        return self.store(trace, into)
 
     def output(self, folder: Path, name: str, into: str) -> str | None:
         """Copies the end of a verifier's output, where its verdict is."""
@@ -113,6 +126,10 @@ class TraceCopier:
             return None
         self.files[f"{into}/verifier.txt"] = text.encode()
         return f"{into}/verifier.txt"
+
+    def read_log(self, folder: Path, name: str) -> str:
+        """Returns the end of a text file, redacted. It is empty where `folder` has no such file."""
+        return (self._end_of(folder, name) or "").strip()
 
     def _end_of(self, folder: Path, name: str) -> str | None:
         path = file_inside(folder, name)

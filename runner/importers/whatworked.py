@@ -7,12 +7,13 @@ from typing import Any
 
 from runner.base.files import read_json
 from runner.base.model import Excerpt
-from runner.base.problems import InputError, Problem, refuse
+from runner.base.problems import Problem, refuse
 from runner.experiments.suite import benchmark_folder, read_references
 from runner.importers.base import Converted, Dataset, Folder, Options
+from runner.importers.common import new_run, reporting
 from runner.records.ids import run_id, slug
 from runner.records.reference import Reference
-from runner.records.schema import SCHEMA_VERSION, Mask, Name, Run
+from runner.records.schema import Mask, Name
 from runner.records.settings import canonical
 
 _FILES = ("agent_results.json", "model_results.json")
@@ -66,20 +67,17 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     if not isinstance(listed := read_json(job), list):
         raise refuse(job, "is not a list of episodes", "Copy it again from WhatWorkedBench.")
     for position, data in enumerate(listed):
-        try:
+        with reporting(report):
             record = _Record.parse(data, f"{job}[{position}]")
             reference = _reference(record, references, f"{job}[{position}]")
             by_size[reference.options].append((record, reference))
-        except InputError as error:
-            report += error.problems
     for size, members in sorted(by_size.items()):
         tables = {reference.instance: reference for _, reference in members}
         digests = {name: tables[name].digest for name in sorted(tables)}
         dataset = Dataset(f"WhatWorkedBench {cohort}, {size} options", references=tuple(tables.values()))
         for (name, attempt, *settings), episodes in _runs(members, cohort).items():
             run = {
-                "schema_version": SCHEMA_VERSION,
-                "benchmark": options.benchmark or f"whatworked-{cohort}-{size}",
+                "benchmark": f"whatworked-{cohort}-{size}",
                 "id": run_id(f"{name}/{size}", dict(settings), attempt),
                 "settings": dict(settings),
                 "source": {"format": "whatworked", "path": source, "job": name, "attempt": attempt},
@@ -88,7 +86,7 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
                 "reference_digests": digests,
                 "episodes": [episodes[task] for task in sorted(episodes)],
             }
-            yield Converted(Run.parse(run, job), dataset, {})
+            yield Converted(new_run(run, options, job), dataset, {})
 
 
 def _reference(record: _Record, references: dict[str, Reference], file: str) -> Reference:
@@ -105,9 +103,8 @@ def _runs(members: list[tuple[_Record, Reference]], cohort: str) -> dict[Any, di
     runs: dict[Any, dict[str, dict[str, Any]]] = defaultdict(dict)
     for record, reference in members:
         own = {"model": record.model, "budget": record.budget, "view": record.view}
-        settings = canonical(
-            own | {"agent": "whatworkedbench", "equivalences": record.arm == "rules"}
-        ).items()
+        own |= {"agent": "whatworkedbench", "equivalences": record.arm == "rules"}
+        settings = canonical(own).items()
         job, attempt = f"whatworked/{record.cohort or cohort}/{record.repeat}", 1
         while reference.instance in runs[job, attempt, *settings]:
             attempt += 1

@@ -11,16 +11,15 @@ from pydantic import ConfigDict, Field
 
 from runner.base.files import read_json
 from runner.base.model import Excerpt
-from runner.base.problems import InputError, Problem, count, refuse, some, warning
+from runner.base.problems import Problem, count, refuse, some, warning
 from runner.importers.base import Converted, Dataset, Folder, Options
-from runner.importers.harbor.files import AgentInfo
-from runner.importers.harbor.settings import conditions_of, labels_of, public, settings_of
-from runner.importers.task_lists import read_task_list
-from runner.privacy.redaction import Redactor
+from runner.importers.common import new_run, read_task_list, reporting
+from runner.importers.harbor.settings import conditions_of, labels_of, settings_as_in_harbor
+from runner.privacy.redaction import Redactor, public
 from runner.records.ids import run_id, slug
-from runner.records.schema import SCHEMA_VERSION, Name, Run, Score
+from runner.records.schema import Name, Score
 
-_SIGN = re.compile(r'\s*\{[^{]*"(n_vms|expected_tasks)"\s*:')
+_SIGNATURE = re.compile(r'\s*\{[^{]*"(n_vms|expected_tasks)"\s*:')
 _JOBS = "wolfbench-runs"
 
 
@@ -53,7 +52,7 @@ class _Row(Excerpt):
 
 def find(folder: Folder) -> Iterator[Path]:
     for name in folder.ending_in(".json"):
-        if _SIGN.match(folder.head(name)):
+        if _SIGNATURE.match(folder.head(name)):
             path = folder.take(name)
             if _JOBS in folder.folders:
                 cause = f"was skipped, since it repeats the jobs in {_JOBS}"
@@ -69,36 +68,29 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     snapshot = _Snapshot.parse(read_json(job), job)
     rows = []
     for position, data in enumerate(snapshot.runs):
-        try:
-            rows.append(
-                (file := f"{job}: runs[{position}]", _Row.parse(data, file), Redactor().json(labels_of(data)))
-            )
-        except InputError as error:
-            report += error.problems
+        file = f"{job}: runs[{position}]"
+        with reporting(report):
+            rows.append((file, _Row.parse(data, file), Redactor().json(labels_of(data))))
     if not snapshot.runs:
         raise refuse(job, "lists no runs", "Collect it again.")
     tasks = {task for _, row, _ in rows for task in (*row.passed_tasks, *row.failed_tasks)}
     tasks = read_task_list(options.tasks) if options.tasks else tasks
     title = public(snapshot.benchmark)
     shared = {
-        "schema_version": SCHEMA_VERSION,
-        "benchmark": options.benchmark or slug(title) or "wolfbench",
+        "benchmark": slug(title) or "wolfbench",
         "source": {"format": "wolfbench", "path": Redactor().text(source)},
         "tasks": sorted(tasks),
     }
     for file, row, labels in rows:
-        try:
+        with reporting(report):
             record = shared | _run(row, file) | {"labels": labels, "episodes": _episodes(row, tasks, file)}
-            run = Run.parse(record, file)
-        except InputError as error:
-            report += error.problems
-            continue
-        ours = len(row.passed_tasks) / max(1, row.n_trials)
-        if row.score is not None and not math.isclose(row.score, ours, abs_tol=5e-4):
-            cause = f"reports {row.score:.1%}, and its passed tasks make {ours:.1%}"
-            why = "The tasks were used: here a trial without a pass or a fail counts 0."
-            report.append(warning(file, cause, why))
-        yield Converted(run, Dataset(title), {})
+            run = new_run(record, options, file)
+            ours = len(row.passed_tasks) / max(1, row.n_trials)
+            if row.score is not None and not math.isclose(row.score, ours, abs_tol=5e-4):
+                cause = f"reports {row.score:.1%}, and its passed tasks make {ours:.1%}"
+                why = "The tasks were used: here a trial without a pass or a fail counts 0."
+                report.append(warning(file, cause, why))
+            yield Converted(run, Dataset(title), {})
     cause = "gives tokens, cost, time and errors only for whole runs, so its episodes have none"
     report.append(warning(job, cause, "If you have the Harbor jobs, import those instead."))
 
@@ -113,10 +105,7 @@ def _run(row: _Row, file: str) -> dict[str, Any]:
     }
     sandbox = {"type": row.env_type, "override_cpus": row.cpus, "override_memory_mb": row.memory_mb}
     config = {"agent": agent, "environment": sandbox, "timeout_multiplier": row.timeout_multiplier or 1}
-    try:
-        settings = settings_of(config, AgentInfo()).settings
-    except ValueError as error:
-        raise refuse(file, *error.args[:2]) from None
+    settings = settings_as_in_harbor(config, file).settings
     version = public(row.agent_version) if row.agent_version not in (None, "unknown") else None
     return {
         "id": run_id(f"wolfbench/{row.timestamp}/{row.started_at}", settings, 1),
@@ -129,14 +118,12 @@ def _run(row: _Row, file: str) -> dict[str, Any]:
 
 def _episodes(row: _Row, tasks: set[str], file: str) -> list[dict[str, Any]]:
     """Trials without a verdict are not named. They are known where the run tried every task."""
-    scores: dict[str, int | None] = {
-        **dict.fromkeys(row.failed_tasks, 0),
-        **dict.fromkeys(row.passed_tasks, 1),
-    }
+    scores: dict[str, int | None] = dict.fromkeys(row.failed_tasks, 0)
+    scores |= dict.fromkeys(row.passed_tasks, 1)
     if len(scores) < len(row.passed_tasks) + len(row.failed_tasks):
         raise refuse(file, "has several attempts at a task, in no order", "Import its Harbor job instead.")
-    if strangers := sorted(scores.keys() - tasks):
-        raise refuse(file, f"has tasks that --tasks does not list ({some(strangers)})", "Add them.")
+    if unlisted := sorted(scores.keys() - tasks):
+        raise refuse(file, f"has tasks that --tasks does not list ({some(unlisted)})", "Add them.")
     if row.n_trials > len(tasks):
         cause = f"has {count(row.n_trials, 'trial')}, and only {count(len(tasks), 'task')} can be named"
         raise refuse(file, cause, "Give the benchmark's tasks with --tasks FILE, one on each line.")

@@ -23,7 +23,7 @@ from runner.records.ids import digest
 NAMES = frozenset({"task", "tasks", "task_digests", "reference_digests", "model", "agent", "agent_version"})
 """The fields and settings of a record that hold names. A name is never changed by its looks."""
 FILE_NAMES = frozenset({"trace", "verifier_output"})
-MOST_ECHOES = 200
+MOST_REPEATED_KEYS = 200
 
 _SECRET_NAME = re.compile(
     r"(.*[_.])?(api_?keys?|secrets?|passwords?|passwd|credentials?|authorization|auth|cookie|token"
@@ -60,6 +60,15 @@ def why_private(setting: str, text: str) -> tuple[str, str] | None:
 def hidden(value: Any) -> str:
     """Stands for a value that counts towards an entry but must not be published."""
     return f"sha256:{digest(value, 12)}"
+
+
+def public(name: Any) -> str:
+    """Returns a name that is meant to be shown, or a digest if a path, address or key is in its place."""
+    text = str(name)
+    if "://" in text or private_part(text) or re.search(r"^[/~]|^\w:\\|//", text):
+        last = re.split(r"[/\\]", text.rstrip("/\\"))[-1]
+        return f"{last}@{hidden(text)}" if "://" not in text and not private_part(last) else hidden(text)
+    return text
 
 
 def host_of(url: str) -> str | None:
@@ -133,8 +142,8 @@ class Redactor:
         """A key that is known by its name in one place also goes wherever else it stands in `value`."""
         keys: set[str] = set()
         clean = _redacted(value, "", self._known, keys)
-        echoes = sorted(key for key in keys if 12 <= len(key) <= 500 and leaks.is_random(key))
-        return _redacted(clean, "", Known(echoes[:MOST_ECHOES]), set()) if echoes else clean
+        repeated = sorted(key for key in keys if 12 <= len(key) <= 500 and leaks.is_random(key))
+        return _redacted(clean, "", Known(repeated[:MOST_REPEATED_KEYS]), set()) if repeated else clean
 
     def record(self, value: Any) -> Any:
         """For the fields of a run or an episode. Its names, and those of its files, stay as they are."""

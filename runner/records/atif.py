@@ -1,5 +1,6 @@
 """Traces, stored as ATIF (the Agent Trajectory Interchange Format), and the files that they refer to."""
 
+import json
 import math
 import posixpath
 import re
@@ -17,7 +18,14 @@ VERSION = "ATIF-v1.7"
 MAX_TRACE_BYTES = 100 * MB
 MAX_MEDIA_BYTES = 5 * MB
 MEDIA_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".wav", ".mp3", ".ogg", ".flac", ".m4a")
-# An escaped backslash, a surrogate pair, or else half of one.
+METRICS = {
+    "input_tokens": "prompt_tokens",
+    "output_tokens": "completion_tokens",
+    "cached_tokens": "cached_tokens",
+    "cost_usd": "cost_usd",
+}
+"""This maps an episode's fields to ATIF's names for them."""
+# This matches an escaped backslash, a surrogate pair, or else half of one.
 _ESCAPE = re.compile(rb"(?i)\\(?:\\|ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f][0-9a-f]{2}))")
 
 Trace = dict[str, Any]
@@ -34,6 +42,15 @@ def read_trace(path: Path) -> Trace:
     if not isinstance(trace, dict) or not isinstance(trace.get("steps"), list):
         raise refuse(path, "is not an ATIF trace: it has no list of steps", "Convert it to ATIF.")
     return trace
+
+
+def new_trace(agent: Any, steps: list[dict[str, Any]], **about_agent: Any) -> Trace:
+    about = {"name": agent, "version": "unknown", **about_agent}
+    return {"schema_version": VERSION, "agent": about, "steps": steps}
+
+
+def encode(trace: Trace) -> bytes:
+    return json.dumps(trace, ensure_ascii=False).encode() + b"\n"
 
 
 def _as_python_wrote_it(data: bytes) -> Any:

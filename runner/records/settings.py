@@ -3,15 +3,18 @@
 import math
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
 from runner.base.model import plain_key
+from runner.base.problems import Problem, some, warning
 
 Value = bool | int | float | str
 
-# Named settings in the order that pages list them. Any other name is allowed too.
+# Pages list the named settings in this order. Any other name is allowed too.
 TITLES = {
     "agent": "Agent",
     "agent_version": "Agent version",
@@ -39,10 +42,11 @@ TITLES = {
     "budget": "Budget",
     "variant": "Variant",
 }
+_POSITIONS = {name: position for position, name in enumerate(TITLES)}
 MAX_VALUE_LENGTH = 2_000
 
 _NAME = re.compile(r"[a-z0-9_][a-z0-9_.]{0,199}")
-# Where "2.10" is not 2.1.
+# Under these names "2.10" is not 2.1.
 _ALWAYS_TEXT = re.compile(r"agent|model|provider|endpoint|variant|.*(version|revision|digest)")
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?([eE][-+]?\d{1,2})?")
 
@@ -54,9 +58,8 @@ def canonical_value(name: str, value: object) -> Value:
     if isinstance(value, str):
         value = unicodedata.normalize("NFC", value.strip())
         if len(value) > MAX_VALUE_LENGTH:
-            raise ValueError(
-                f"gives {name!r} over {MAX_VALUE_LENGTH:,} characters", "Use a name or a digest."
-            )
+            cause = f"gives {name!r} over {MAX_VALUE_LENGTH:,} characters"
+            raise ValueError(cause, "Use a name or a digest.")
         if _ALWAYS_TEXT.fullmatch(name):
             return value
         if value.lower() in ("true", "false"):
@@ -87,9 +90,6 @@ def canonical(settings: Any) -> Any:
     return {name: result[name] for name in sorted(result, key=listing_order)}
 
 
-_POSITIONS = {name: position for position, name in enumerate(TITLES)}
-
-
 def listing_order(name: str) -> tuple[int, str]:
     return _POSITIONS.get(name, len(_POSITIONS)), name
 
@@ -100,3 +100,22 @@ def as_text(value: Value) -> str:
 
 
 Settings = Annotated[dict[str, Value], BeforeValidator(canonical)]
+
+
+def label_conflicts(runs: Iterable[tuple[str, str, Mapping[str, str]]]) -> list[Problem]:
+    """Labels that differ within an entry hint at an unrecorded setting. Takes (benchmark, entry, labels)."""
+    seen: dict[tuple[str, str, str], set[str]] = defaultdict(set)
+    for benchmark, entry, labels in runs:
+        for name, label in labels.items():
+            seen[benchmark, entry, name].add(label)
+    return [
+        warning(
+            f"results/{benchmark}",
+            f"its runs have the same settings but different {name} labels: {some(map(repr, sorted(values)))}",
+            "If they really differ, give them a `variant` under `corrections` in content/curation.yaml.",
+            f"entry {entry}",
+            code="conflict",
+        )
+        for (benchmark, entry, name), values in sorted(seen.items())
+        if len(values) > 1
+    ]

@@ -20,10 +20,8 @@ def steps_of(events: list[dict[str, Any]], prompt: str) -> tuple[list[dict[str, 
         elif event.get("type") == "user":
             for part in parts:
                 if caller := callers.get(call_id := str(part.get("tool_use_id"))):
-                    result: dict[str, Any] = {
-                        "source_call_id": call_id,
-                        "content": _text(part.get("content"), "text"),
-                    }
+                    output = _text(part.get("content"), "text")
+                    result: dict[str, Any] = {"source_call_id": call_id, "content": output}
                     result |= {"extra": {"is_error": True}} if part.get("is_error") else {}
                     caller.setdefault("observation", {"results": []})["results"].append(result)
             if text := _text(parts, "text"):

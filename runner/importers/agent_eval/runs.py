@@ -1,25 +1,38 @@
-"""A results folder is one study: a run for each revision, harness, model, tier and repeat."""
+"""Imports a results folder as one study, with a run for each revision, harness, model, tier and repeat."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from runner.base.files import read_json, read_json_lines
+from pydantic import ConfigDict
+
+from runner.base.files import MAX_CONTENT_BYTES, read_json, read_json_lines
 from runner.base.model import Excerpt
-from runner.base.problems import InputError, Problem, count, some, warning
+from runner.base.problems import Problem, count, refuse, some, warning
+from runner.base.yaml_files import read_yaml
 from runner.importers.agent_eval.events import steps_of
-from runner.importers.agent_eval.tasks import Task, read_tasks
 from runner.importers.base import Converted, Dataset, Folder, Options
+from runner.importers.common import new_run, reporting
+from runner.importers.traces import trace_folder
 from runner.privacy.redaction import Redactor
-from runner.records.atif import VERSION
-from runner.records.ids import run_id, safe_name, slug
-from runner.records.schema import SCHEMA_VERSION, Name, Run
+from runner.records import atif
+from runner.records.answers import Expectation
+from runner.records.ids import run_id, slug
+from runner.records.schema import Name
 from runner.records.settings import canonical
 from runner.records.study import Question, Revision, Study
 
 _OUTCOMES = {"ok": "finished", "timeout": "timeout", "budget_tool_calls": "limit"}
+_USUAL_NAMES = ("task-answers.json", "tasks.yaml")
+_REMEDY = 'Name the profile\'s tasks.yaml with --answers, or a file such as {"task": {"expected": "42"}}.'
+
+
+class _Expected(Expectation):
+    """agent-eval stores no scores, so the answers that its tasks expect come from a file of their own."""
+
+    model_config = ConfigDict(extra="ignore")
+    prompt: str = ""
 
 
 class _Meta(Excerpt):
@@ -53,16 +66,17 @@ def find(folder: Folder) -> Iterator[Path]:
 
 
 def convert(job: Path, source: str, options: Options, report: list[Problem]) -> Iterator[Converted]:
-    tasks = read_tasks(job, options.answers)
+    tasks = _read_expected(job, options.answers)
     groups = _groups(job, report)
     names = sorted({task for lines in groups.values() for task in lines})
     if unknown := [name for name in names if name not in tasks]:
         cause = f"has tasks whose expected answer is not given ({some(unknown)})"
         report.append(warning(job, cause, "They are kept, and not graded."))
-    tasks = {name: tasks.get(name) or Task() for name in names}
+    tasks = {name: tasks.get(name) or _Expected() for name in names}
     study = _study(job, tasks)
     ungraded = frozenset(name for name, task in tasks.items() if not task.expected)
     dataset = Dataset(f"{study.library} study", study=study, ungraded=ungraded)
+    origin = {"format": "agent-eval", "path": source, "job": "agent-eval"}
     silent = 0
     for (revision, harness, model, tier, attempt), lines in sorted(groups.items()):
         limit = next(iter(lines.values())).meta.max_tool_calls
@@ -72,20 +86,14 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
         episodes = [_episode(lines[name], tasks[name], harness, files) for name in sorted(lines)]
         silent += sum(episode["score"] == 0 and episode["answer"] is None for episode in episodes)
         record = {
-            "schema_version": SCHEMA_VERSION,
-            "benchmark": options.benchmark or f"{slug(study.library) or 'library'}-study",
+            "benchmark": f"{slug(study.library) or 'library'}-study",
             "id": run_id("agent-eval", settings, attempt),
             "settings": settings,
-            "source": {
-                "format": "agent-eval",
-                "path": source,
-                "job": "agent-eval",
-                "attempt": max(1, attempt),
-            },
+            "source": origin | {"attempt": max(1, attempt)},
             "tasks": names,
             "episodes": episodes,
         }
-        yield Converted(Run.parse(record, job), dataset, files)
+        yield Converted(new_run(record, options, job), dataset, files)
     if silent:
         cause = f"has {count(silent, 'episode')} with no final answer, which agent-eval leaves out"
         report.append(warning(job, cause, "Here they score 0, so success can be lower than it reports."))
@@ -97,15 +105,14 @@ def _groups(job: Path, report: list[Problem]) -> dict[tuple[str, str, str, str, 
     for path in sorted(job.glob("*/*/*/[!.]*.jsonl")):
         revision, harness, model = path.relative_to(job).parts[:3]
         for number, data in read_json_lines(path, report):
-            try:
+            with reporting(report):
                 line = _Line.parse(data, f"{path}: line {number}")
                 groups[revision, harness, model.replace("--", "/"), line.tier, line.run][line.task] = line
-            except InputError as error:
-                report += error.problems
+
     return groups
 
 
-def _study(job: Path, tasks: dict[str, Task]) -> Study:
+def _study(job: Path, tasks: dict[str, _Expected]) -> Study:
     """Nothing says in which order the revisions came, so releases are put first, by number."""
     labels = {path.parent.name: read_json(path) for path in sorted(job.glob("*/ref.json"))}
     profiles = (label.get("profile") for label in labels.values() if isinstance(label, dict))
@@ -122,7 +129,7 @@ def _study(job: Path, tasks: dict[str, Task]) -> Study:
     )
 
 
-def _episode(line: _Line, task: Task, harness: str, files: dict[str, bytes]) -> dict[str, Any]:
+def _episode(line: _Line, task: _Expected, harness: str, files: dict[str, bytes]) -> dict[str, Any]:
     steps, answer = steps_of(line.events, task.prompt)
     redactor, tokens = Redactor([line.meta.workspace or ""]), line.meta.tokens or {}
     read = sum(tokens.get(part) or 0 for part in ("in", "cache_read", "cache_creation"))
@@ -138,7 +145,24 @@ def _episode(line: _Line, task: Task, harness: str, files: dict[str, bytes]) -> 
         "answer": answer and redactor.text(answer)[-90_000:],
     }
     if steps:
-        trace = {"schema_version": VERSION, "agent": {"name": harness, "version": "unknown"}, "steps": steps}
-        episode["trace"] = name = f"traces/{safe_name(line.task)}/trajectory.json"
-        files[name] = json.dumps(redactor.json(trace), ensure_ascii=False).encode() + b"\n"
+        episode["trace"] = name = f"{trace_folder(line.task)}/trajectory.json"
+        files[name] = atif.encode(redactor.json(atif.new_trace(harness, steps)))
     return episode
+
+
+def _read_expected(results: Path, named: Path | None) -> dict[str, _Expected]:
+    beside = (folder / name for folder in (results, results.resolve().parent) for name in _USUAL_NAMES)
+    if (path := named or next(filter(Path.exists, beside), None)) is None:
+        raise refuse(results, "holds answers, but not those that were expected", _REMEDY)
+    data = read_json(path, MAX_CONTENT_BYTES) if path.suffix.lower() == ".json" else read_yaml(path)
+    data = data.get("tasks", data) if isinstance(data, dict) else data
+    if isinstance(data, list) and all(isinstance(task, dict) and "id" in task for task in data):
+        data = {str(task["id"]): task for task in data}
+    if not isinstance(data, dict) or not all(isinstance(task, dict) for task in data.values()):
+        raise refuse(path, "is not a list of tasks", _REMEDY)
+    return {
+        name: _Expected.parse(
+            {k: v for k, v in task.items() if k in _Expected.model_fields}, f"{path}: {name}"
+        )
+        for name, task in data.items()
+    }

@@ -7,9 +7,8 @@ from typing import Any
 from runner.importers.base import Dataset
 from runner.importers.harbor.files import HarborJob, Trial
 from runner.records.atif import objects
-from runner.records.ids import slug
 
-_NO_DATASET = "adhoc"
+NO_DATASET = "adhoc"
 
 
 def _last(path: Any) -> str:
@@ -21,27 +20,23 @@ def _config_of(job: HarborJob, source: str | None) -> dict[str, Any]:
     return next((d for d in datasets if source and source in (d.get("name"), _last(d.get("path")))), {})
 
 
-def dataset_of(job: HarborJob, source: str | None) -> tuple[str, Dataset]:
-    """The benchmark's id and name. Another version is another benchmark."""
+def dataset_of(job: HarborJob, source: str | None) -> Dataset:
     config = _config_of(job, source)
     version = str(config.get("version") or config.get("ref") or "")
     version = re.sub(r"^(?:sha256:)?([0-9a-f]{12})[0-9a-f]{28,}$", r"\1", version)
-    if version in ("latest", "head"):
-        version = ""
-    title = source or _NO_DATASET
-    return slug(f"{title}-{version}", 100) or _NO_DATASET, Dataset(title, version or None)
+    return Dataset(source or NO_DATASET, None if version in ("", "latest", "head") else version)
 
 
 def folder_of(job: HarborJob, trial: Trial) -> str | None:
     """The name of the local folder that held the task. A registry's or a package's task has none."""
     if not trial.source:
-        return _NO_DATASET
+        return NO_DATASET
     dataset = _config_of(job, trial.source)
     task = objects([json.loads(bytes(trial.config.get("task", b"null"))), trial.task_id])
     places = [dataset, *task]
     if any(place.get(key) for place in places for key in ("name", "repo", "git_url")):
         return None
-    return (_last(trial.source) or _NO_DATASET) if any(place.get("path") for place in places) else None
+    return (_last(trial.source) or NO_DATASET) if any(place.get("path") for place in places) else None
 
 
 def planned_tasks(job: HarborJob, source: str | None) -> list[str]:

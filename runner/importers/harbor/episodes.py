@@ -1,25 +1,27 @@
 """Turns one trial into one episode."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from runner.importers.harbor.files import Phase, Trial, Usage, in_utc
-from runner.importers.harbor.logs import logs_in
-from runner.importers.harbor.outcomes import outcome_of
-from runner.importers.traces import TraceCopier
-from runner.records.ids import safe_name
-from runner.records.schema import score_of
+from runner.importers.common import outcome_named, with_zone
+from runner.importers.harbor.files import Phase, Trial, Usage
+from runner.importers.traces import TraceCopier, trace_folder
+from runner.records.ids import safe_name, slug
+from runner.records.schema import OutcomeName, score_of
 from runner.records.settings import Value, as_text
 
 _INPUT_INCLUDES_CACHE = ("terminus-2", "claude-code", "cursor-cli")
 _INPUT_EXCLUDES_WRITES = ("openclaw", "opencode", "opencode-v2", "mimo", "rovodev-cli")
+MOST_LOGS = 10
+_OUTPUT = re.compile(r"(.*[._-])?(stdout|stderr|output)\.(txt|log)")
 
 
 def rewards_of(phase: Phase) -> dict[str, float]:
-    rewards: dict[str, Any] = (phase.verifier_result.rewards if phase.verifier_result else None) or {}
-    return {k: v for k, v in rewards.items() if v is not None} if None in rewards.values() else rewards
+    rewards = (phase.verifier_result.rewards if phase.verifier_result else None) or {}
+    return {name: reward for name, reward in rewards.items() if reward is not None}
 
 
 def usages_of(trial: Trial) -> list[Usage]:
@@ -59,9 +61,9 @@ def episode_of(trial: Trial, reward_key: str | None, add_cache: bool, copier: Tr
         }
     for phase in (trial, *(trial.step_results or ())):
         if phase.exception_info:
-            # Only the type: messages and tracebacks hold paths, addresses and account ids.
+            # Only the type is kept, since messages hold paths, addresses and account ids.
             error = phase.exception_info.exception_type
-            outcome = outcome_of(error, phase, has_played=bool(trial.regrade_of))
+            outcome = outcome_named(error) or _blame(phase, is_regrade=bool(trial.regrade_of))
             episode |= {"outcome": outcome, "error": copier.redactor.text(error)}
             break
     episode |= _files(trial, "", copier)
@@ -75,12 +77,19 @@ def episode_of(trial: Trial, reward_key: str | None, add_cache: bool, copier: Tr
     return episode
 
 
+def _blame(phase: Phase, is_regrade: bool) -> OutcomeName:
+    """Blames an unknown exception on what was running. In a regrade the agent has run, but has no times."""
+    if phase.agent_execution is None and not is_regrade:
+        return "infrastructure_error"
+    return "verifier_error" if phase.verifier and not phase.verifier_result else "agent_error"
+
+
 def _seconds(phases: Iterable[Phase]) -> float | None:
     """Unknown where a clock ran backwards."""
     total = None
     for phase in phases:
         if (span := phase.agent_execution) and span.started_at and span.finished_at:
-            if (seconds := (in_utc(span.finished_at) - in_utc(span.started_at)).total_seconds()) < 0:
+            if (seconds := (with_zone(span.finished_at) - with_zone(span.started_at)).total_seconds()) < 0:
                 return None
             total = (total or 0) + seconds
     return total and round(total, 3)
@@ -88,24 +97,17 @@ def _seconds(phases: Iterable[Phase]) -> float | None:
 
 def _add_usage(episode: dict[str, Any], usages: list[Usage], add_cache: bool) -> None:
     """Harbor's agents write 0 for what they did not measure."""
-    read = cached = written = 0
-    cost = 0.0
-    knows_cache = False
-    for usage in usages:
-        read += usage.n_input_tokens or 0
-        cached += usage.n_cache_tokens or 0
-        written += usage.n_output_tokens or 0
-        cost += usage.cost_usd or 0
-        knows_cache |= usage.n_cache_tokens is not None
+    read = sum(usage.n_input_tokens or 0 for usage in usages)
+    cached = sum(usage.n_cache_tokens or 0 for usage in usages)
     if add_cache or cached > read:
         read += cached
     if read:
         episode["input_tokens"] = read
-        if knows_cache:
+        if any(usage.n_cache_tokens is not None for usage in usages):
             episode["cached_tokens"] = cached
-    if written:
+    if written := sum(usage.n_output_tokens or 0 for usage in usages):
         episode["output_tokens"] = written
-    if cost:
+    if cost := sum(usage.cost_usd or 0 for usage in usages):
         episode["cost_usd"] = round(cost, 10)
 
 
@@ -132,18 +134,30 @@ def _stage(trial: Trial, step: Phase, reward_key: str | None, copier: TraceCopie
 
 def _files(trial: Trial, step: str, copier: TraceCopier) -> dict[str, str]:
     inside = f"steps/{step}/" if step else ""
-    trace, output = f"{inside}agent/trajectory.json", f"{inside}verifier/test-stdout.txt"
-    if not (
-        os.access(f"{trial.folder}/{inside}agent", os.F_OK) or os.access(f"{trial.folder}/{output}", os.F_OK)
-    ):
+    if not any(os.path.exists(f"{trial.folder}/{inside}{name}") for name in ("agent", "verifier")):
         return {}
     folder = Path(trial.folder)
-    into = f"traces/{safe_name(trial.task_name)}" + (f"/{safe_name(step)}" if step else "")
-    copied = {
-        "trace": copier.trace(folder, trace, into),
-        "verifier_output": copier.output(folder, output, into),
-    }
-    if copied["trace"] not in copier.played:
-        logs = [f"{inside}agent/{name}" for name in logs_in(folder / inside / "agent", _agent_of(trial))]
-        copied["trace"] = copier.logs(folder, logs, into) or copied["trace"]
-    return {key: path for key, path in copied.items() if path}
+    into = trace_folder(trial.task_name) + (f"/{safe_name(step)}" if step else "")
+    trace = copier.trace(folder, f"{inside}agent/trajectory.json", into)
+    output = copier.output(folder, f"{inside}verifier/test-stdout.txt", into)
+    if trace not in copier.with_agent_steps:
+        logs = [f"{inside}agent/{name}" for name in _logs_in(folder / inside / "agent", _agent_of(trial))]
+        trace = copier.logs(folder, logs, into) or trace
+    return {key: path for key, path in {"trace": trace, "verifier_output": output}.items() if path}
+
+
+def _logs_in(folder: Path, agent: str) -> list[str]:
+    """Lists only what the agent printed, since its folder also holds keys. The oracle prints the solution."""
+    if agent == "oracle":
+        return []
+    paths = [
+        path
+        for path in (*folder.glob("*.*"), *folder.glob("[!.]*/*.*"))
+        if path.parent.name != "setup"
+        and (_OUTPUT.fullmatch(path.name) or (path.suffix in (".txt", ".log") and _is_own(path.stem, agent)))
+    ]
+    return sorted(path.relative_to(folder).as_posix() for path in paths)[:MOST_LOGS]
+
+
+def _is_own(stem: str, agent: str) -> bool:
+    return slug(stem.replace("_", "-")) in ("agent", slug(agent.replace("_", "-")))

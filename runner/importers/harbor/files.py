@@ -13,23 +13,24 @@ from msgspec import Meta, Raw, Struct
 
 from runner.base.files import MAX_JSON_BYTES, decode, read_bytes
 from runner.base.problems import InputError, Problem, refuse, warning
-from runner.importers.base import Folder
+from runner.importers.base import Folder, is_hidden
+from runner.importers.common import tolerating, with_zone
 
 T = TypeVar("T")
 
-_SMALL_BYTES = 32_768
+_COPY_AGAIN = "Copy it again from the job."
 
 
-class Timing(Struct, gc=False):
+class Timing(Struct):
     started_at: datetime | None = None
     finished_at: datetime | None = None
 
 
-class ModelUsage(Struct, gc=False):
+class ModelUsage(Struct):
     n_output_tokens: int | None = None
 
 
-class Usage(Struct, gc=False):
+class Usage(Struct):
     n_input_tokens: int | None = None
     n_cache_tokens: int | None = None
     n_output_tokens: int | None = None
@@ -37,26 +38,26 @@ class Usage(Struct, gc=False):
     model_usage: dict[str, ModelUsage] | None = None
 
 
-class Verdict(Struct, gc=False):
+class Verdict(Struct):
     rewards: dict[str, float | None] | None = None
 
 
-class Failure(Struct, gc=False):
+class Failure(Struct):
     exception_type: str = "Exception"
 
 
-class ModelInfo(Struct, frozen=True, gc=False):
+class ModelInfo(Struct, frozen=True):
     name: str | None = None
     provider: str | None = None
 
 
-class AgentInfo(Struct, frozen=True, gc=False):
+class AgentInfo(Struct, frozen=True):
     name: str | None = None
     version: str | None = None
     model_info: ModelInfo | None = None
 
 
-class Phase(Struct, kw_only=True, gc=False):
+class Phase(Struct, kw_only=True):
     """What a whole trial and one step of a multi-step trial have in common."""
 
     step_name: str = ""
@@ -74,7 +75,7 @@ class SourceTrial(Struct):
     trial_id: str | None = None
 
 
-class Trial(Phase, kw_only=True, gc=False):
+class Trial(Phase, kw_only=True):
     task_name: Annotated[str, Meta(pattern=r"\S", max_length=500)]
     id: str | None = None
     task_id: Any = None
@@ -153,60 +154,32 @@ class HarborJob(Struct):
         return bool(self.unread) or (self.summary is not None and self.summary.finished_at is None)
 
 
-def in_utc(moment: datetime) -> datetime:
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-
-
 def read(path: str, shape: type[T]) -> T:
-    try:
-        # Most files are small and sound, and what `read_bytes` checks would take a quarter of their time.
-        handle = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-        try:
-            if len(data := os.pread(handle, _SMALL_BYTES, 0)) < _SMALL_BYTES:
-                return msgspec.json.decode(data, type=shape)
-        finally:
-            os.close(handle)
-    except (OSError, ValueError, RecursionError, msgspec.MsgspecError):
-        pass
-    return _read_with_care(path, shape)
-
-
-def _read_with_care(path: str, shape: type[T]) -> T:
     data = read_bytes(path, MAX_JSON_BYTES)
     try:
         try:
             return msgspec.json.decode(data, type=shape)
         except msgspec.DecodeError:
-            # Another encoding, or NaN as Python writes it: slower, but the same values.
+            # The file may have another encoding, or hold NaN as Python writes it.
             tidy = json.loads(decode(data, path), parse_constant=lambda _: None)
             return msgspec.json.decode(json.dumps(tidy), type=shape, strict=False)
     except RecursionError:
-        raise refuse(
-            path, "is nested too deeply to be a Harbor file", "Copy it again from the job."
-        ) from None
+        raise refuse(path, "is nested too deeply to be a Harbor file", _COPY_AGAIN) from None
     except (ValueError, msgspec.MsgspecError) as error:
-        raise refuse(
-            path, f"cannot be read as Harbor wrote it ({error})", "Copy it again from the job."
-        ) from None
+        raise refuse(path, f"cannot be read as Harbor wrote it ({error})", _COPY_AGAIN) from None
 
 
 def _subfolders(folder: Path | str) -> list[str]:
     with os.scandir(folder) as entries:
-        return [e.path for e in entries if e.is_dir() and not e.name.startswith((".", "__MACOSX"))]
-
-
-def _holds_trials(folder: str) -> bool:
-    return any(map(_is_trial, _subfolders(folder)))
+        return [e.path for e in entries if e.is_dir() and not is_hidden(e.name)]
 
 
 def _is_trial(folder: Path | str) -> bool:
     for name in ("config.json", "result.json"):
-        try:
+        with suppress(InputError):
             signature = read(os.path.join(folder, name), _Signature)
-        except InputError:
-            continue
-        if signature.task is not None or signature.task_name is not None:
-            return True
+            if signature.task is not None or signature.task_name is not None:
+                return True
     return False
 
 
@@ -223,38 +196,33 @@ def find(folder: Folder) -> Iterator[Path]:
 
 def read_job(path: Path, report: list[Problem]) -> HarborJob:
     def optional(name: str, shape: type[T]) -> T | None:
-        try:
-            return read(f"{path}/{name}", shape) if not alone and os.path.exists(f"{path}/{name}") else None
-        except InputError as error:
-            remedy = "The trials were imported without it."
-            report.extend(warning(p.file, p.cause, remedy, p.place) for p in error.problems)
-            return None
+        if not alone and os.path.exists(file := f"{path}/{name}"):
+            with tolerating(report, "The trials were imported without it."):
+                return read(file, shape)
+        return None
 
     alone = _is_trial(path)
     trials, unread, running = [], [], []
     for folder in [str(path)] if alone else sorted(_subfolders(path)):
         try:
-            trial = _read_trial(folder)
+            trials.append(_read_trial(folder))
         except InputError as error:
             if os.path.lexists(folder + "/result.json"):
-                if not _holds_trials(folder):  # Otherwise it is a job of its own.
+                if not any(map(_is_trial, _subfolders(folder))):  # Otherwise it is a job of its own.
                     report.extend(error.problems)
             elif _is_trial(folder):
                 running.append(folder)
-            unread += _planned_in(folder)
-        else:
-            trials.append(trial)
+            with suppress(InputError):
+                unread.append(read(folder + "/config.json", PlannedTrial).task)
     if running:
         others = f", nor have {len(running) - 1:,} more trials" if len(running) > 1 else ""
-        report.append(
-            warning(running[0], f"has no result.json{others}", "Import again once it has finished.")
-        )
+        remedy = "Import again once it has finished."
+        report.append(warning(running[0], f"has no result.json{others}", remedy))
     latest = datetime.max.replace(tzinfo=UTC)
-    trials.sort(key=lambda t: (in_utc(t.started_at) if t.started_at else latest, t.id or t.folder))
+    trials.sort(key=lambda t: (with_zone(t.started_at) if t.started_at else latest, t.id or t.folder))
     config = optional("config.json", dict[str, Any]) or {}
-    return HarborJob(
-        path, config, optional("result.json", Summary), optional("lock.json", Lock), trials, unread
-    )
+    summary, lock = optional("result.json", Summary), optional("lock.json", Lock)
+    return HarborJob(path, config, summary, lock, trials, unread)
 
 
 def _read_trial(folder: str) -> Trial:
@@ -263,7 +231,7 @@ def _read_trial(folder: str) -> Trial:
     try:
         origin = msgspec.json.decode(trial.config.get("source_trial", b"null"), type=SourceTrial | None)
     except msgspec.DecodeError as error:
-        raise refuse(file, str(error), "Copy it again from the job.", "config.source_trial") from None
+        raise refuse(file, str(error), _COPY_AGAIN, "config.source_trial") from None
     if origin and origin.action == "regrade":
         if not origin.trial_id:
             # A config may name the original only by its path. Harbor then writes the id into the lock.
@@ -271,10 +239,3 @@ def _read_trial(folder: str) -> Trial:
                 origin = read(f"{folder}/lock.json", _Derived).source_trial or origin
         trial.regrade_of = origin
     return trial
-
-
-def _planned_in(folder: str) -> list[PlannedTask]:
-    try:
-        return [read(folder + "/config.json", PlannedTrial).task]
-    except InputError:
-        return []

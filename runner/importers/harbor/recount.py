@@ -22,11 +22,9 @@ def check_job(job: HarborJob, reward_key: str | None) -> Iterator[Problem]:
         cause = f"the job has not finished: {found} of {count(planned or found, 'trial')} have a result"
         yield warning(file, cause, "Import it again later to complete the same runs.")
         return
-    differences = (
-        [f"it counts {count(planned, 'trial')}, and {found} were read"]
-        if planned and planned != found
-        else []
-    )
+    differences = []
+    if planned and planned != found:
+        differences.append(f"it counts {count(planned, 'trial')}, and {found} were read")
     if job.summary.stats:
         differences += _differences(job.summary.stats, job.trials, rewards)
         yield from _check_invalid(job, [score or 0 for score in scores])

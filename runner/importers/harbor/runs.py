@@ -13,29 +13,22 @@ from urllib.parse import unquote
 
 import msgspec
 
-from runner.base.problems import InputError, Problem, count, refuse, some, warning
+from runner.base.problems import Problem, count, refuse, some, warning
 from runner.importers.base import Converted, Options
-from runner.importers.harbor.datasets import dataset_of, folder_of, planned_tasks
+from runner.importers.common import new_run, reporting, with_zone
+from runner.importers.harbor.agents import is_same_version, main_model, models_used, most_frequent, version_of
+from runner.importers.harbor.datasets import NO_DATASET, dataset_of, folder_of, planned_tasks
 from runner.importers.harbor.episodes import episode_of, input_excludes_cache
-from runner.importers.harbor.files import AgentInfo, HarborJob, Trial, in_utc, read_job
-from runner.importers.harbor.models import main_model, models_used
+from runner.importers.harbor.files import AgentInfo, HarborJob, Trial, read_job
 from runner.importers.harbor.recount import check_job
-from runner.importers.harbor.settings import (
-    Recorded,
-    conditions_of,
-    labels_of,
-    model_settings,
-    public,
-    settings_of,
-)
-from runner.importers.harbor.versions import is_same, most_frequent, version_of
+from runner.importers.harbor.settings import Recorded, conditions_of, labels_of, model_settings, settings_of
 from runner.importers.traces import TraceCopier, one_of_each
-from runner.privacy.redaction import Redactor
+from runner.privacy.redaction import Redactor, public
 from runner.records.ids import digest, run_id
-from runner.records.schema import SCHEMA_VERSION, Episode, Run
+from runner.records.schema import Episode, Run
 from runner.records.settings import as_text
 
-_PER_TRIAL = dict.fromkeys(("task", "trial_name", "trials_dir", "job_id", "source_trial"))
+_PER_TRIAL = ("task", "trial_name", "trials_dir", "job_id", "source_trial")
 
 
 @dataclass
@@ -65,7 +58,7 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     flaws: list[Problem] = []
     for group in groups:
         report.extend(_mixed_versions(group, job))
-        benchmark, dataset = dataset_of(harbor, group.dataset)
+        dataset = dataset_of(harbor, group.dataset)
         asked = group.recorded.settings | ({"agent_version": v} if (v := group.recorded.version) else {})
         add_cache = input_excludes_cache(asked, group.trials, harbor.lock is not None)
         model = None if "model" in asked | options.settings else main_model(group.trials)
@@ -78,9 +71,8 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
                 if departures := _departures(trial, version, model):
                     episode["settings"] = departures
             record = {
-                "schema_version": SCHEMA_VERSION,
-                "benchmark": options.benchmark or benchmark,
-                # From what was asked for, which is known before any trial ends and so cannot drift.
+                "benchmark": dataset.id or NO_DATASET,
+                # The id uses what was asked for, which is known before any trial ends and so cannot drift.
                 "id": run_id(f"{job_id}/{group.dataset or ''}", asked, attempt),
                 "settings": found | asked | {"agent_version": version},
                 "conditions": conditions,
@@ -94,45 +86,37 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
                     "reward": options.reward,
                     "unfinished": harbor.is_unfinished,
                 },
-                "started_at": min((in_utc(t.started_at) for t in trials if t.started_at), default=None),
-                "finished_at": max((in_utc(t.finished_at) for t in trials if t.finished_at), default=None),
+                "started_at": min((with_zone(t.started_at) for t in trials if t.started_at), default=None),
+                "finished_at": max((with_zone(t.finished_at) for t in trials if t.finished_at), default=None),
                 "tasks": planned_tasks(harbor, group.dataset),
                 "task_digests": {t.task_name: t.task_checksum for t in trials if t.task_checksum},
                 "episodes": episodes,
             }
-            yield Converted(_validated(record, trials, job, report), dataset, copier.files)
+            yield Converted(_validated(record, trials, options, job, report), dataset, copier.files)
     report.extend(one_of_each(flaws))
 
 
 def _group(job: HarborJob, report: list[Problem]) -> list[_Group]:
     groups: dict[tuple[str | None, str], _Group] = {}
-    group, previous = None, None
     for trial in job.trials:
-        config = trial.config | _PER_TRIAL
-        if group and previous == (config, trial.source, trial.agent_info):
-            group.trials.append(trial)
-            continue
+        shared = {name: value for name, value in trial.config.items() if name not in _PER_TRIAL}
         try:
-            recorded, identity = _recorded(msgspec.json.encode(config), trial.agent_info)
+            recorded, identity = _recorded(msgspec.json.encode(shared), trial.agent_info)
         except (ValueError, RecursionError) as error:
             cause = "is nested too deeply" if isinstance(error, RecursionError) else str(error.args[0])
-            report.append(
-                Problem(f"{trial.folder}/result.json", cause, "Copy it again from the job.", "config")
-            )
+            file = f"{trial.folder}/result.json"
+            report.append(Problem(file, cause, "Copy it again from the job.", "config"))
             continue
-        if (group := groups.get((trial.source, identity))) is None:
-            group = groups[trial.source, identity] = _Group(recorded, trial.source)
+        group = groups.setdefault((trial.source, identity), _Group(recorded, trial.source))
         group.private |= recorded.private
         group.trials.append(trial)
-        previous = config, trial.source, trial.agent_info
     return list(groups.values())
 
 
-@lru_cache(256)
+@lru_cache(256)  # Most trials repeat a configuration, and reading each anew takes seconds on real jobs.
 def _recorded(config: bytes, info: AgentInfo | None) -> tuple[Recorded, str]:
-    """With a digest that tells groups apart. Most trials repeat a configuration byte for byte."""
-    shared = {name: value for name, value in json.loads(config).items() if name not in _PER_TRIAL}
-    recorded = settings_of(shared, info or AgentInfo())
+    """Returns a configuration's settings, and a digest that tells groups apart."""
+    recorded = settings_of(json.loads(config), info or AgentInfo())
     return recorded, digest([recorded.settings, recorded.version], 32)
 
 
@@ -141,9 +125,8 @@ def _attempts(trials: list[Trial]) -> list[list[Trial]]:
     by_task: dict[str, list[Trial]] = defaultdict(list)
     for trial in trials:
         by_task[trial.task_name].append(trial)
-    return [
-        list(filter(None, attempt)) for attempt in zip_longest(*map(by_task.__getitem__, sorted(by_task)))
-    ]
+    in_order = (by_task[task] for task in sorted(by_task))
+    return [list(filter(None, attempt)) for attempt in zip_longest(*in_order)]
 
 
 def _job_id(job: HarborJob) -> str:
@@ -173,7 +156,7 @@ def _mixed_versions(group: _Group, job: Path) -> Iterator[Problem]:
 def _departures(trial: Trial, version: str | None, model: str | None) -> dict[str, str]:
     """Where a trial differs from its run. `model` is given only where the agent chose it."""
     departures = {}
-    if (own := version_of(trial)) and not is_same(own, version):
+    if (own := version_of(trial)) and not is_same_version(own, version):
         departures["agent_version"] = own
     if model and (used := models_used([trial])) and model not in used:
         departures["fallback_model"] = public(used[0])
@@ -187,15 +170,12 @@ def _local_paths(job: HarborJob) -> set[str]:
     return {*paths, *(found[0] for path in paths if (found := re.match(r"/root/[^/]+(?=/)", path)))} - {""}
 
 
-def _validated(record: dict[str, Any], trials: list[Trial], job: Path, report: list[Problem]) -> Run:
+def _validated(
+    record: dict[str, Any], trials: list[Trial], options: Options, job: Path, report: list[Problem]
+) -> Run:
     """Where a trial holds impossible values, the run goes on without it."""
-    try:
-        return Run.parse(record, job)
-    except InputError:
-        sound = []
-        for trial, episode in zip(trials, record["episodes"], strict=True):
-            try:
-                sound.append(Episode.parse(episode, f"{trial.folder}/result.json"))
-            except InputError as error:
-                report.extend(error.problems)
-        return Run.parse(record | {"episodes": sound}, job)
+    episodes = []
+    for trial, episode in zip(trials, record["episodes"], strict=True):
+        with reporting(report):
+            episodes.append(Episode.parse(episode, f"{trial.folder}/result.json"))
+    return new_run(record | {"episodes": episodes}, options, job)

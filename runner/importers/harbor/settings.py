@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from runner.base.model import plain_key
+from runner.base.problems import refuse
 from runner.importers.harbor.files import AgentInfo
-from runner.privacy.redaction import endpoint_digest, hidden, host_of, is_secret_name, private_part
+from runner.privacy.redaction import endpoint_digest, hidden, host_of, is_secret_name, private_part, public
 from runner.records.settings import Value, canonical, canonical_value
 
-# Harbor's name (after `_arguments` has flattened it) and ours. Where two give one setting, the first wins.
+# This maps Harbor's names, flattened by `_arguments`, to ours. Where two give one setting, the first wins.
 _NAMES = {
     "reasoning_effort": "reasoning_effort",
     "llm_kwargs.reasoning_effort": "reasoning_effort",
@@ -91,17 +93,16 @@ def settings_of(config: dict[str, Any], info: AgentInfo) -> Recorded:
     return Recorded(canonical(settings), None if version is None else public(version), frozenset(private))
 
 
+def settings_as_in_harbor(config: dict[str, Any], file: Path | str) -> Recorded:
+    """Other formats put their settings into a Harbor config, so that equal set-ups make the same entry."""
+    try:
+        return settings_of(config, AgentInfo())
+    except ValueError as error:
+        raise refuse(file, *error.args[:2]) from None
+
+
 def _map(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
-
-
-def public(name: Any) -> str:
-    """A name that is meant to be shown, unless someone put a path, address or key in its place."""
-    text = str(name)
-    if "://" in text or private_part(text) or re.search(r"^[/~]|^\w:\\|//", text):
-        last = re.split(r"[/\\]", text.rstrip("/\\"))[-1]
-        return f"{last}@{hidden(text)}" if "://" not in text and not private_part(last) else hidden(text)
-    return text
 
 
 def _model(agent: dict[str, Any], info: AgentInfo, agent_name: str) -> dict[str, Value]:
@@ -117,9 +118,8 @@ def _model(agent: dict[str, Any], info: AgentInfo, agent_name: str) -> dict[str,
     if provider:
         found["provider"] = public(provider)
     # Only Cursor spells effort this way; elsewhere "medium" and "max" are parts of models' names.
-    if (agent_name == "cursor-cli" or provider == "cursor") and (
-        match := _EFFORT_IN_MODEL.fullmatch(str(model))
-    ):
+    is_cursor = agent_name == "cursor-cli" or provider == "cursor"
+    if is_cursor and (match := _EFFORT_IN_MODEL.fullmatch(str(model))):
         found |= {"model": public(match[1]), "reasoning_effort": match[2]}
         if match[3]:
             found["extended_thinking"] = True
@@ -158,9 +158,8 @@ def _name(key: str) -> str:
 def _is_default(name: str, value: Any) -> bool:
     if name == "timeout_multiplier":
         return bool(value == 1)
-    return (
-        value is None or value is False or value in ([], {}) or (value == "auto" and name.endswith("_policy"))
-    )
+    is_empty = value is None or value is False or value in ([], {})
+    return is_empty or (value == "auto" and name.endswith("_policy"))
 
 
 def _flatten(name: str, value: Any) -> Iterator[tuple[str, Any]]:

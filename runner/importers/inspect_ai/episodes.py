@@ -1,20 +1,17 @@
 """Turns one sample into one episode, with its trace."""
 
-import json
 import re
-from typing import Any
 
-from runner.importers.harbor.files import Phase, in_utc
-from runner.importers.harbor.outcomes import outcome_of
-from runner.importers.harbor.settings import public
-from runner.importers.inspect_ai.graders import split_usage
+from runner.importers.common import outcome_named, with_zone
 from runner.importers.inspect_ai.shapes import Failure, Sample, Spec
 from runner.importers.inspect_ai.steps import Transcript
-from runner.importers.inspect_ai.usage import usage_of
-from runner.privacy.redaction import Redactor
-from runner.records.atif import VERSION
-from runner.records.ids import digest, safe_name
+from runner.importers.inspect_ai.usage import split_usage, usage_of
+from runner.importers.traces import trace_folder
+from runner.privacy.redaction import Redactor, public
+from runner.records import atif
+from runner.records.ids import digest
 from runner.records.schema import Episode, GraderUsage
+from runner.records.settings import Value
 
 INVALIDATED = "invalidated"
 _LIMITS = {"time": "timeout", "working": "timeout", "operator": "cancelled"}
@@ -22,12 +19,12 @@ _STOPS = {"content_filter": "refusal", "model_length": "limit"}
 
 
 def episode_of(
-    sample: Sample, spec: Spec, agent: dict[str, Any], redactor: Redactor, file: str
+    sample: Sample, spec: Spec, settings: dict[str, Value], redactor: Redactor, file: str
 ) -> tuple[Episode, dict[str, bytes], str]:
     """The episode, still unscored; its files; and a digest of the question."""
     transcript = Transcript(sample, file)
     task = redactor.name(sample.id, file).strip()
-    into, files = f"traces/{safe_name(task)}", {}
+    into, files = trace_folder(task), {}
     reply = sample.output.choices[0].message if sample.output.choices else None
     own, graders = split_usage(sample, spec)
     grading = {name: used for name, used in usage_of(graders).items() if name in GraderUsage.model_fields}
@@ -46,9 +43,9 @@ def episode_of(
         "retries": [_failure(error) for error in sample.error_retries] or None,
     }
     if steps := transcript.steps():
-        trace = redactor.json({"schema_version": VERSION, "agent": agent, "steps": steps})
+        trace = atif.new_trace(settings.get("agent"), steps, model_name=settings.get("model"))
         episode["trace"] = name = f"{into}/trajectory.json"
-        files[name] = json.dumps(trace, ensure_ascii=False).encode() + b"\n"
+        files[name] = atif.encode(redactor.json(trace))
         files |= {f"{into}/{name}": data for name, data in transcript.images.items()}
     grades = (sample.scores or {}).items()
     if reasons := [f"{name}: {transcript.resolve(g.explanation)}\n" for name, g in grades if g.explanation]:
@@ -76,12 +73,12 @@ def _failure(error: Failure) -> dict[str, str]:
     name = found[1] if found else "Exception"
     if name == "RetryError":  # The provider kept failing.
         return {"outcome": "infrastructure_error", "error": name}
-    return {"outcome": outcome_of(name, Phase(), has_played=True), "error": name}
+    return {"outcome": outcome_named(name) or "agent_error", "error": name}
 
 
 def _seconds(sample: Sample) -> float | None:
     """The solvers' span leaves out setup and scoring. Older logs have only the sample's working time."""
     span = next((e.id for e in sample.events if e.event == "span_begin" and e.name == "solvers"), None)
-    times = [in_utc(e.timestamp) for e in sample.events if span and e.id == span and e.timestamp]
+    times = [with_zone(e.timestamp) for e in sample.events if span and e.id == span and e.timestamp]
     seconds = (times[-1] - times[0]).total_seconds() if len(times) == 2 else sample.working_time
     return round(seconds, 3) if seconds is not None and seconds >= 0 else None

@@ -3,7 +3,6 @@
 import copy
 import json
 import re
-import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -14,10 +13,11 @@ from typing import Any
 import jiter
 import zstandard
 
-from runner.base.files import MAX_JSON_BYTES, MB, read_bytes
-from runner.base.problems import InputError, Problem, refuse
-from runner.importers.archives import MAX_RATIO
+from runner.base.files import MAX_JSON_BYTES, MB, check_bytes, read_bytes
+from runner.base.problems import Problem, refuse
+from runner.importers.archives import DAMAGE, MAX_RATIO
 from runner.importers.base import Folder
+from runner.importers.common import reporting
 from runner.importers.inspect_ai.shapes import Header, Sample
 
 ALWAYS_ALLOWED_BYTES = 20 * MB
@@ -25,17 +25,6 @@ _ZSTANDARD = 93
 _HEADERS = ("header.json", "_journal/start.json")
 _JSON_LOG = re.compile(r'\s*\{[^{]*"eval"\s*:\s*\{')
 _COPY_AGAIN = "Copy the log again, or rewrite it with `inspect log convert`."
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zstandard.ZstdError,
-    zlib.error,
-    struct.error,
-    EOFError,
-    RuntimeError,
-    OSError,
-    ValueError,
-    OverflowError,
-)
 
 
 def find(folder: Folder) -> Iterator[Path]:
@@ -53,7 +42,7 @@ def open_log(path: Path, report: list[Problem]) -> Iterator[tuple[Header, Iterat
         return
     try:
         zipped = zipfile.ZipFile(path)
-    except _DAMAGE:
+    except DAMAGE:
         raise refuse(path, "is cut short, or is not an Inspect log", _COPY_AGAIN) from None
     with zipped:
         members = {info.filename: info for info in zipped.infolist()}  # A later member replaces an earlier.
@@ -71,28 +60,22 @@ def open_log(path: Path, report: list[Problem]) -> Iterator[tuple[Header, Iterat
 
 def _listed_samples(samples: Any, path: Path, report: list[Problem]) -> Iterator[Sample]:
     for position, data in enumerate(samples if isinstance(samples, list) else ()):
-        try:
+        with reporting(report):
             yield Sample.parse(data, f"{path}: samples[{position}]")
-        except InputError as error:
-            report += error.problems
 
 
 def _zipped(
     zipped: zipfile.ZipFile, members: list[zipfile.ZipInfo], path: Path, report: list[Problem]
 ) -> Iterator[Sample]:
     for info in members:
-        try:
-            file = f"{path}: {info.filename}"
+        file = f"{path}: {info.filename}"
+        with reporting(report):
             yield Sample.parse(_member(zipped, info, file), file)
-        except InputError as error:
-            report += error.problems
 
 
 def _member(zipped: zipfile.ZipFile, info: zipfile.ZipInfo, file: str) -> Any:
     """Never expands more than the member declares."""
-    if info.file_size > MAX_JSON_BYTES:
-        cause = f"is {info.file_size / MB:,.1f} MB, over the limit of {MAX_JSON_BYTES // MB} MB"
-        raise refuse(file, cause, "Shorten it or leave it out.")
+    check_bytes(file, info.file_size, MAX_JSON_BYTES)
     try:
         if info.compress_type == _ZSTANDARD:
             data = _zstandard(zipped, info)
@@ -101,7 +84,7 @@ def _member(zipped: zipfile.ZipFile, info: zipfile.ZipInfo, file: str) -> Any:
                 data = member.read(info.file_size)
         else:
             raise ValueError(f"Inspect does not use compression method {info.compress_type}")
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise refuse(file, f"cannot be unpacked ({error})", _COPY_AGAIN) from None
     return _parse(data, file)
 
@@ -126,7 +109,7 @@ def _parse(data: bytes, file: Path | str) -> Any:
         try:
             return jiter.from_json(data, allow_inf_nan=False, cache_mode="keys")
         except ValueError:
-            # NaN, half an emoji or another encoding: slower, and still at most 200 levels deep.
+            # The log may hold NaN or half an emoji, or have another encoding. jiter still limits its depth.
             text = json.dumps(json.loads(data, parse_constant=lambda _: None), ensure_ascii=False)
             return jiter.from_json(text.encode(errors="replace"), allow_inf_nan=False)
     except RecursionError:

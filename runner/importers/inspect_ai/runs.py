@@ -6,16 +6,16 @@ from pathlib import Path
 
 from runner.base.problems import InputError, Problem, count, refuse, warning
 from runner.importers.base import Converted, Dataset, Options
-from runner.importers.harbor.settings import public
+from runner.importers.common import new_run
 from runner.importers.inspect_ai.episodes import episode_of
-from runner.importers.inspect_ai.graders import called_judges
 from runner.importers.inspect_ai.logs import open_log
 from runner.importers.inspect_ai.scores import check_scale, choose, compare, regraded_at, values_of
 from runner.importers.inspect_ai.settings import conditions_of, judge_of, private_values, settings_of
 from runner.importers.inspect_ai.shapes import Header
-from runner.privacy.redaction import Redactor
-from runner.records.ids import run_id, slug
-from runner.records.schema import SCHEMA_VERSION, Episode, Run, score_of
+from runner.importers.inspect_ai.usage import called_judges
+from runner.privacy.redaction import Redactor, public
+from runner.records.ids import run_id
+from runner.records.schema import Episode, score_of
 
 
 def convert(job: Path, source: str, options: Options, report: list[Problem]) -> Iterator[Converted]:
@@ -28,11 +28,10 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     with open_log(job, report) as (header, samples):
         spec, settings = header.eval, settings_of(header)
         redactor = Redactor(private_values([spec.model_dump(), header.plan.model_dump()]))
-        agent = {"name": settings.get("agent"), "version": "unknown", "model_name": settings.get("model")}
         for sample in samples:
             file = f"{job}: sample {redactor.text(sample.id)}, epoch {sample.epoch}"
             try:
-                episode, own_files, question = episode_of(sample, spec, agent, redactor, file)
+                episode, own_files, question = episode_of(sample, spec, settings, redactor, file)
                 if episode.task in epochs.get(sample.epoch, ()):
                     raise refuse(file, "is there twice, and the first was kept", "Give each its own id.")
             except InputError as error:
@@ -56,10 +55,9 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     _set_scores([episode for epoch in epochs.values() for episode in epoch.values()], score, job, report)
     judge = judge_of(header, score, judges[(score or "").partition(".")[0]])
     listed = {redactor.name(name, job).strip() for name in spec.dataset.sample_ids or ()}
-    title, version = public(spec.task), None if spec.task_version == "0" else public(spec.task_version)
+    dataset = Dataset(public(spec.task), None if spec.task_version == "0" else public(spec.task_version))
     shared = {
-        "schema_version": SCHEMA_VERSION,
-        "benchmark": options.benchmark or slug(f"{title}-{version or ''}", 100) or "inspect",
+        "benchmark": dataset.id or "inspect",
         "settings": settings | judge,
         "conditions": conditions_of(header) | {"scorer": score},
         "started_at": spec.created,
@@ -81,9 +79,9 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
             "task_digests": dict(sorted(digests[epoch].items())),
             "episodes": [episodes[task] for task in sorted(episodes)],
         }
-        runs[epoch] = Run.parse(shared | own, job)
+        runs[epoch] = new_run(shared | own, options, job)
     report += compare(header, list(runs.values()), score, job)
-    yield from (Converted(run, Dataset(title, version), files[epoch]) for epoch, run in runs.items())
+    yield from (Converted(run, dataset, files[epoch]) for epoch, run in runs.items())
 
 
 def _planned(header: Header, listed: set[str], epochs: dict[int, dict[str, Episode]]) -> list[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from runner.base.problems import Problem, count, refuse, some, warning
-from runner.importers.harbor.files import in_utc
+from runner.importers.common import with_zone
 from runner.importers.inspect_ai.episodes import INVALIDATED
 from runner.importers.inspect_ai.shapes import Header, Sample
 from runner.records.schema import Episode, Run
@@ -32,15 +32,15 @@ def values_of(sample: Sample) -> dict[str, float | None]:
 def regraded_at(sample: Sample, header: Header, log: Path) -> datetime | None:
     """When the sample was last scored again, edited or invalidated. None where it has its first grade."""
     edits = [edit.provenance for grade in (sample.scores or {}).values() for edit in grade.history]
-    times = [in_utc(mark.timestamp) for mark in (*edits, sample.invalidation) if mark and mark.timestamp]
+    times = [with_zone(mark.timestamp) for mark in (*edits, sample.invalidation) if mark and mark.timestamp]
     # The header's time is cut to whole seconds.
     end = sample.completed_at or (header.stats.completed_at and header.stats.completed_at + _SECOND)
     if end:
-        scored = (in_utc(e.timestamp) for e in sample.events if e.event == "score" and e.timestamp)
-        times += [time for time in scored if time > in_utc(end)]
+        scored = (with_zone(e.timestamp) for e in sample.events if e.event == "score" and e.timestamp)
+        times += [time for time in scored if time > with_zone(end)]
     if not times and (copy := _RESCORED.search(log.stem)) and (end := end or header.eval.created):
         # Without its events, only the name that `inspect score` gave the log says that it came later.
-        times.append(in_utc(end) + _SECOND * (copy[0].count("-scored") + int(copy[1] or 0)))
+        times.append(with_zone(end) + _SECOND * (copy[0].count("-scored") + int(copy[1] or 0)))
     return max(times, default=None)
 
 
@@ -67,9 +67,8 @@ def check_scale(episodes: list[Episode], score: str | None, log: Path) -> None:
     """On a scale of 1 to 10, a 1 would pass for full marks."""
     values = [e.rewards[score] for e in episodes if e.rewards and score in e.rewards]
     if values and not 0 <= min(values) <= max(values) <= 1:
-        cause = (
-            f"has {score!r} on a scale from {min(values):g} to {max(values):g}, and a score is from 0 to 1"
-        )
+        scale = f"{min(values):g} to {max(values):g}"
+        cause = f"has {score!r} on a scale from {scale}, and a score is from 0 to 1"
         raise refuse(log, cause, "Choose another with --scorer, or rescale it with `inspect score`.")
 
 

@@ -5,26 +5,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from runner.base.model import plain_key
-from runner.importers.harbor.settings import public
-from runner.importers.inspect_ai.graders import models_in, named_judges
 from runner.importers.inspect_ai.shapes import Header, Scorer
-from runner.privacy.redaction import endpoint_digest, hidden, host_of, is_secret_name, private_part
+from runner.importers.inspect_ai.usage import models_in, named_judges
+from runner.privacy.redaction import endpoint_digest, hidden, host_of, is_secret_name, private_part, public
 from runner.records.settings import Value, canonical
 
-_PUBLIC_TEXT = (
-    "reasoning_effort",
-    "reasoning_summary",
-    "reasoning_history",
-    "effort",
-    "verbosity",
-    "token_limit_type",
-)
+_PUBLIC_TEXT = re.compile(r"reasoning_(effort|summary|history)|effort|verbosity|token_limit_type")
 _LIMITS = ("message_limit", "token_limit", "turn_limit", "working_limit", "cost_limit")
 _CONDITIONS = {"max_connections": "concurrency", "max_retries": "max_retries"}
-# What cannot change a result. A model's `timeout` is for one request, but a task's or a tool's is a limit.
-_IDLE_IN_TASKS = r"(max|adaptive)_connections|\w+_headers"
-_IDLE_IN_MODELS = rf"{_IDLE_IN_TASKS}|max_retries|(attempt_|stream_idle_|client_)?timeout|batch"
-_IDLE_IN_SOLVERS = rf"{_IDLE_IN_TASKS}|instance"  # A random name that some tools get in each evaluation.
+# These cannot change a result. A model's `timeout` is for one request, but a task's or a tool's is a limit.
+_IGNORED_IN_TASKS = r"(max|adaptive)_connections|\w+_headers"
+_IGNORED_IN_MODELS = rf"{_IGNORED_IN_TASKS}|max_retries|(attempt_|stream_idle_|client_)?timeout|batch"
+_IGNORED_IN_SOLVERS = rf"{_IGNORED_IN_TASKS}|instance"  # Some tools get a random name each time.
 _CACHES = ("cache", "cache_prompt")
 _OURS = ("agent", "model", "provider", "endpoint", "sandbox", "solver", "solver_arguments", "model_roles")
 _LONGEST_QUANTITY = 10**8
@@ -35,14 +27,14 @@ def settings_of(header: Header) -> dict[str, Value]:
     provider, _, model = spec.model.partition("/") if re.match(r"[\w.-]+/.", spec.model) else ("", "", "")
     sandbox = spec.sandbox.get("type") if isinstance(spec.sandbox, dict) else spec.sandbox
     sandbox = sandbox[0] if isinstance(sandbox, list) and sandbox else sandbox
-    arguments = [_essence(step.params, _IDLE_IN_SOLVERS) for step in steps]
+    arguments = [_relevant(step.params, _IGNORED_IN_SOLVERS) for step in steps]
     config = spec.model_generate_config | header.plan.config
     metered = spec.config.get("token_limit_type") if spec.config.get("token_limit") else None
     settings = {
         **_arguments("", {name: value for name, value in config.items() if name not in _CACHES}),
         **_arguments("", {name: spec.config.get(name) for name in _LIMITS}),
         **_arguments("model_args.", spec.model_args),
-        **_arguments("task_args.", spec.task_args, _IDLE_IN_TASKS),
+        **_arguments("task_args.", spec.task_args, _IGNORED_IN_TASKS),
         "agent": public(spec.solver or "inspect")[:200],
         "model": public(model or spec.model),
         "provider": public(provider),
@@ -52,7 +44,7 @@ def settings_of(header: Header) -> dict[str, Value]:
         "token_limit_type": None if metered == "all" else _publishable("token_limit_type", metered),
         "solver": ", ".join(public(step.solver) for step in steps)[:1000],
         "solver_arguments": hidden(arguments) if any(arguments) else None,
-        "model_roles": hidden(_essence(spec.model_roles, _IDLE_IN_MODELS)) if spec.model_roles else None,
+        "model_roles": hidden(_relevant(spec.model_roles, _IGNORED_IN_MODELS)) if spec.model_roles else None,
     }
     return dict(canonical(settings))
 
@@ -87,7 +79,9 @@ def judge_of(header: Header, score: str | None, called: set[str]) -> dict[str, V
 def _without_name(value: Any, judges: set[str]) -> Any:
     """So that a judge is the same whether it was given by name or as an object."""
     if isinstance(value, dict):
-        kept = {key: _without_name(item, judges) for key, item in _essence(value, _IDLE_IN_MODELS).items()}
+        kept = {
+            key: _without_name(item, judges) for key, item in _relevant(value, _IGNORED_IN_MODELS).items()
+        }
         return {key: item for key, item in kept.items() if item not in (None, [], {})}
     if isinstance(value, list):
         return [kept for item in value if (kept := _without_name(item, judges)) not in (None, [], {})]
@@ -107,9 +101,9 @@ def private_values(value: Any, name: str = "") -> Iterator[str]:
             yield host
 
 
-def _arguments(prefix: str, arguments: dict[str, Any], idle: str = _IDLE_IN_MODELS) -> dict[str, Any]:
+def _arguments(prefix: str, arguments: dict[str, Any], ignored: str = _IGNORED_IN_MODELS) -> dict[str, Any]:
     found = {}
-    for written, value in _essence(arguments, idle).items():
+    for written, value in _relevant(arguments, ignored).items():
         name = plain_key(written)
         if not re.fullmatch(r"[a-z_][a-z0-9_]{0,39}", name) or private_part(written):
             name = hidden(written).replace(":", "_")
@@ -118,20 +112,19 @@ def _arguments(prefix: str, arguments: dict[str, Any], idle: str = _IDLE_IN_MODE
 
 
 def _publishable(name: str, value: Any) -> Any:
-    if value is None or (
-        isinstance(value, int | float) and (abs(value) < _LONGEST_QUANTITY or name == "seed")
-    ):
+    is_quantity = isinstance(value, int | float) and (abs(value) < _LONGEST_QUANTITY or name == "seed")
+    if value is None or is_quantity:
         return value
     is_word = isinstance(value, str) and re.fullmatch(r"[a-z_-]{1,20}", value)
-    return value if is_word and name in _PUBLIC_TEXT else hidden(value)
+    return value if is_word and _PUBLIC_TEXT.fullmatch(name) else hidden(value)
 
 
-def _essence(value: Any, idle: str) -> Any:
+def _relevant(value: Any, ignored: str) -> Any:
     """Without what is unset, secret or of no effect, so that rotating a key makes no new entry."""
     if isinstance(value, dict):
         return {
-            key: _essence(item, idle)
+            key: _relevant(item, ignored)
             for key, item in value.items()
-            if item not in (None, [], {}) and not is_secret_name(key) and not re.fullmatch(idle, key)
+            if item not in (None, [], {}) and not is_secret_name(key) and not re.fullmatch(ignored, key)
         }
-    return [_essence(item, idle) for item in value] if isinstance(value, list) else value
+    return [_relevant(item, ignored) for item in value] if isinstance(value, list) else value

@@ -91,7 +91,7 @@ class Plan(_Part):
     config: dict[str, Any] = {}
 
 
-class Metric(_Part):
+class HeadlineValue(_Part):
     value: Any = None
 
 
@@ -100,7 +100,7 @@ class Headline(_Part):
     scorer: str | None = None
     reducer: str | None = None
     params: dict[str, Any] = {}
-    metrics: dict[str, Metric] = {}
+    metrics: dict[str, HeadlineValue] = {}
 
 
 class Results(_Part):

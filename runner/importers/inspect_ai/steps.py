@@ -10,17 +10,11 @@ from runner.base.files import MB
 from runner.base.problems import refuse
 from runner.importers.inspect_ai.shapes import Event, Message, Output, Sample
 from runner.importers.inspect_ai.usage import usage_of
-from runner.records.atif import MAX_MEDIA_BYTES, MAX_TRACE_BYTES
+from runner.records.atif import MAX_MEDIA_BYTES, MAX_TRACE_BYTES, METRICS
 from runner.records.ids import digest
 
 _SOURCES = {"system": "system", "assistant": "agent"}
 _IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,")
-_METRICS = {
-    "input_tokens": "prompt_tokens",
-    "output_tokens": "completion_tokens",
-    "cached_tokens": "cached_tokens",
-    "cost_usd": "cost_usd",
-}
 
 
 @dataclass
@@ -86,7 +80,7 @@ class Transcript:
                 if len(data := base64.b64decode(image[start.end() :])) <= MAX_MEDIA_BYTES:
                     self.images[name := f"{digest(image, 16)}.{start[1]}"] = data
                     return {"type": "image", "source": {"media_type": f"image/{start[1]}", "path": name}}
-        if kind == "tool_use":  # A tool that the provider ran itself.
+        if kind == "tool_use":  # The provider ran this tool itself.
             text = f"{part.get('name')}({part.get('arguments')})\n{part.get('error') or part.get('result')}"
         else:
             text = str(part.get("text") or "") if kind == "text" else f"[{kind} not kept]"
@@ -117,7 +111,7 @@ def _model_calls(events: list[Event]) -> dict[str | None, dict[str, Any]]:
             used = usage_of([output.usage] if output.usage else [])
             call = {
                 "timestamp": event.timestamp and event.timestamp.isoformat(),
-                "metrics": {name: used[ours] for ours, name in _METRICS.items() if ours in used},
+                "metrics": {name: used[ours] for ours, name in METRICS.items() if ours in used},
             }
             calls[message.id] = {key: value for key, value in call.items() if value}
     return calls

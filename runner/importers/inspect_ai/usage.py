@@ -1,13 +1,17 @@
-"""Inspect's token counts in our convention: input includes the cache, and output includes reasoning."""
+"""Counts a sample's tokens, and tells the models that graded it from those that answered it."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterator
+from typing import Any
 
-from runner.importers.inspect_ai.shapes import Usage
+from runner.importers.inspect_ai.shapes import Event, Output, Sample, Scorer, Spec, Usage
+
+_GRADING_ROLE = re.compile(r"grader|judge|scorer", re.IGNORECASE)
+_JUDGE_OPTION = re.compile(r"(\w+_)?(model|judge|grader)s?(_name)?", re.IGNORECASE)
 
 
-def usage_of(usages: Iterable[Usage]) -> dict[str, float]:
-    """The sum over models. A cost is kept only if every model has one."""
-    usages = list(usages)
+def usage_of(usages: list[Usage]) -> dict[str, float]:
+    """Sums over models, with the cache in the input. A cost is kept only if every model has one."""
     totals = [_totals(usage) for usage in usages]
     known: dict[str, float] = {}
     if not any(map(any, totals)):
@@ -36,3 +40,81 @@ def _totals(usage: Usage) -> tuple[int, int]:
         if read >= cache and written >= reasoning
     ]
     return next((reading for reading in readings if sum(reading) == usage.total_tokens), readings[0])
+
+
+def models_in(value: Any) -> list[str]:
+    """A model is written as its name or as a map that holds it, and a panel as a list of either."""
+    if isinstance(value, list):
+        return [name for item in value for name in models_in(item)]
+    if isinstance(value, dict):
+        return models_in(value.get("model"))
+    return [value] if isinstance(value, str) and value else []
+
+
+def named_judges(scorer: Scorer) -> set[str]:
+    """The models that a scorer's options name."""
+    options = [value for name, value in scorer.options.items() if _JUDGE_OPTION.fullmatch(name)]
+    return set(models_in(options))
+
+
+def called_judges(sample: Sample, scorer: str | None = None) -> set[str]:
+    """The models that the scorers called, or one of them."""
+    return {call.model for call, own in _calls(sample) if call.model and own and scorer in (None, own)}
+
+
+def split_usage(sample: Sample, spec: Spec) -> tuple[list[Usage], list[Usage]]:
+    """The agent's usage, and the graders'."""
+    left, graders = dict(sample.model_usage), []
+    calls = list(_calls(sample))
+    answering = {spec.model, *(call.model for call, scorer in calls if not scorer)}
+    for role, model in spec.model_roles.items():
+        if not _GRADING_ROLE.search(role):
+            answering.update(models_in(model))
+    judges = {name for scorer in spec.scorers for name in named_judges(scorer)} | called_judges(sample)
+    for model in sorted(left.keys() & judges - answering):
+        graders.append(left.pop(model))
+    # A model that both answered and graded has one total, from which its grading is taken.
+    shares = [
+        (call.model, usage)
+        for call, scorer in calls
+        if scorer and call.cache != "read" and (usage := Output.model_validate(call.output).usage)
+    ]
+    for model, share in shares or _role_shares(sample, spec):
+        if model in left and left[model].total_tokens >= share.total_tokens:
+            left[model] = _minus(left[model], share)
+            graders.append(share)
+    return list(left.values()), graders
+
+
+def _role_shares(sample: Sample, spec: Spec) -> Iterator[tuple[str | None, Usage]]:
+    """Without events, the log may still give usage by role. It does not always say whose role that was."""
+    for role, share in sample.role_usage.items():
+        if _GRADING_ROLE.search(role):
+            named = models_in(spec.model_roles.get(role))
+            used = {name: own for name, own in sample.model_usage.items() if not named or name in named}
+            if len(named) > 1:
+                yield from ((name, own) for name, own in used.items() if name != spec.model)
+            else:
+                fitting = [name for name, own in used.items() if own.total_tokens >= share.total_tokens]
+                yield min(fitting, key=lambda n: (n == spec.model, used[n] != share), default=None), share
+
+
+def _minus(whole: Usage, part: Usage) -> Usage:
+    counts = {name: max(0, own - (getattr(part, name) or 0)) for name, own in whole if own is not None}
+    return Usage.model_validate(counts)
+
+
+def _calls(sample: Sample) -> Iterator[tuple[Event, str | None]]:
+    """Each call to a model, with the name of the scorer that made it. Older logs have steps, not spans."""
+    scorers: dict[str | None, str] = {}
+    step = None
+    for event in sample.events:
+        if event.event == "span_begin" and event.id:
+            if event.type in ("scorer", "scorers"):
+                scorers[event.id] = event.name or event.type
+            elif event.parent_id in scorers:
+                scorers[event.id] = scorers[event.parent_id]
+        elif event.event == "step" and event.type == "scorer":
+            step = (event.name or event.type) if event.action == "begin" else None
+        elif event.event == "model":
+            yield event, scorers.get(event.span_id, step)

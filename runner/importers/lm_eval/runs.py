@@ -2,37 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from runner.base.problems import InputError, Problem, refuse, warning
+from runner.base.problems import Problem, refuse, warning
 from runner.importers.base import Converted, Dataset, Options
-from runner.importers.harbor.settings import public
+from runner.importers.common import new_run, reporting, supplied_agent_or_model
 from runner.importers.lm_eval.files import files_of, stamp_of, task_of
-from runner.importers.lm_eval.results import Results
-from runner.importers.lm_eval.samples import Document, Reading, read_samples
-from runner.importers.lm_eval.scores import choose, mean, name_of
-from runner.importers.lm_eval.settings import recorded_in
-from runner.importers.plain_logs import Turn, add_trace
-from runner.importers.players import supplied_player
-from runner.importers.traces import TraceCopier
-from runner.privacy.redaction import Redactor
-from runner.records.ids import digest, run_id, safe_name, slug
-from runner.records.schema import SCHEMA_VERSION, Run
+from runner.importers.lm_eval.results import Results, recorded_in
+from runner.importers.lm_eval.samples import Document, Measure, choose, mean, name_of, read_samples
+from runner.importers.traces import TraceCopier, Turn, trace_folder
+from runner.privacy.redaction import Redactor, public
+from runner.records.ids import digest, run_id
 from runner.records.settings import Value
 
 _NO_TASK = "lm-eval"
 _ROUNDING = 5e-4
 _LONGEST_ANSWER = 2_000
-
-
-@dataclass(frozen=True)
-class _Evaluation:
-    job: Path
-    source: str
-    results: Results
-    options: Options
 
 
 def convert(job: Path, source: str, options: Options, report: list[Problem]) -> Iterator[Converted]:
@@ -47,30 +33,33 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
         if (other := benchmarks[results.benchmark_of(task)].setdefault(task, path)) != path:
             raise refuse(path, f"cannot be told from {other.name}", "Name each file as a SOURCE.")
     for name, files in sorted(benchmarks.items()):
-        try:
-            yield _convert(_Evaluation(job, source, results, options), name, files, report)
-        except InputError as error:
-            report += error.problems
+        with reporting(report):
+            yield _convert(job, source, options, results, name, files, report)
 
 
-def _convert(evaluation: _Evaluation, name: str, files: dict[str, Path], report: list[Problem]) -> Converted:
-    job, results, options = evaluation.job, evaluation.results, evaluation.options
+def _convert(
+    job: Path,
+    source: str,
+    options: Options,
+    results: Results,
+    name: str,
+    files: dict[str, Path],
+    report: list[Problem],
+) -> Converted:
     members, dataset = results.members(name), Dataset(public(name) or _NO_TASK, results.version(name))
     try:
         recorded = recorded_in(results, members)
     except ValueError as error:
         raise refuse(job, *error.args[:2]) from None
-    supplied = supplied_player(recorded.settings, options, job, "put its results_*.json beside it")
+    supplied = supplied_agent_or_model(recorded.settings, options, job, "put its results_*.json beside it")
     settings = recorded.settings | supplied
     by_task = {task: read_samples(path, results.filters(task)) for task, path in files.items()}
     documents = {_name(task, id_): each for task, own in by_task.items() for id_, each in own.items()}
-    reading = choose(
-        list(documents.values()),
-        lambda metric: all(results.is_score(task, metric) for task in files),
-        options.reward,
-        job,
-        dataset.title,
-    )
+
+    def is_score(metric: str) -> bool:
+        return all(results.is_score(task, metric) for task in files)
+
+    measure = choose(list(documents.values()), is_score, options.reward, job, dataset.title)
     planned = documents.keys() | {
         _name(task, number)
         for task in members
@@ -78,28 +67,27 @@ def _convert(evaluation: _Evaluation, name: str, files: dict[str, Path], report:
         for number in range(results.n_samples[task].effective)
     }
     if len(planned) == len(documents) and files.keys() == set(members):
-        report += _compare(results, name, reading, list(documents.values()), job)
+        report += _compare(results, name, measure, list(documents.values()), job)
 
     stamp = stamp_of(next(iter(files.values())))
     # Without a time stamp, only a file's name and its values tell one evaluation from another.
     key = stamp or [job.name, [sorted(each.values.items()) for each in documents.values()]]
     copier = TraceCopier(Redactor(recorded.private), report)
     record = {
-        "schema_version": SCHEMA_VERSION,
-        "benchmark": options.benchmark or slug(f"{dataset.title}-{dataset.version or ''}", 100) or _NO_TASK,
+        "benchmark": dataset.id or _NO_TASK,
         "id": run_id(digest([key, name], 32), settings, 1),
         "settings": settings,
         "conditions": {
             "harness": "lm-eval",
             "harness_version": public(results.lm_eval_version or "")[:100],
-            "scorer": name_of(reading),
+            "scorer": name_of(measure),
             "random_seed": results.config.random_seed,
         },
         "source": {
             "format": "lm-eval",
-            "path": copier.redactor.text(evaluation.source),
+            "path": copier.redactor.text(source),
             "job": stamp,
-            "reward": name_of(reading),
+            "reward": name_of(measure),
             "supplied": sorted(supplied) or None,
             "unfinished": len(documents) < len(planned),
         },
@@ -107,11 +95,11 @@ def _convert(evaluation: _Evaluation, name: str, files: dict[str, Path], report:
         "tasks": sorted(planned),
         "task_digests": {task: each.digest for task, each in sorted(documents.items()) if each.digest},
         "episodes": [
-            _episode(task, documents[task], reading, settings, copier) for task in sorted(documents)
+            _episode(task, documents[task], measure, settings, copier) for task in sorted(documents)
         ],
     }
-    told = f"The score of {dataset.title} is {name_of(reading)}."
-    return Converted(Run.parse(record, job), dataset, copier.files, reading=told)
+    told = f"The score of {dataset.title} is {name_of(measure)}."
+    return Converted(new_run(record, options, job), dataset, copier.files, told)
 
 
 def _name(task: str, document: str | int) -> str:
@@ -119,28 +107,28 @@ def _name(task: str, document: str | int) -> str:
 
 
 def _episode(
-    task: str, document: Document, reading: Reading, settings: dict[str, Value], copier: TraceCopier
+    task: str, document: Document, measure: Measure, settings: dict[str, Value], copier: TraceCopier
 ) -> dict[str, Any]:
     redact = copier.redactor.text
     turns: list[Turn] = [("user", redact(document.prompt)), ("agent", redact(document.reply))]
     notes = f"Target: {redact(document.target)}" if document.target else ""
-    answer = redact(document.answers.get(reading[1], ""))
+    answer = redact(document.answers.get(measure[1], ""))
+    rewards = {name_of(key): value for key, value in document.values.items() if value is not None}
     return {
         "task": task,
-        "score": document.values.get(reading),
-        "rewards": {name_of(key): value for key, value in document.values.items() if value is not None}
-        or None,
+        "score": document.values.get(measure),
+        "rewards": rewards or None,
         "answer": answer if 0 < len(answer) <= _LONGEST_ANSWER else None,
-        "trace": add_trace(turns, settings, f"traces/{safe_name(task)}", copier, notes),
+        "trace": copier.conversation(turns, settings, trace_folder(task), notes),
     }
 
 
 def _compare(
-    results: Results, name: str, reading: Reading, documents: list[Document], job: Path
+    results: Results, name: str, measure: Measure, documents: list[Document], job: Path
 ) -> Iterator[Problem]:
     """A group may weigh its tasks alike, where the board weighs documents alike."""
-    theirs = results.results.get(name, {}).get(",".join(reading))
-    ours = mean(tuple(document.values.get(reading) for document in documents))
+    theirs = results.results.get(name, {}).get(",".join(measure))
+    ours = mean(tuple(document.values.get(measure) for document in documents))
     if isinstance(theirs, float) and abs(theirs - ours) > _ROUNDING:
         cause = f"reports {theirs:.1%} for {name}, and the mean of its documents is {ours:.1%}"
         yield warning(job, cause, "The documents were used, with equal weights.")

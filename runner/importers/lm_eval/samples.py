@@ -1,23 +1,23 @@
-"""Reads a samples file, which has a row for each document and filter."""
+"""Reads a samples file, which has a row for each document and filter, and chooses what is the score."""
 
-import io
-import math
+import shlex
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pydantic import ConfigDict
 
-from runner.base.files import MAX_JSON_BYTES, read_text
+from runner.base.files import MAX_JSON_BYTES, filled_lines, read_text
 from runner.base.model import Excerpt
-from runner.base.problems import refuse
+from runner.base.problems import refuse, some
 from runner.importers.lm_eval.files import parse
 from runner.records.schema import Name
 
-Reading = tuple[str, str]
+Measure = tuple[str, str]
 """A metric and a filter."""
+_MOST_FLAGS = 8
 
 
 class _Row(Excerpt):
@@ -38,7 +38,7 @@ class Document:
     prompt: str
     reply: str
     target: str
-    values: dict[Reading, float | None] = field(default_factory=dict)
+    values: dict[Measure, float | None] = field(default_factory=dict)
     """None where the metric is not a number."""
     answers: dict[str, str] = field(default_factory=dict)
     """What each filter took from the reply."""
@@ -74,9 +74,8 @@ def _rows(path: Path) -> Iterator[tuple[str, Any]]:
     if data.lstrip().startswith(b"["):
         yield from ((f"row {number}", row) for number, row in enumerate(parse(data, path), 1))
         return
-    for number, line in enumerate(io.BytesIO(data), 1):
-        if not line.isspace():
-            yield f"line {number}", parse(line, path, f"line {number}")
+    for number, line in filled_lines(data):
+        yield f"line {number}", parse(line, path, f"line {number}")
 
 
 def _is_metric(key: str) -> bool:
@@ -84,8 +83,7 @@ def _is_metric(key: str) -> bool:
 
 
 def _number(value: Any) -> float | None:
-    is_number = isinstance(value, int | float) and abs(value) < 1e300 and math.isfinite(value)
-    return float(value) if is_number else None
+    return float(value) if isinstance(value, int | float) and abs(value) < 1e300 else None
 
 
 def _items(value: Any) -> list[Any]:
@@ -115,3 +113,40 @@ def _document(row: _Row) -> Document:
         reply = "\n".join(["Log-likelihoods:", "", *lines]) if replies else ""
     target = "" if row.target is None else str(row.target)
     return Document((row.doc_hash or "")[:16] or None, str(_first(row.arguments) or ""), reply, target)
+
+
+def name_of(measure: Measure) -> str:
+    """As the harness writes it, but for the filter that does nothing."""
+    return ",".join(measure).removesuffix(",none")
+
+
+def choose(
+    documents: list[Document], is_score: Callable[[str], bool], wanted: str | None, file: Path, title: str
+) -> Measure:
+    """Several measures need no choice where they agree on every document."""
+    measures = sorted({measure for document in documents for measure in document.values})
+    columns = {measure: tuple(d.values.get(measure) for d in documents) for measure in measures}
+    usable = [measure for measure in measures if is_score(measure[0]) and _are_fractions(columns[measure])]
+    if not usable:
+        found = some(map(name_of, measures)) or "none"
+        cause = f"has no metric of {title} from 0 to 1 for each document, with higher better (found: {found})"
+        raise refuse(file, cause, "Such a task cannot be ranked yet.")
+    exact = [measure for measure in usable if wanted in (name_of(measure), ",".join(measure))]
+    chosen = exact or [measure for measure in usable if wanted is None or wanted in measure]
+    if len({columns[measure] for measure in chosen}) == 1:
+        return chosen[0]
+    flags = [
+        f"--reward {shlex.quote(name_of(measure))} ({mean(columns[measure]):.1%})"
+        for measure in chosen or usable
+    ]
+    cause = f"scores {title} in several ways" if chosen else f"has no score {wanted!r} for {title}"
+    raise refuse(file, cause, f"Choose one: {some(flags, _MOST_FLAGS)}.")
+
+
+def mean(values: tuple[float | None, ...]) -> float:
+    return sum(value or 0 for value in values) / len(values)
+
+
+def _are_fractions(values: tuple[float | None, ...]) -> bool:
+    known = [value for value in values if value is not None]
+    return bool(known) and all(0 <= value <= 1 for value in known)

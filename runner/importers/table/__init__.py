@@ -7,11 +7,10 @@ from pathlib import Path
 
 from runner.base.model import plain_key
 from runner.base.problems import some, warning
-from runner.importers.base import Folder
+from runner.importers.base import Folder, is_hidden
 from runner.importers.table.choices import Choices
-from runner.importers.table.files import SUFFIXES
+from runner.importers.table.files import SUFFIXES, WORKBOOKS
 from runner.importers.table.runs import convert
-from runner.importers.table.workbooks import WORKBOOKS
 
 __all__ = ["convert", "find"]
 
@@ -23,7 +22,7 @@ def find(folder: Folder) -> Iterator[Path]:
         return
     # Excel keeps a file named ~$... beside a workbook that is open.
     names = [name for name in folder.ending_in(*SUFFIXES) if not name.startswith("~$")]
-    shown = {name for name in os.listdir(folder.path) if not name.startswith((".", "__MACOSX"))}
+    shown = {name for name in os.listdir(folder.path) if not is_hidden(name)}
     if folder.is_top and shown == set(folder.files):
         tables = [name for name in names if _looks_like_episodes(folder, name)]
         yield from map(folder.take, tables)

@@ -1,19 +1,26 @@
 """Reads a table's file, of whatever kind, into rows of text under headings."""
 
+import io
 from collections.abc import Callable
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
-from runner.base.files import MAX_JSON_BYTES
-from runner.base.problems import refuse
-from runner.base.tables import IsHeader, Table, read_table_text, table_in_text
-from runner.importers.table.choices import Choices
-from runner.importers.table.headings import CORNER
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from runner.base.files import MAX_JSON_BYTES, MB, read_bytes
+from runner.base.problems import refuse, some
+from runner.base.tables import IsHeader, Table, check_size, read_table_text, table_in_rows, table_in_text
+from runner.importers.table.choices import Choices, flag
+from runner.importers.table.headings import CORNER, SHEET
 from runner.importers.table.nested import JSON_LINES, read_nested
-from runner.importers.table.workbooks import WORKBOOKS, read_grids, table_in_grids
 
 JSON = (".json", *JSON_LINES)
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SUFFIXES = (".csv", ".tsv", ".txt", *JSON, *WORKBOOKS)
+MAX_WORKBOOK_BYTES = 20 * MB
+
+Grid = list[list[str]]
 
 
 def read_file(path: Path, choices: Choices) -> Table:
@@ -21,7 +28,7 @@ def read_file(path: Path, choices: Choices) -> Table:
         return read_nested(path, choices)
     table_under: Callable[[IsHeader], Table | None]
     if path.suffix.lower() in WORKBOOKS:
-        table_under = partial(table_in_grids, path, read_grids(path, choices.headings.get("sheet", [])))
+        table_under = partial(_table_in_grids, path, _read_grids(path, choices.headings.get("sheet", [])))
     else:
         table_under = partial(table_in_text, path, read_table_text(path, MAX_JSON_BYTES), corner=CORNER)
     # The header is the row that says most. The last try takes any, so that a refusal can name its columns.
@@ -30,10 +37,64 @@ def read_file(path: Path, choices: Choices) -> Table:
             if not table.rows:
                 raise refuse(path, "holds no episodes", "Add a row for each, below the headings.")
             return table
-    raise refuse(
-        path, "holds no table of results", "It needs the headings `task` and `score`, and rows below."
-    )
+    remedy = "It needs the headings `task` and `score`, and rows below."
+    raise refuse(path, "holds no table of results", remedy)
 
 
 def _names_all(choices: Choices, roles: tuple[str, ...], keys: list[str]) -> bool:
     return all(choices.names(role, keys) for role in roles)
+
+
+def _read_grids(path: Path, chosen: list[str]) -> dict[str, Grid]:
+    """The cells of the chosen sheets, or of all that are not hidden, by the sheet's name."""
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path, MAX_WORKBOOK_BYTES)))
+        if unknown := [name for name in chosen if name not in book.sheet_names]:
+            raise refuse(path, f"has no sheet named {unknown[0]!r}", f"It has {some(book.sheet_names, 20)}.")
+        names = chosen or [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+        ]
+        return {name: _grid(path, book.get_sheet_by_name(name)) for name in names}
+    except CalamineError as error:
+        remedy = 'Save it again without a password, or as "CSV UTF-8".'
+        raise refuse(path, f"cannot be read as a workbook ({error})", remedy) from None
+
+
+def _grid(path: Path, sheet: CalamineSheet) -> Grid:
+    check_size(path, sheet.total_height, sheet.total_width)
+    grid = [[_cell(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
+    # A cell that is merged down several rows is true of each.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in grid[top + 1 : bottom + 1]:
+            row[left : left + 1] = grid[top][left : left + 1]
+    return grid
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, timedelta):
+        value = value.total_seconds()
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _table_in_grids(path: Path, grids: dict[str, Grid], is_header: IsHeader) -> Table | None:
+    """Sheets with the same headings are one table, with the sheet's name as one more column."""
+    found = {
+        name: table
+        for name, grid in grids.items()
+        if (table := table_in_rows(path, enumerate(grid, 1), is_header, CORNER)) and table.rows
+    }
+    if not found:
+        return None
+    first, *others = found.values()
+    if any(other.titles.keys() != first.titles.keys() for other in others):
+        flags = " or ".join(flag("sheet", name) for name in list(found)[:5])
+        raise refuse(path, "has several sheets of results with different columns", f"Choose with {flags}.")
+    rows, places = dict[int, dict[str, str]](), dict[int, str]()
+    for name, table in found.items():
+        for line, row in table.rows.items():
+            places[len(rows)] = f"{name}, row {line}"
+            rows[len(rows)] = row | {SHEET: name} if others else row
+    titles = first.titles | {SHEET: SHEET} if others else first.titles
+    return Table(path, ",", list(titles), titles, rows, places)

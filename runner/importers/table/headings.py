@@ -39,7 +39,7 @@ LESSER_SCORES = "grade verdict acc exact_match is_resolved is_solved is_success 
 """Scored only where no column has one of the usual names."""
 MARKED_SETTING = re.compile(r"(?:set|settings?)\.(.+)")
 
-# Headings for what a file says outside its columns, and for the headings themselves.
+# These headings stand for what a file says outside its columns, and for the headings themselves.
 KEY, SHEET, CORNER, ACROSS = "@key", "@sheet", "@1", "*"
 OTHER_ROLES = ("ignore", "sheet", "totals")
 

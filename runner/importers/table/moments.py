@@ -4,24 +4,20 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-from runner.base.tables import Table
+from dateutil import parser
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+from runner.base.tables import Table
+from runner.importers.common import with_zone
+
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
-_TIME = re.compile(
-    r"[\s,t]+(?:at )?(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*(?:([ap])\.?m\.?)?"
-    r"\s*(?:z|utc|gmt)?\s*([-+]\d\d(?::?\d\d)?)?$"
-)
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
+_HAS_A_DATE = re.compile(rf"^\d{{4}}[-/.]\d|^{_YEAR_LAST.pattern}|[a-z]{{3}}.*\d\d")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
-_DAY, _MONTH, _YEAR = r"(?P<d>\d\d?)(st|nd|rd|th)?", r"(?P<m>[a-z]{3,9})", r"(?P<y>\d{4}|\d\d)"
-_NAMED = [re.compile(r"[-/ .,]+".join(parts)) for parts in ((_DAY, _MONTH, _YEAR), (_MONTH, _DAY, _YEAR))]
 
 
 def read_moments(table: Table, column: str) -> dict[int, datetime]:
     """`3/4/2026` is read as the column's other dates are, and refused where they do not settle it."""
-    cells = {line: " ".join(row[column].lower().split()) for line, row in table.rows.items()}
+    cells = {n: _WEEKDAY.sub("", " ".join(row[column].lower().split())) for n, row in table.rows.items()}
     orders = set()
     for text in cells.values():
         if date := _YEAR_LAST.match(text):
@@ -32,8 +28,8 @@ def read_moments(table: Table, column: str) -> dict[int, datetime]:
         if (date := _YEAR_LAST.match(text)) and len(orders) != 1 and int(date[1]) != int(date[3]):
             raise table.mistake(line, column, "Day and month cannot be told apart: write it as 2026-03-01.")
         try:
-            moment = _moment(text, day_first=orders == {"day"})
-            moments[line] = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+            moment = _moment(text, day_first=date is not None and orders == {"day"})
+            moments[line] = with_zone(moment).astimezone(UTC)
         except (ValueError, OverflowError):
             raise table.mistake(line, column, "Write a time as 2026-03-01T14:30:00Z.") from None
     return moments
@@ -46,21 +42,20 @@ def _moment(text: str, day_first: bool) -> datetime:
         return datetime.fromtimestamp(float(text) / (1_000 if float(text) >= 1e12 else 1), UTC)
     with suppress(ValueError):
         return datetime.fromisoformat(text.upper())
-    time = _TIME.search(text)
-    day = _date(_WEEKDAY.sub("", text[: time.start()] if time else text), day_first)
-    if not time:
-        return day
-    hour = int(time[1]) % 12 + (12 if time[4] == "p" else 0) if time[4] else int(time[1])
-    return datetime.fromisoformat(f"{day.date()}T{hour:02}:{time[2]}:{time[3] or '00'}{time[5] or ''}")
-
-
-def _date(text: str, day_first: bool) -> datetime:
-    if date := _YEAR_FIRST.fullmatch(text):
-        year, month, day = map(int, date.groups())
-    elif date := _YEAR_LAST.fullmatch(text):
-        year, month, day = map(int, date.group(4, 3, 1) if day_first else date.group(4, 1, 3))
-    elif date := _NAMED[0].fullmatch(text) or _NAMED[1].fullmatch(text):
-        year, month, day = int(date["y"]), _MONTHS.index(date["m"][:3]) + 1, int(date["d"])
-    else:
+    # dateutil would read GMT+2 as two hours behind UTC.
+    spelled = re.sub(r"(utc|gmt|z) ?(?=[-+]\d)", "", text).upper()
+    # It also fills in what a date lacks from a default, which shows when two defaults give two results.
+    first, second = (
+        parser.parse(spelled, default=default, dayfirst=day_first, tzinfos=_zone)
+        for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
+    )
+    if first != second or not _HAS_A_DATE.search(text):
         raise ValueError(text)
-    return datetime(year + 2000 if year < 100 else year, month, day)
+    return first
+
+
+def _zone(name: str | None, offset: int | None) -> int | None:
+    """Refuses a zone that has only a name, since CST or IST means different things in different places."""
+    if name and offset is None:
+        raise ValueError(name)
+    return offset

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,18 +16,7 @@ from runner.importers.table.choices import Choices
 from runner.importers.table.headings import FIELDS, KEY, LESSER_SCORES, MEASURES, is_named
 
 JSON_LINES = (".jsonl", ".ndjson")
-_HOLDERS = (
-    "results",
-    "episodes",
-    "rows",
-    "records",
-    "samples",
-    "tasks",
-    "instances",
-    "data",
-    "runs",
-    "scores",
-)
+_HOLDERS = re.compile("results|episodes|rows|records|samples|tasks|instances|data|runs|scores")
 _PARTS = ("metrics", "scores", "result", "results", "metadata", "info", "eval", "evaluation")
 _SUMMARIES = " ".join([LESSER_SCORES, *(FIELDS[field] for field in MEASURES)])
 
@@ -103,7 +93,7 @@ class _Walk:
         named = [
             key
             for key, item in inner.items()
-            if plain_key(key) in _HOLDERS
+            if _HOLDERS.fullmatch(plain_key(key))
             and (isinstance(item[0], dict) if isinstance(item, list) else not self._is_part(value, item))
         ]
         if len(lists) == len(value):  # The keys may be the names of models.
@@ -130,9 +120,8 @@ class _Walk:
         if not isinstance(value, dict):
             return False
         cells = self._flat(value) if deep else value
-        return self.choices.names(
-            role, [plain_key(k) for k, v in cells.items() if not isinstance(v, list | dict)]
-        )
+        keys = [plain_key(key) for key, item in cells.items() if not isinstance(item, list | dict)]
+        return self.choices.names(role, keys)
 
     def _flat(self, value: Row, prefix: str = "") -> Row:
         """A setting stays whole, since it is one value however it is built."""

@@ -10,6 +10,7 @@ from unicodedata import normalize
 from runner.base.problems import InputError, Problem, count, refuse, some, warning
 from runner.base.tables import Table
 from runner.importers.base import Converted, Dataset, Options
+from runner.importers.common import new_run, reporting
 from runner.importers.table.cells import ending, read_column
 from runner.importers.table.choices import Choices, flag
 from runner.importers.table.columns import Columns
@@ -21,7 +22,7 @@ from runner.importers.table.shapes import as_episodes
 from runner.importers.table.totals import episodes_only
 from runner.privacy.redaction import Redactor
 from runner.records.ids import is_id, run_id, slug
-from runner.records.schema import SCHEMA_VERSION, Episode, Run
+from runner.records.schema import Episode
 from runner.records.settings import Value
 
 
@@ -58,7 +59,6 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
         name = Redactor().text(f"{job.stem}/{label}" if label and not are_trials else job.stem)
         members = sorted((episodes[line] for line in lines), key=lambda episode: episode.task)
         record = {
-            "schema_version": SCHEMA_VERSION,
             "benchmark": entry.benchmark,
             "id": run_id(name, dict(entry.settings), attempt),
             "settings": dict(entry.settings),
@@ -75,7 +75,7 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
             "tasks": [episode.task for episode in members],
             "episodes": members,
         }
-        converted.append(Converted(Run.parse(record, job), Dataset(entry.benchmark), {}, reading=reading))
+        converted.append(Converted(new_run(record, options, job), Dataset(entry.benchmark), {}, reading))
     yield from converted
 
 
@@ -95,11 +95,9 @@ def _ask_for_what_is_missing(table: Table, columns: Columns, options: Options) -
 def _episodes(table: Table, columns: Columns) -> dict[int, Episode]:
     values, problems = {}, list[Problem]()
     for field, column in columns.fields.items():
-        try:
-            if field != "benchmark":
+        if field != "benchmark":
+            with reporting(problems):
                 values[field] = read_column(table, field, column)
-        except InputError as error:
-            problems += error.problems
     if problems:
         raise InputError(*problems)
     episodes, redactor = {}, Redactor()

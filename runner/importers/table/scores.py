@@ -7,6 +7,7 @@ from runner.base.tables import Table
 from runner.importers.table.cells import rough_score, try_column
 from runner.importers.table.choices import flag
 from runner.importers.table.columns import Columns, named_inside, plainly_named
+from runner.importers.table.files import WORKBOOKS
 from runner.importers.table.headings import (
     FIELDS,
     LESSER_SCORES,
@@ -16,7 +17,6 @@ from runner.importers.table.headings import (
     is_percentage,
     lower_is_better,
 )
-from runner.importers.table.workbooks import WORKBOOKS
 
 _GRADING = re.compile(r"scores?|grade|rating|points|marks?|verdict|reward|correct|accuracy|acc|match")
 

@@ -57,10 +57,7 @@ def _labels_of_totals(table: Table, columns: Columns) -> list[str]:
     if not suspects or not plain:
         return []
     identity = [*columns.settings.values(), *columns.runs, *filter(None, [columns.fields.get("benchmark")])]
-    marks = [
-        *identity,
-        *(columns.fields[name] for name in ("outcome", "started_at") if name in columns.fields),
-    ]
+    marks = identity + [columns.fields[name] for name in ("outcome", "started_at") if name in columns.fields]
     always_filled = [key for key in marks if all(row[key] for row in plain.values())]
     groups: dict[tuple[str, ...], dict[int, float]] = defaultdict(dict)
     for line, row in plain.items():

@@ -4,10 +4,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from runner.importers.plain_logs import Turn, add_trace, read_log
 from runner.importers.terminal_bench.files import Trial
-from runner.importers.traces import TraceCopier
-from runner.records.ids import safe_name
+from runner.importers.traces import TraceCopier, Turn, trace_folder
 from runner.records.schema import OutcomeName
 from runner.records.settings import Value
 
@@ -32,7 +30,7 @@ def episode_of(trial: Trial, job: Path, settings: dict[str, Value], copier: Trac
     # Tests that hang or print no verdict are most often the agent's doing, and the harness fails them.
     is_ungraded = trial.is_resolved is None and outcome in ("infrastructure_error", "finished")
     began, ended = trial.agent_started_at, trial.agent_ended_at
-    into, folder = f"traces/{safe_name(trial.task_id)}", f"{trial.task_id}/{trial.trial_name}"
+    into, folder = trace_folder(trial.task_id), f"{trial.task_id}/{trial.trial_name}"
     return {
         "task": trial.task_id,
         "score": None if is_ungraded else int(bool(trial.is_resolved)),
@@ -44,7 +42,7 @@ def episode_of(trial: Trial, job: Path, settings: dict[str, Value], copier: Trac
         "output_tokens": trial.total_output_tokens or None,
         "started_at": trial.trial_started_at,
         "seconds": (ended - began).total_seconds() if began and ended and began <= ended else None,
-        "trace": add_trace(_turns(trial, job, folder, copier), settings, into, copier),
+        "trace": copier.conversation(_turns(trial, job, folder, copier), settings, into),
         "verifier_output": copier.output(job, f"{folder}/panes/post-test.txt", into),
     }
 
@@ -54,7 +52,7 @@ def _turns(trial: Trial, job: Path, folder: str, copier: TraceCopier) -> list[Tu
     turns: list[Turn] = []
     for number in count():
         prompt, *replies = (
-            read_log(job, f"{folder}/agent-logs/episode-{number}/{name}", copier)
+            copier.read_log(job, f"{folder}/agent-logs/episode-{number}/{name}")
             for name in ("prompt.txt", "response.txt", "response.json")
         )
         if not prompt and not any(replies):
@@ -62,5 +60,5 @@ def _turns(trial: Trial, job: Path, folder: str, copier: TraceCopier) -> list[Tu
         turns += [("user", prompt), ("agent", "".join(replies))]
     if any(text for source, text in turns if source == "agent"):
         return turns
-    terminal = read_log(job, f"{folder}/panes/post-agent.txt", copier)
+    terminal = copier.read_log(job, f"{folder}/panes/post-agent.txt")
     return [("user", copier.redactor.text(trial.instruction)), ("agent", terminal)] if terminal else []

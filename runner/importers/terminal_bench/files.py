@@ -10,12 +10,13 @@ from pydantic import ConfigDict, Field
 
 from runner.base.files import read_json
 from runner.base.model import Excerpt
-from runner.base.problems import InputError, Problem, refuse
+from runner.base.problems import Problem, refuse
 from runner.importers.base import Folder
+from runner.importers.common import reporting
 from runner.records.schema import Moment, Name, Tokens
 
 RESULTS, METADATA, LOCK = "results.json", "run_metadata.json", "tb.lock"
-_SIGNS = {
+_SIGNATURES = {
     RESULTS: re.compile(r'\s*\{[^{]*"results"\s*:\s*\[\s*\{(?=.*"trial_name")(?=.*"task_id")', re.DOTALL),
     METADATA: re.compile(r'(?=.*"run_id")(?=.*"agent_name")(?=.*"dataset_(name|path)")', re.DOTALL),
     LOCK: re.compile(r'.*"lockfile_version"', re.DOTALL),
@@ -93,7 +94,7 @@ class Lock(_Shape):
 
 
 @dataclass(frozen=True)
-class Job:
+class TerminalBenchJob:
     id: str
     metadata: Metadata
     lock: Lock
@@ -105,37 +106,34 @@ _Parsed = TypeVar("_Parsed", bound=_Shape)
 
 def find(folder: Folder) -> Iterator[Path]:
     """Naming any of a job's three files names the job."""
-    if any(name in folder.files and sign.match(folder.head(name)) for name, sign in _SIGNS.items()):
+    if any(
+        name in folder.files and signature.match(folder.head(name)) for name, signature in _SIGNATURES.items()
+    ):
         yield folder.take_all()
 
 
-def read_job(path: Path, report: list[Problem]) -> Job:
+def read_job(path: Path, report: list[Problem]) -> TerminalBenchJob:
     """A trial's own file comes first. Only the summary has the trials that crashed the harness."""
     metadata, lock = _read(Metadata, path / METADATA), _read(Lock, path / LOCK)
     trials: dict[tuple[str, str, str | None], Trial] = {}
     for file in sorted(path.glob(f"*/*/{RESULTS}")):
-        try:
+        with reporting(report):
             trial = Trial.parse(read_json(file), file)
             trials[trial.task_id, trial.trial_name, trial.id] = trial
-        except InputError as error:
-            report += error.problems
     filed = {key[:2] for key in trials}
-    try:
+    summary = _Results()
+    with reporting(report):
         summary = _read(_Results, path / RESULTS)
-    except InputError as error:
-        report += error.problems
-        summary = _Results()
     for position, row in enumerate(summary.results):
-        try:
+        with reporting(report):
             trial = Trial.parse(row, f"{path / RESULTS}: results[{position}]")
             if (trial.task_id, trial.trial_name) not in filed:
                 trials[trial.task_id, trial.trial_name, trial.id] = trial
-        except InputError as error:
-            report += error.problems
     kept = [trial for trial in trials.values() if is_task(trial.task_id)]
     if not kept:
         raise refuse(path, "has no trial that can be read", "Import it once a trial has ended.")
-    return Job(metadata.uuid or summary.id or metadata.run_id or path.resolve().name, metadata, lock, kept)
+    job_id = metadata.uuid or summary.id or metadata.run_id or path.resolve().name
+    return TerminalBenchJob(job_id, metadata, lock, kept)
 
 
 def is_task(name: str) -> bool:

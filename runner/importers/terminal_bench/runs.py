@@ -5,17 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
-from runner.base.problems import Problem, refuse
+from runner.base.problems import Problem
 from runner.importers.base import Converted, Dataset, Options
-from runner.importers.harbor.files import AgentInfo
-from runner.importers.harbor.settings import Recorded, public, settings_of
-from runner.importers.players import supplied_player
+from runner.importers.common import new_run, supplied_agent_or_model
+from runner.importers.harbor.settings import Recorded, settings_as_in_harbor
 from runner.importers.terminal_bench.episodes import episode_of
-from runner.importers.terminal_bench.files import METADATA, Job, Trial, is_task, read_job
+from runner.importers.terminal_bench.files import METADATA, TerminalBenchJob, Trial, is_task, read_job
 from runner.importers.traces import TraceCopier
-from runner.privacy.redaction import Redactor
-from runner.records.ids import run_id, slug
-from runner.records.schema import SCHEMA_VERSION, Run
+from runner.privacy.redaction import Redactor, public
+from runner.records.ids import run_id
 
 _ATTEMPT = re.compile(r"\.([1-9]\d{0,3})-of-\d+(\.|$)")
 _NO_DATASET = "terminal-bench"
@@ -24,12 +22,10 @@ _NO_DATASET = "terminal-bench"
 def convert(job: Path, source: str, options: Options, report: list[Problem]) -> Iterator[Converted]:
     found = read_job(job, report)
     metadata, lock, recorded = found.metadata, found.lock, _recorded(found, job)
-    supplied = supplied_player(recorded.settings, options, job, f"restore its {METADATA}")
+    supplied = supplied_agent_or_model(recorded.settings, options, job, f"restore its {METADATA}")
     settings = recorded.settings | supplied
-    name, version = (
-        metadata.dataset_name or lock.dataset.name,
-        metadata.dataset_version or lock.dataset.version,
-    )
+    name = metadata.dataset_name or lock.dataset.name
+    version = metadata.dataset_version or lock.dataset.version
     # This kind of path parts at both kinds of slash.
     folder = None if name else PureWindowsPath(metadata.dataset_path or lock.dataset.local_path or "").name
     dataset = Dataset(public(name or folder or _NO_DATASET), version and public(version))
@@ -38,10 +34,7 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     attempts = metadata.n_attempts or lock.run_config.n_attempts or 1
     redactor = Redactor(recorded.private)
     shared = {
-        "schema_version": SCHEMA_VERSION,
-        "benchmark": options.benchmark
-        or slug(f"{dataset.title}-{dataset.version or ''}", 100)
-        or _NO_DATASET,
+        "benchmark": dataset.id or _NO_DATASET,
         "settings": settings | {"agent_version": recorded.version},
         "conditions": {
             "harness": "terminal-bench",
@@ -67,10 +60,10 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
             "source": origin | {"attempt": attempt},
             "episodes": [episode_of(trials[task], job, settings, copier) for task in sorted(trials)],
         }
-        yield Converted(Run.parse(shared | own, job), dataset, copier.files)
+        yield Converted(new_run(shared | own, options, job), dataset, copier.files)
 
 
-def _recorded(job: Job, path: Path) -> Recorded:
+def _recorded(job: TerminalBenchJob, path: Path) -> Recorded:
     """The settings are named as they are for Harbor, which succeeded this harness."""
     metadata, agent, limits = job.metadata, job.lock.agent, job.lock.run_config
     arguments = (metadata.agent_kwargs or {}) | agent.extra_kwargs
@@ -80,17 +73,12 @@ def _recorded(job: Job, path: Path) -> Recorded:
             "name": name,
             "model_name": metadata.model_name or agent.model_name or arguments.get("model_name"),
             "override_timeout_sec": limits.global_agent_timeout_sec,
-            "kwargs": {
-                key: value for key, value in arguments.items() if key not in ("model_name", "no_rebuild")
-            },
+            "kwargs": {k: v for k, v in arguments.items() if k not in ("model_name", "no_rebuild")},
         },
         "verifier": {"override_timeout_sec": limits.global_test_timeout_sec},
         "timeout_multiplier": limits.global_timeout_multiplier,
     }
-    try:
-        recorded = settings_of(config, AgentInfo())
-    except ValueError as error:
-        raise refuse(path, *error.args[:2]) from None
+    recorded = settings_as_in_harbor(config, path)
     if not name:
         del recorded.settings["agent"]  # That is Harbor's default, of which this job says nothing.
     return recorded
@@ -99,9 +87,8 @@ def _recorded(job: Job, path: Path) -> Recorded:
 def _by_attempt(trials: list[Trial]) -> dict[int, dict[str, Trial]]:
     """A trial's name numbers its attempt. In jobs merged by hand, a number that is taken gives the next."""
     attempts: dict[int, dict[str, Trial]] = defaultdict(dict)
-    for trial in sorted(
-        trials, key=lambda t: (_number(t), str(t.trial_started_at), t.trial_name, t.id or "")
-    ):
+    in_order = sorted(trials, key=lambda t: (_number(t), str(t.trial_started_at), t.trial_name, t.id or ""))
+    for trial in in_order:
         number = _number(trial)
         while trial.task_id in attempts[number]:
             number += 1

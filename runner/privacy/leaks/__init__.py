@@ -1,8 +1,8 @@
 """Finds what is private in text and in JSON."""
 
 from runner.privacy.leaks.base import ADDRESS, HOME, HOST, KEY, OWN, REDACTED, USER, Leak, is_random
-from runner.privacy.leaks.known import SHORTEST_SECRET, Known
-from runner.privacy.leaks.search import find, kind_of_item, named_items
+from runner.privacy.leaks.known import SHORTEST_SECRET
+from runner.privacy.leaks.search import Known, find, kind_of_item, named_items
 
 __all__ = [
     "ADDRESS",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from runner.privacy.leaks.base import KEY, PASSWORD, REDACTED, Finder, Leak, end_of_wrapped, is_random
-from runner.privacy.leaks.names import VARIANTS, is_stand_in, kind_of_value, secrecy
+from runner.privacy.leaks.names import VARIANTS, is_placeholder, kind_of_value, secrecy
 
 _COLOUR = r"(?:\x1b\[[\d;]*[mK])*"
 _ENDING = (
@@ -53,12 +53,8 @@ def _named(text: str, start: int, end: int) -> Iterator[Leak]:
     if not kind or not _assigns(sign, is_flag, before, kind, value):
         return
     is_shell = sign == "=" and (called.isupper() or is_flag or is_query)
-    if (
-        quote
-        or sign == ">"
-        or between["scheme"]
-        or _is_literal(value, kind, is_shell, sign, text[last : last + 1])
-    ):
+    is_enclosed = quote or sign == ">" or between["scheme"]
+    if is_enclosed or _is_literal(value, kind, is_shell, sign, text[last : last + 1]):
         yield Leak(first, last, kind)
 
 
@@ -116,7 +112,7 @@ def _after(sign: str, value: str) -> Finder:
     def inspect(text: str, _: int, end: int) -> Iterator[Leak]:
         if (found := pattern.match(text, end)) and REDACTED not in found[1]:
             secret = found[1].rpartition(":")[2]
-            if not is_stand_in(secret):
+            if not is_placeholder(secret):
                 is_key = is_random(secret)
                 last = end_of_wrapped(text, found.end(1)) if is_key else found.end(1)
                 yield Leak(found.start(1), last, KEY if is_key or sign == "://" else PASSWORD)

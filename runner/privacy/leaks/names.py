@@ -33,7 +33,7 @@ _NOT_SECRET = re.compile(
     r"|(public|pub|gpg|cache|primary|foreign|sort|partition|idempotency|object|s3)_?key|public_?key_?token"
     r"|(has|is|use|show|hide|ask|require|no|allow|reset|forgot)_(\w+_)?(password|secret|api_key))"
 )
-_STAND_IN = re.compile(
+_PLACEHOLDER = re.compile(
     r"(?is)\$\{.*|\$\(.*|\$(?-i:[A-Z_][A-Z_\d]*|[a-z_]+|\d)(\W.*)?|%(\(\w+\))?[a-z]|%\w+%|.*\{[\w.\[\]'\"()]*\}.*|\{\{.*"
     r"|<.*>|\[.*\]|\W*|(\w+[-_])*(x{3,}|\*{3,})[-_x*]*|.{0,12}(\.\.\.|…).{0,4}"
     r"|(.*[-_ ])?(your|placeholder|dummy|redacted|here)([-_ ].*)?|(sk-)?(no|not)[-_ ].*|changeme"
@@ -61,9 +61,9 @@ def secrecy(name: str) -> Secrecy | None:
     return "perhaps" if is_variable or _PERHAPS.fullmatch(plain) else None
 
 
-def is_stand_in(value: str) -> bool:
+def is_placeholder(value: str) -> bool:
     """True for `$API_KEY`, `<password>`, `your-key-here`, `None` and a file's path."""
-    return bool(_STAND_IN.fullmatch(value[:200]))
+    return bool(_PLACEHOLDER.fullmatch(value[:200]))
 
 
 def kind_of_value(name: str, value: str) -> str | None:
@@ -71,9 +71,7 @@ def kind_of_value(name: str, value: str) -> str | None:
     if not (level := secrecy(name)) or REDACTED in value:
         return None
     value = re.sub(r"^(?i:bearer|basic|token) ", "", value)
-    if is_stand_in(value) and not (
-        len(value) >= 16 and re.search(r"[A-Za-z\d]{16}", value) and _is_key(value)
-    ):
+    if is_placeholder(value) and not (re.search(r"[A-Za-z\d]{16}", value) and _is_key(value)):
         return None
     if _is_key(value) and len(value) >= (16 if level == "perhaps" else 10):
         return KEY

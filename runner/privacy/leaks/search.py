@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import accumulate
 from typing import Any
@@ -11,8 +11,8 @@ import re2
 
 from runner.base.patterns import compiled
 from runner.privacy.leaks import assignments, places, shapes
-from runner.privacy.leaks.base import KEY, OWN, REDACTED, USER, Leak
-from runner.privacy.leaks.names import kind_of_value
+from runner.privacy.leaks.base import KEY, KNOWN, OWN, REDACTED, USER, WORD_START, Leak, is_random
+from runner.privacy.leaks.names import is_placeholder, kind_of_value
 from runner.privacy.site_patterns import active_patterns
 
 _FINDERS = (*shapes.FINDERS, *assignments.FINDERS, *places.FINDERS)
@@ -20,12 +20,19 @@ _TERMINAL_WIDTHS = frozenset({80, 100, 120, 132, 160, 200})
 _SHORT = 64
 _MEDIA = re.compile(r"data:(?:image|audio)/[\w.+-]+;base64,[A-Za-z0-9+/=]*")
 _MARK = re.compile(f"{re.escape(REDACTED)}|{re.escape(USER)}")
+SHORTEST_SECRET = 6  # Shorter values ("none", "EMPTY") are placeholders and also ordinary words.
+
+_PUBLIC_HOST = re.compile(
+    r"(api\.|www\.|router\.)?(huggingface\.co|hf\.co|github\.com|pypi\.org|openai\.com|anthropic\.com|x\.ai"
+    r"|openrouter\.ai|deepseek\.com|mistral\.ai|groq\.com|together\.(ai|xyz)|fireworks\.ai|wandb\.ai)"
+    r"|generativelanguage\.googleapis\.com|registry\.npmjs\.org|files\.pythonhosted\.org|example\.com"
+)
 
 
 def find(text: str) -> list[Leak]:
     """They come in no order, and may overlap."""
     if len(text) <= _SHORT:
-        return [*_in_short(text), *_by_site(text)] if active_patterns() else [*_in_short(text)]
+        return [*_in_short(text), *_by_site(text)]
     if _MEDIA.fullmatch(text):
         return []
     return [*_by_rules(text), *_across_lines(text), *_by_site(text)]
@@ -100,3 +107,32 @@ def _by_site(text: str) -> Iterator[Leak]:
             marks = _MARK.finditer(text, max(0, start - len(REDACTED)), end + len(REDACTED))
             if start < end and not any(mark.start() <= start and end <= mark.end() for mark in marks):
                 yield Leak(start, end, OWN)
+
+
+class Known:
+    """A job's password may be `postgres` and its key `ollama`, and those words must stay in its traces."""
+
+    def __init__(self, values: Iterable[str]) -> None:
+        self._patterns = {value: pattern for value in sorted(set(values)) if (pattern := _pattern(value))}
+
+    def find(self, text: str) -> Iterator[Leak]:
+        if self._patterns:
+            unwrapped = text.replace("\r", "").replace("\n", "")
+            for value, pattern in self._patterns.items():
+                if value in unwrapped or ("\n" in value and value in text):
+                    yield from (Leak(*found.span(), KNOWN) for found in re.finditer(pattern, text))
+
+
+def _pattern(value: str) -> str | None:
+    if len(value) < SHORTEST_SECRET or _PUBLIC_HOST.fullmatch(value):
+        return None
+    exact = re.escape(value)
+    if value.startswith(("/", "~")):
+        return exact
+    if len(value) >= 12 and is_random(value):
+        return r"(?:\r?\n)?".join(map(re.escape, value))
+    if is_placeholder(value):
+        return None
+    if re.fullmatch(r"[A-Za-z][a-z]{,14}|[A-Z]{,15}", value) and not is_random(value):
+        return rf"(?<=://){exact}(?![\w.-])"
+    return rf"{WORD_START}{exact}(?![A-Za-z0-9])"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from runner.privacy.leaks.base import KEY, WORD_START, Finder, Leak, end_of_wrapped, is_random
 
-# How keys begin, and what follows. Each asks for enough that no name of a task, model or function fits.
+# This maps how keys begin to what follows. Each asks for enough that no name of a task or function fits.
 _SHAPES = {
     "hf_ gsk_ csk_ csk- ghp_ gho_ ghu_ ghs_ ghr_ r8_ fw_ dtn_ xai- pplx- npm_ e2b_ whsec_ shpat_ dop_v1_ "
     "sbp_ lin_api_ ntn_ api_org_ rpa_ tvly- tvly-dev- tvly-prod- lsv2_pt_ lsv2_sk_ hf_oauth_": (

@@ -104,7 +104,7 @@ def test_links_are_left_out_and_problems_name_the_archive(site, job, files, tmp_
 
 @pytest.mark.parametrize("kind", ["tar.gz", "zip"])
 def test_a_flood_of_empty_members_is_refused(refusal, monkeypatch, kind):
-    monkeypatch.setattr(archives, "MAX_HOLLOW", 20)
+    monkeypatch.setattr(archives, "MAX_NEAR_EMPTY", 20)
     assert "next to nothing in them" in refusal(kind, packed(kind, dict.fromkeys(map(str, range(21)), b"")))
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from runner.importers.harbor.agents import version_of
 from runner.importers.harbor.files import AgentInfo, Trial
-from runner.importers.harbor.versions import version_of
 from tests.harbor_jobs import by_task, imported, records, usage, write_json
 from tests.runner.importers.outside import trace, write
 from tests.sites import contents
