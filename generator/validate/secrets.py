@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from runner.base.problems import Problem, warning
-from runner.privacy import leaks
-from runner.privacy.leaks import KEY, OWN
+from runner.privacy.leaks import search
+from runner.privacy.leaks.base import KEY, OWN
 from runner.privacy.redaction import FILE_NAMES, NAMES, private_part
 from runner.records.atif import MEDIA_SUFFIXES
 from runner.records.store import RUN_FILE
@@ -36,21 +36,21 @@ def in_name(file: str) -> list[Problem]:
 
 def _by_line(text: str) -> Iterator[tuple[str, str]]:
     line, reached = 1, 0
-    for start, _, kind in sorted(leaks.find(text)):
+    for start, _, kind in sorted(search.find(text)):
         line, reached = line + text.count("\n", reached, start), start
         yield f"line {line}", kind
 
 
 def _walk(value: Any, place: str, name: str, is_record: bool) -> Iterator[tuple[str, str]]:
     if not isinstance(value, dict | list):
-        if kind := leaks.kind_of_item(name, value):
+        if kind := search.kind_of_item(name, value):
             yield place, kind
         elif isinstance(value, str):
-            yield from ((place, leak.kind) for leak in leaks.find(value))
+            yield from ((place, leak.kind) for leak in search.find(value))
         return
-    for key, own, item in leaks.named_items(value, name):
+    for key, own, item in search.named_items(value, name):
         inside = f"{place}[{key}]" if isinstance(key, int) else f"{place}.{key[:80]}".lstrip(".")
-        if isinstance(key, str) and (found := leaks.find(key)):
+        if isinstance(key, str) and (found := search.find(key)):
             yield from ((place, leak.kind) for leak in found)
             inside = place
         if is_record and key in _PUBLISHED_AS_WRITTEN:

@@ -13,7 +13,7 @@ from runner.models import transport
 from runner.models.base import WRONG_SHAPE, Api, Json, Reply, events, is_stream, loads
 from runner.models.errors import ProviderFailed, failure
 from runner.models.providers import provider_named
-from runner.privacy.redaction import REDACTED, SHORTEST_SECRET
+from runner.privacy.leaks.base import REDACTED, SHORTEST_SECRET
 from runner.records.schema import Retry
 
 MAX_ERROR_CHARACTERS = 2_000

@@ -1,1 +1,1 @@
-"""Plumbing that knows nothing of evaluations: files, locks, YAML, and how a mistake is put into words."""
+"""This plumbing knows nothing of evaluations. It handles files, locks, YAML and the wording of mistakes."""

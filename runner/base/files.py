@@ -1,4 +1,4 @@
-"""Bounded reading of text and JSON, and writes that never leave half a file."""
+"""Reads text and JSON within limits, and writes files without ever leaving half of one."""
 
 import io
 import json
@@ -42,7 +42,7 @@ def read_bytes(path: Path | str, limit: int) -> bytes:
 
 
 def decode(data: bytes, path: Path | str) -> str:
-    """UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
+    """Reads UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
@@ -72,7 +72,7 @@ def check_values(data: bytes, path: Path | str, most: int = MAX_JSON_VALUES) -> 
 
 
 def read_json_bytes(path: Path | str, limit: int, values: int = MAX_JSON_VALUES) -> bytes:
-    """As UTF-8, and known to be within the limits."""
+    """Returns the file as UTF-8, once it is known to be within the limits."""
     data = read_bytes(path, limit)
     if json.detect_encoding(data) != "utf-8":
         data = decode(data, path).encode(errors="replace")
@@ -85,7 +85,7 @@ def read_json_bytes(path: Path | str, limit: int, values: int = MAX_JSON_VALUES)
 def read_json(
     path: Path | str, limit: int = MAX_JSON_BYTES, values: int = MAX_JSON_VALUES, *, allow_nan: bool = False
 ) -> Any:
-    """Strict JSON: no repeated keys, no NaN unless allowed, and at most the 200 levels that jiter reads."""
+    """Refuses repeated keys, NaN unless it is allowed, and more than the 200 levels that jiter reads."""
     data = read_json_bytes(path, limit, values)
     try:
         return jiter.from_json(data, allow_inf_nan=allow_nan, catch_duplicate_keys=True, cache_mode="keys")
@@ -107,7 +107,7 @@ def filled_lines(data: bytes) -> Iterator[tuple[int, bytes]]:
 def read_json_lines(
     path: Path, report: list[Problem], *, allow_nan: bool = False
 ) -> Iterator[tuple[int, Any]]:
-    """Each line's number and value. A line that is not JSON is reported, and the others go on."""
+    """Returns each line's number and value. A line that is not JSON is reported, and the others go on."""
     bad_lines = 0
     try:
         for number, line in filled_lines(read_text(path, MAX_JSON_BYTES).encode()):
@@ -141,7 +141,7 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 
 def file_inside(folder: Path, relative: str) -> Path | None:
-    """The file at `relative`, unless it is missing or a link or `..` leads out of `folder`."""
+    """Returns the file at `relative`, unless it is missing or a link or `..` leads out of `folder`."""
     try:
         path = (folder / relative).resolve()
         return path if path.is_relative_to(folder.resolve()) and path.is_file() else None

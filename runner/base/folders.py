@@ -1,4 +1,4 @@
-"""Where commands keep what is no record: drafts, locks and caches."""
+"""Names the folders in which commands keep their drafts, locks and caches."""
 
 import os
 import sys
@@ -19,13 +19,13 @@ def work_folder(site: Path) -> Path:
 
 
 def user_cache() -> Path | None:
-    """None for a user with no home. A relative path is ignored, since it could lead into a site."""
+    """Returns None for a user with no home. A relative path is ignored, since it could lead into a site."""
     places = (Path(os.environ.get("XDG_CACHE_HOME", "")), Path(os.path.expanduser("~/.cache")))
     return next((place / "proofboard" for place in places if place.is_absolute()), None)
 
 
 def cache_folder(name: str) -> Path:
-    """For downloads and built environments. Any of it can be deleted between jobs."""
+    """Returns a folder for downloads or built environments. Any of it can be deleted between jobs."""
     if (cache := user_cache()) is None:
         raise refuse(
             "XDG_CACHE_HOME",
@@ -62,7 +62,7 @@ def changing(site: Path) -> AbstractContextManager[None]:
 
 
 def site_lock(site: Path, name: str) -> Path:
-    """The file to lock. A site may come from a stranger, so no link in it is followed."""
+    """Returns the file to lock. A site may come from a stranger, so no link in it is followed."""
     work = work_folder(site)
     for path in (work, file := work / f"{name}.lock"):
         if path.is_symlink():

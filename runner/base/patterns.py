@@ -1,4 +1,4 @@
-"""Patterns that users write. RE2 matches in time linear in the text, so none of them can hang."""
+"""Compiles the patterns that users write. RE2 matches in linear time, so none of them can hang."""
 
 from functools import lru_cache
 from typing import Annotated, Any
@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 
 MAX_PATTERN_LENGTH = 1_000
 MAX_PROGRAM_SIZE = 5_000
-"""In RE2's instructions, each of which may be tried at each character."""
+"""This counts RE2's instructions, each of which may be tried at each character."""
 
 
 @lru_cache(1024)

@@ -32,13 +32,13 @@ class Table:
     path: Path
     separator: str
     keys: list[str]
-    """Of all columns in order, with an empty one for a column that has no heading."""
+    """These name all columns in order. A column without a heading has an empty key."""
     titles: dict[str, str]
-    """Each column's heading as it is written, by its plain key."""
+    """This maps each key to its heading as it is written."""
     rows: dict[int, dict[str, str]]
-    """By line number. Empty rows are left out."""
+    """This maps line numbers to rows. Empty rows are left out."""
     places: dict[int, str] = field(default_factory=dict)
-    """Where each row stands in the file, if its number is not a line's."""
+    """This says where each row stands in the file, if its number is not a line's."""
 
     def place(self, line: int) -> str:
         return self.places.get(line, f"line {line}")
@@ -49,7 +49,7 @@ class Table:
         return refuse(self.path, cause, remedy, f"{self.place(line)}, {self.titles[column]}")
 
     def numbers(self, column: str, *, whole: bool = False) -> dict[int, float | None]:
-        """By line; None for an empty cell. `50%` is 0.5.
+        """Returns the column's numbers by line, with None for an empty cell. `50%` is 0.5.
 
         `1,234` is read as the column's other cells are, and refused where they do not settle it.
         """
@@ -74,7 +74,7 @@ class Table:
         return numbers
 
     def as_cell(self, column: str, number: float) -> str:
-        """With the column's decimal mark, and so that it cannot be taken for thousands."""
+        """Writes a number with the column's decimal mark, so that it cannot be taken for thousands."""
         text = repr(number) + ("0" if re.fullmatch(_GROUPED % r"\.", repr(number)) else "")
         if {_decimal_mark(_bare(row[column])[0]) for row in self.rows.values()} - {None} == {","}:
             text = text.replace(".", ",")
@@ -91,13 +91,13 @@ def _hundredth(number: str) -> float:
 
 
 def _bare(cell: str) -> tuple[str, bool]:
-    """A number without its spaces and signs of units, and whether it was a percentage."""
+    """Returns a number without its spaces and signs of units, and whether it was a percentage."""
     text = re.sub(r"[\s'’$]", "", cell).replace("−", "-")
     return text.removesuffix("%"), text.endswith("%")
 
 
 def _decimal_mark(text: str) -> str | None:
-    """The mark before the fraction, where the number alone shows which that is."""
+    """Returns the mark before the fraction, where the number alone shows which that is."""
     for mark, other in (".,", ",."):
         if text.count(other) > 1 and re.fullmatch(_GROUPED % re.escape(other), text):
             return mark

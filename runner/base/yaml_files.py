@@ -1,4 +1,4 @@
-"""YAML in which every value is text until the schema says otherwise.
+"""Reads YAML so that every value is text until the schema says otherwise.
 
 YAML's own guesses would turn the version 2.10 into 2.1 and the effort `off` into false.
 """
@@ -18,7 +18,7 @@ _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def read_nodes(path: Path) -> list[yaml.Node]:
-    """The documents that are not empty, with the place of each value."""
+    """Returns the documents that are not empty, with the place of each value."""
     text = read_text(path)
     try:
         _check_size(text, path)

@@ -1,4 +1,4 @@
-"""Converters from outside formats to records. A new format is one module and one line here."""
+"""Converts outside formats to records. A new format is one module and one line here."""
 
 from runner.importers import (
     agent_eval,

@@ -53,7 +53,7 @@ class _Member:
     size: int
     is_folder: bool
     open: Callable[[], IO[bytes] | None] | None
-    """None for anything but an ordinary file."""
+    """This is None for anything but an ordinary file."""
 
 
 class _BoundedReader(io.BufferedReader):
@@ -91,7 +91,7 @@ def is_archive(path: Path) -> bool:
 
 
 def unpack(archive: Path, into: Path, report: list[Problem], advance: Callable[[int], None]) -> None:
-    """Writes the archive's ordinary files below `into`. `advance` hears of each stretch of bytes read."""
+    """Writes the archive's ordinary files below `into`, and calls `advance` with the bytes read for each."""
     packed = archive.stat().st_size
     expanded = position = links = near_empty = 0
     try:

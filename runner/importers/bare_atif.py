@@ -1,4 +1,4 @@
-"""An ATIF file with no job around it: one unscored episode, in a run of its own."""
+"""Imports an ATIF file that has no job around it, as one unscored episode in a run of its own."""
 
 import json
 import posixpath
@@ -44,7 +44,7 @@ def find(folder: Folder) -> Iterator[Path]:
 
 
 def _beside(path: Path, reference: str) -> Path | None:
-    """Also where the files of one episode were given a common prefix, as `task.trajectory.json`."""
+    """Finds the file referred to, even if an episode's files were given a prefix: `task.trajectory.json`."""
     name = posixpath.basename(reference)
     candidates = [reference, name]
     if path.name.find("trajectory") > 0:

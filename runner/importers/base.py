@@ -18,7 +18,7 @@ HEAD_BYTES = 4096
 
 @dataclass(frozen=True)
 class Options:
-    """What the user tells us because the source does not."""
+    """This is what the user tells us because the source does not."""
 
     settings: dict[str, Value] = field(default_factory=dict)
     benchmark: str | None = None
@@ -26,12 +26,12 @@ class Options:
     answers: Path | None = None
     tasks: Path | None = None
     columns: dict[str, str] = field(default_factory=dict)
-    """A table's headings, by the role that `--column` gives them."""
+    """These are a table's headings, by the role that `--column` gives them."""
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """What a source says of its benchmark, for a new benchmark file."""
+    """This is what a source says of its benchmark, for a new benchmark file."""
 
     title: str
     version: str | None = None
@@ -51,14 +51,14 @@ class Converted:
     run: Run
     dataset: Dataset
     files: dict[str, bytes]
-    """Traces and verifier output, by their path in the run's folder."""
+    """These are traces and verifier output, by their path in the run's folder."""
     reading: str = ""
-    """A short sentence on how the source was read, such as which column was scored."""
+    """This is a short sentence on how the source was read, such as which column was scored."""
 
 
 @dataclass
 class Folder:
-    """One stop of the search for jobs. What a format takes is neither entered nor shown to another."""
+    """Every format is shown each folder in turn. What one takes is neither entered nor shown to another."""
 
     path: Path
     files: list[str]
@@ -80,7 +80,7 @@ class Folder:
         return [name for name in self.files if name.lower().endswith(suffixes)]
 
     def head(self, name: str, size: int = HEAD_BYTES) -> str:
-        """How a file begins, to tell its format without reading it all."""
+        """Returns the start of a file, which tells its format without reading it all."""
         try:
             with (self.path / name).open("rb") as file:
                 data = file.read(size)
@@ -96,7 +96,7 @@ class Importer(Protocol):
         """Takes each job of this format from `folder`. The folders that are left are searched later."""
 
     def convert(self, job: Path, source: str, options: Options, report: list[Problem]) -> Iterator[Converted]:
-        """The runs in one job. A part that cannot be read goes into `report` and the rest goes on."""
+        """Yields the runs in one job. A part that cannot be read goes into `report` and the rest goes on."""
 
 
 @dataclass(frozen=True)

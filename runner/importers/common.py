@@ -66,7 +66,7 @@ def outcome_named(exception: str) -> OutcomeName | None:
 
 
 def read_task_list(path: Path) -> set[str]:
-    """One id a line, a JSON list of them, or JSON rows with an `instance_id`."""
+    """Reads --tasks: one id a line, a JSON list of them, or JSON rows with an `instance_id`."""
     text = read_text(path, MAX_JSON_BYTES)
     names: list[str] = re.findall(r'(?<!\\)"instance_id"\s*:\s*"([^"]+)"', text)
     if not names:
@@ -84,7 +84,7 @@ def read_task_list(path: Path) -> set[str]:
 def supplied_agent_or_model(
     recorded: dict[str, Value], options: Options, file: Path, where: str
 ) -> dict[str, Value]:
-    """The agent or model of `--set`, where none is recorded. `where` says where the format keeps it."""
+    """Returns the agent or model of `--set` if none is recorded. `where` says how else to give one."""
     if recorded.keys() & {"agent", "model"}:
         return {}
     given = {name: value for name, value in options.settings.items() if name in ("agent", "model")}

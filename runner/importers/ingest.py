@@ -1,4 +1,4 @@
-"""The part of converting that is the same for every format. It reads one job, and never looks at the site."""
+"""Converts one job of any format and applies the user's options. It never looks at the site."""
 
 import os
 import tempfile
@@ -19,12 +19,12 @@ from runner.records.settings import canonical
 from runner.records.store import Filed, by_episode
 
 Check = Callable[[Run, Path], Iterable[Problem]]
-"""Finds what a build would refuse in a run that came from the given file."""
+"""A check finds what a build would refuse in a run that came from the given file."""
 
 
 @dataclass
 class Arrival:
-    """The runs of one job, as they would be if the site held nothing else."""
+    """This holds the runs of one job, as they would be if the site held nothing else."""
 
     job: Job
     runs: list[tuple[Filed, Dataset]] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""Proofboard's own records, from another site. This is how the shards of a plan become whole runs."""
+"""Imports the records of another Proofboard site. This is how the shards of a plan become whole runs."""
 
 import os
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
 
 
 def _dataset(site: Path, benchmark: str) -> Dataset:
-    """From a whole site, what it knows of the benchmark comes along."""
+    """When a whole site is imported, what it knows of the benchmark comes along."""
     tables = sorted(references_folder(site, benchmark).glob("[!.]*.json"))
     study, path = study_file(site, benchmark), find_benchmark(site, benchmark)
     described = read_benchmark(path) if path else None

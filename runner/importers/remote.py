@@ -21,7 +21,7 @@ _REMEDIES = {
 
 
 def is_remote(source: str) -> bool:
-    """As in scp, a colon before any slash. What exists here is local, whatever its name."""
+    """As in scp, a remote path has a colon before any slash. What exists here is local, whatever its name."""
     return bool(_REMOTE.fullmatch(source)) and not os.path.lexists(source) and not Path(source).drive
 
 

@@ -16,13 +16,13 @@ class Job:
     format: str
     path: Path
     source: str
-    """Its path inside what was imported."""
+    """This is the job's path inside what was imported."""
     root: Path
     origin: Path
-    """What the user named. It differs from `root` where an archive was unpacked."""
+    """This is what the user named. It differs from `root` where an archive was unpacked."""
 
     def as_named(self, problem: Problem) -> Problem:
-        """The problem with its file as the user knows it, not in a temporary folder."""
+        """Returns the problem with its file as the user knows it, not in a temporary folder."""
         path = Path(problem.file)
         if not path.is_relative_to(self.root):
             return problem
@@ -30,7 +30,7 @@ class Job:
 
 
 def find_jobs(root: Path, origin: Path, report: list[Problem] | None = None) -> list[Job]:
-    """One walk for all formats. `report` hears of what was passed over."""
+    """Walks the tree once for all formats. What is passed over goes into `report`."""
     if not root.exists():
         raise refuse(origin, "does not exist", "Check the path.")
     passed_over: list[Problem] = []

@@ -1,4 +1,4 @@
-"""Entries of SWE-bench's experiments repository (https://github.com/SWE-bench/experiments)."""
+"""Imports entries of SWE-bench's experiments repository (https://github.com/SWE-bench/experiments)."""
 
 import re
 from collections.abc import Iterator
@@ -112,7 +112,7 @@ def _details(path: Path, report: list[Problem]) -> dict[str, _Detail]:
 
 
 def _by_repo(path: Path, report: list[Problem]) -> tuple[int | None, int | None]:
-    """The resolved and the total instances, where the file has counts."""
+    """Returns the resolved and the total instances, where the file has counts."""
     repos = None
     with tolerating(report, "The entry was read without it."):
         repos = read_json(path) if path.exists() else None

@@ -1,4 +1,4 @@
-"""The report of SWE-bench's harness, MODEL.RUN_ID.json (https://github.com/SWE-bench/SWE-bench)."""
+"""Imports the report of SWE-bench's harness, MODEL.RUN_ID.json (https://github.com/SWE-bench/SWE-bench)."""
 
 import re
 from collections.abc import Iterator

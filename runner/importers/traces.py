@@ -27,15 +27,15 @@ def trace_folder(task: str) -> str:
 
 @dataclass
 class TraceCopier:
-    """Collects files by their path in the run's folder. Reads nothing outside the folder it is shown."""
+    """Collects files by their path in the run's folder. It reads nothing outside the folder it is shown."""
 
     redactor: Redactor
     report: list[Problem]
     files: dict[str, bytes] = field(default_factory=dict)
     with_agent_steps: set[str] = field(default_factory=set)
-    """The traces that hold a step of the agent's, by their new paths."""
+    """These are the traces that hold a step of the agent's, by their new paths."""
     cache_writes: dict[str, int] = field(default_factory=dict)
-    """The tokens that each trace says were written to a cache, by its new path."""
+    """These are the tokens that each trace says were written to a cache, by its new path."""
     supplied: set[str] = field(default_factory=set)
     """The caller copies the files behind these references itself, so they get no warning."""
 
@@ -149,7 +149,7 @@ class TraceCopier:
 
 
 def one_of_each(problems: list[Problem]) -> Iterator[Problem]:
-    """The first problem with each remedy, and how many more have it."""
+    """Returns the first problem with each remedy, and how many more have it."""
     kinds: dict[str, list[Problem]] = {}
     for problem in problems:
         kinds.setdefault(problem.remedy, []).append(problem)

@@ -1,4 +1,4 @@
-"""The agent episodes that WhatWorkedBench recorded (https://github.com/EthanNing/WhatWorkedBench)."""
+"""Imports the agent episodes that WhatWorkedBench recorded (https://github.com/EthanNing/WhatWorkedBench)."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -99,7 +99,7 @@ def _reference(record: _Record, references: dict[str, Reference], file: str) -> 
 
 
 def _runs(members: list[tuple[_Record, Reference]], cohort: str) -> dict[Any, dict[str, dict[str, Any]]]:
-    """Episodes by task, under their run's job, attempt and settings. A second try starts another run."""
+    """Groups the episodes by job, attempt and settings. A second try at a task starts another run."""
     runs: dict[Any, dict[str, dict[str, Any]]] = defaultdict(dict)
     for record, reference in members:
         own = {"model": record.model, "budget": record.budget, "view": record.view}

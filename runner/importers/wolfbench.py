@@ -1,4 +1,4 @@
-"""WolfBench's snapshot of its runs, `wolfbench_results.json` (https://github.com/wandb/WolfBench)."""
+"""Imports WolfBench's snapshot of its runs, `wolfbench_results.json` (https://github.com/wandb/WolfBench)."""
 
 import math
 import re

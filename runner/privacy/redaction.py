@@ -13,15 +13,14 @@ from urllib.parse import urlsplit
 
 from runner.base.model import plain_key
 from runner.base.problems import refuse
-from runner.privacy import leaks
-from runner.privacy.leaks import ADDRESS, HOME, HOST, KEY, USER, Known, Leak
-from runner.privacy.leaks import REDACTED as REDACTED
-from runner.privacy.leaks import SHORTEST_SECRET as SHORTEST_SECRET
+from runner.privacy.leaks import search
+from runner.privacy.leaks.base import ADDRESS, HOME, HOST, KEY, REDACTED, USER, Leak, is_random
+from runner.privacy.leaks.search import Known
 from runner.records.atif import MEDIA_SUFFIXES
 from runner.records.ids import digest
 
 NAMES = frozenset({"task", "tasks", "task_digests", "reference_digests", "model", "agent", "agent_version"})
-"""The fields and settings of a record that hold names. A name is never changed by its looks."""
+"""These fields and settings of a record hold names. A name is never changed for its looks."""
 FILE_NAMES = frozenset({"trace", "verifier_output"})
 MOST_REPEATED_KEYS = 200
 
@@ -35,18 +34,18 @@ _ADDRESS = re.compile(r"://|\..*\.|\.(?!cpp$)[a-z]{2,}(/|$)|:\d{2,5}(/|$)", re.I
 
 
 def is_secret_name(name: str) -> bool:
-    """True for the settings `api_key` and `HF_TOKEN`, false for `max_tokens`. Entries' ids depend on it."""
+    """`api_key` and `HF_TOKEN` are secret, and `max_tokens` is not. The ids of entries depend on this."""
     return _SECRET_NAME.fullmatch(plain_key(name)) is not None
 
 
 def private_part(text: str, kinds: tuple[str, ...] = (KEY, HOME, HOST)) -> str | None:
-    """The first of `kinds` that `text` holds. The default leaves out what could be a name or a version."""
-    found = {leak.kind for leak in leaks.find(text)}
+    """Returns the first of `kinds` in `text`. The default leaves out what could be a name or a version."""
+    found = {leak.kind for leak in search.find(text)}
     return next((kind for kind in kinds if kind in found), None)
 
 
 def why_private(setting: str, text: str) -> tuple[str, str] | None:
-    """The cause and remedy, if `text` must not be in a record. `setting` is its name, where it is one."""
+    """Returns a cause and a remedy if `text` must not be in a record. `setting` is its name, if any."""
     if is_secret_name(setting):
         return "looks like a key", "Remove it, and revoke the key if it was shared."
     if setting.endswith(_ENDPOINT_NAMES) and _ADDRESS.search(text):
@@ -58,7 +57,7 @@ def why_private(setting: str, text: str) -> tuple[str, str] | None:
 
 
 def hidden(value: Any) -> str:
-    """Stands for a value that counts towards an entry but must not be published."""
+    """Returns a digest for a value that counts towards an entry but must not be published."""
     return f"sha256:{digest(value, 12)}"
 
 
@@ -72,7 +71,7 @@ def public(name: Any) -> str:
 
 
 def host_of(url: str) -> str | None:
-    """The host in `url`, unless it is this machine."""
+    """Returns the host in `url`, unless it is this machine."""
     try:
         host = urlsplit(url if "://" in url else f"//{url}").hostname
     except ValueError:
@@ -84,7 +83,7 @@ def host_of(url: str) -> str | None:
 
 
 def endpoint_digest(url: str) -> str:
-    """Equal for every spelling of an endpoint. Credentials and a loopback port are no part of it."""
+    """Gives every spelling of an endpoint one digest. Credentials and a loopback port are no part of it."""
     try:
         parts = urlsplit(url.strip() if "://" in url else f"//{url.strip()}")
         port = None if parts.port in (80, 443) else parts.port
@@ -99,7 +98,7 @@ _tally: ContextVar[Counter[str] | None] = ContextVar("redactions", default=None)
 
 @contextmanager
 def counting_redactions() -> Iterator[Counter[str]]:
-    """How often any Redactor removes each kind of thing inside the block. The things are not kept."""
+    """Counts how often any Redactor removes each kind of thing inside the block."""
     token = _tally.set(counts := Counter[str]())
     try:
         yield counts
@@ -130,7 +129,7 @@ class Redactor:
 
         Where a path in a home folder stands in place of a name, it loses its user.
         """
-        found = leaks.find(name)
+        found = search.find(name)
         if any(leak.kind == KEY for leak in found):
             raise refuse(
                 file, "has a key in a task's name", "Rename the task, and revoke the key.", code="private"
@@ -142,11 +141,11 @@ class Redactor:
         """A key that is known by its name in one place also goes wherever else it stands in `value`."""
         keys: set[str] = set()
         clean = _redacted(value, "", self._known, keys)
-        repeated = sorted(key for key in keys if 12 <= len(key) <= 500 and leaks.is_random(key))
+        repeated = sorted(key for key in keys if 12 <= len(key) <= 500 and is_random(key))
         return _redacted(clean, "", Known(repeated[:MOST_REPEATED_KEYS]), set()) if repeated else clean
 
     def record(self, value: Any) -> Any:
-        """For the fields of a run or an episode. Its names, and those of its files, stay as they are."""
+        """Redacts the fields of a run or an episode. Its names, and those of its files, stay as they are."""
         if isinstance(value, list):
             return [self.record(item) for item in value]
         if not isinstance(value, dict):
@@ -179,15 +178,15 @@ def _redacted(value: Any, name: str, known: Known, keys: set[str]) -> Any:
     """`name` is what `value` goes by. The keys that are found are added to `keys`."""
     if isinstance(value, dict):
         clean: dict[str, Any] = {}
-        for key, own, item in leaks.named_items(value):
+        for key, own, item in search.named_items(value):
             shown = _redacted_text(key, known, keys)
             if shown != key and (shown in clean or shown in value):
                 shown = f"{shown} {len(clean) + 1}"
             clean[shown] = _redacted(item, own, known, keys)
         return clean
     if isinstance(value, list):
-        return [_redacted(item, own, known, keys) for _, own, item in leaks.named_items(value, name)]
-    if kind := leaks.kind_of_item(name, value):
+        return [_redacted(item, own, known, keys) for _, own, item in search.named_items(value, name)]
+    if kind := search.kind_of_item(name, value):
         _note(kind)
         keys.update(str(value).split()[-1:])
         return REDACTED
@@ -196,7 +195,7 @@ def _redacted(value: Any, name: str, known: Known, keys: set[str]) -> Any:
 
 def _redacted_text(text: str, known: Known, keys: set[str]) -> str:
     """Taking one thing out can bring another into view, so it goes on until nothing changes."""
-    while found := [*leaks.find(text), *known.find(text)]:
+    while found := [*search.find(text), *known.find(text)]:
         keys.update(re.sub(r"\s", "", text[start:end]) for start, end, kind in found if kind == KEY)
         if (clean := _without(text, found)) == text:
             break

@@ -1,4 +1,4 @@
-"""The patterns of what a site keeps private, besides all that Proofboard knows to be."""
+"""A site can add its own patterns of private text to those that Proofboard knows."""
 
 import os
 from collections.abc import Iterator

@@ -1,1 +1,1 @@
-"""The record schema and its store, shared by all that writes or reads results."""
+"""Everything that writes or reads results shares this schema and its store."""

@@ -1,4 +1,4 @@
-"""The answer that a task expects, and whether a reply gives it. Letter case never matters."""
+"""Tells whether a reply gives the answer that a task expects. Letter case never matters."""
 
 import math
 import re
@@ -22,7 +22,7 @@ class Expectation(Model):
     """Without one, the task is not graded."""
     match: Literal["substring", "exact", "regex", "number"] = "substring"
     tolerance: float = Field(0, ge=0)
-    """For `number`, which takes the last number in the reply."""
+    """This applies to the match `number`, which takes the last number in the reply."""
 
     @model_validator(mode="after")
     def _can_be_met(self) -> Self:

@@ -1,4 +1,4 @@
-"""Traces, stored as ATIF (the Agent Trajectory Interchange Format), and the files that they refer to."""
+"""Reads and writes traces in ATIF (the Agent Trajectory Interchange Format), and finds their files."""
 
 import json
 import math
@@ -14,7 +14,7 @@ from runner.base.files import MB, read_json, read_json_bytes
 from runner.base.problems import InputError, refuse
 
 VERSION = "ATIF-v1.7"
-"""Of the traces that we write."""
+"""We write our own traces in this version."""
 MAX_TRACE_BYTES = 100 * MB
 MAX_MEDIA_BYTES = 5 * MB
 MEDIA_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".wav", ".mp3", ".ogg", ".flac", ".m4a")
@@ -59,7 +59,7 @@ def _as_python_wrote_it(data: bytes) -> Any:
 
 
 def _without_halves(data: bytes) -> bytes:
-    """A question mark for each half of a surrogate pair that stands alone."""
+    """Puts a question mark for each half of a surrogate pair that stands alone."""
     mended = bytearray(data)
     for found in _ESCAPE.finditer(data):
         if found[1]:
@@ -68,7 +68,7 @@ def _without_halves(data: bytes) -> bytes:
 
 
 def _finite(value: Any) -> Any:
-    """In place, since a copy of a large trace would double its memory."""
+    """Replaces NaN and infinity in place, since a copy of a large trace would double its memory."""
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             value[key] = _finite(item)
@@ -76,12 +76,12 @@ def _finite(value: Any) -> Any:
 
 
 def objects(value: Any) -> list[dict[str, Any]]:
-    """The objects in what should be a list of them. Traces are read leniently."""
+    """Returns the objects in what should be a list of them. Traces are read leniently."""
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def references(trace: Trace) -> Iterator[tuple[dict[str, Any], str]]:
-    """Each object and key in `trace` that names another file: continuations, subagents and media."""
+    """Yields each object and key in `trace` that names another file: continuations, subagents and media."""
     for holder, key in _reference_places(trace):
         if isinstance(holder.get(key), str) and holder[key]:
             yield holder, key
@@ -103,5 +103,5 @@ def _reference_places(trace: Trace) -> Iterator[tuple[dict[str, Any], str]]:
 
 
 def resolve(referrer: str, reference: str) -> str:
-    """Where `reference`, written in the file `referrer`, points."""
+    """Returns the path that `reference` points to, when it is written in the file `referrer`."""
     return posixpath.normpath(posixpath.join(posixpath.dirname(referrer), reference))

@@ -1,4 +1,4 @@
-"""The benchmark file, `content/benchmarks/<id>.yaml`: its tasks, their weights and which runs count."""
+"""The file `content/benchmarks/<id>.yaml` gives a benchmark's tasks, their weights and which runs count."""
 
 from collections import Counter
 from pathlib import Path
@@ -59,17 +59,17 @@ class Benchmark(Model):
     order: int | None = None
     weights: Literal["equal", "family"] = "equal"
     allowance: Share | None = None
-    """The share of its tasks that a run may have missing, unscored or of another version."""
+    """A run may have this share of its tasks missing, unscored or of another version."""
     accept_changed_tasks: bool = False
     counting: Annotated[Counting, BeforeValidator(_counting)] = Field(default_factory=Counting)
     rules: Rules = Field(default_factory=Rules)
     k: int | None = Field(None, ge=1, le=1_000)
     folders: list[Name] = []
-    """The local folders that held its tasks."""
+    """These are the local folders that held its tasks."""
     former_ids: list[Id] = []
-    """The benchmarks that were merged into this one."""
+    """These are the benchmarks that were merged into this one."""
     follows_results: Name | None = None
-    """A digest of `tasks` as they were last written. While it fits them, the list follows the results."""
+    """This is a digest of `tasks` as last written. While it fits them, the list follows the results."""
     tasks: list[Annotated[ListedTask, BeforeValidator(_task)]] = Field(min_length=1)
 
     @property
@@ -78,7 +78,7 @@ class Benchmark(Model):
 
     @property
     def digests(self) -> dict[str, str | None]:
-        """For each task, the digest that a run must have played, if any."""
+        """Maps each task to the digest that a run must have played, if any."""
         return {task.name: None if self.accept_changed_tasks else task.digest for task in self.tasks}
 
     @model_validator(mode="after")

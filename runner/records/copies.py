@@ -16,18 +16,18 @@ _RENAMED = {"trace", "trace_url", "verifier_output", "stages", "source_id", "fil
 class Fingerprint:
     folder: str
     key: str
-    """A digest of its episodes' times where those are too fine to recur, or else of all that it records."""
+    """This digests the episodes' times if those are too fine to recur, or else all that the run records."""
     is_timed: bool
     is_exact: bool
-    """Whether its starts have fractions of a second, which settles that two runs with its key are one."""
+    """Such a run's starts have fractions of a second, which settles that two runs with its key are one."""
     is_dated: bool
     scores: str | None
-    """A digest of its scores, unless its durations are few and round enough to recur with them."""
+    """This digests the scores, unless the durations are few and round enough to recur with them."""
     settings: str
     job: str | None
-    """A digest of its job, attempt and settings, where it names a job."""
+    """This digests the run's job, attempt and settings, where it names a job."""
     table: str | None
-    """The table that it was imported from. The runs of one table may share their times."""
+    """The run was imported from this table. The runs of one table may share their times."""
 
 
 def fingerprint(run: Run) -> Fingerprint:

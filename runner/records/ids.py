@@ -1,4 +1,4 @@
-"""Stable, readable ids. They appear in shared URLs, so the recipes here never change."""
+"""Makes stable, readable ids. They appear in shared URLs, so the recipes here never change."""
 
 import hashlib
 import json
@@ -27,7 +27,7 @@ def is_id(text: str) -> bool:
 
 
 def safe_name(name: str) -> str:
-    """A name for files and URLs that differs for any two names, even where letter case is ignored."""
+    """Returns a name for files and URLs that differs for any two names, even where case is ignored."""
     return name if is_id(name) else f"{slug(name) or 'x'}-{digest(name)}"
 
 

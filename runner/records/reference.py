@@ -1,4 +1,4 @@
-"""A reference table: the true utility of every configuration of one experiment task.
+"""A reference table holds the true utility of every configuration of one experiment task.
 
 A site keeps them as `content/benchmarks/<id>/references/<task>.json`, in WhatWorkedBench's shape.
 """
@@ -25,16 +25,16 @@ SAME = 1e-9
 """Utilities that differ by less are equal."""
 
 Rules = Mapping[str, list[str]]
-"""For an option, the cases in which it does nothing: `{"E": ["C=0"], "F": ["A=0 B=1", "D=0"]}`."""
+"""This maps an option to the cases in which it does nothing: `{"F": ["A=0 B=1", "D=0"]}`."""
 
 
 def masks_of(options: int) -> list[str]:
-    """In order of index: a mask read as a binary number."""
+    """Lists the masks in order of index. A mask's index is the mask read as a binary number."""
     return [format(index, f"0{options}b") for index in range(2**options)]
 
 
 def representatives(options: int, inactive: Rules) -> list[int]:
-    """For each index, that of its mask with every inactive option off. Raises ValueError(cause, remedy)."""
+    """Maps each index to the one with every inactive option off. Raises ValueError(cause, remedy)."""
     letters = ascii_uppercase[:options]
     bit = {letter: 1 << (options - 1 - position) for position, letter in enumerate(letters)}
     cases = []
@@ -65,7 +65,7 @@ class Reference(Model):
     truth: dict[Mask, Score] = Field(min_length=2)
     inactive: dict[str, Annotated[list[Name], OneOrMore]] | None = None
     factors: dict[str, str] | None = None
-    """What each option does, by its letter."""
+    """This says what each option does, by its letter."""
 
     @property
     def options(self) -> int:
@@ -73,7 +73,7 @@ class Reference(Model):
 
     @cached_property
     def utilities(self) -> list[float]:
-        """By index."""
+        """Lists the utilities in order of their masks' index."""
         return [self.truth[mask] for mask in masks_of(self.options)]
 
     @cached_property
@@ -81,7 +81,7 @@ class Reference(Model):
         return digest(self.utilities, 16)
 
     def broken_by(self, inactive: Rules) -> list[str]:
-        """The masks whose utility is not their representative's."""
+        """Returns the masks whose utility is not their representative's."""
         pairs = zip(masks_of(self.options), representatives(self.options, inactive), strict=True)
         return [mask for mask, other in pairs if abs(self.truth[mask] - self.utilities[other]) > SAME]
 
@@ -129,7 +129,7 @@ def check_references(site: Path, benchmark_id: str, references: Iterable[Referen
 
 
 def add_references(site: Path, benchmark_id: str, references: Iterable[Reference]) -> None:
-    """One that the site has is never replaced."""
+    """A table that the site already has is never replaced."""
     folder = references_folder(site, benchmark_id)
     for reference in references:
         if not _file(folder, reference).exists():

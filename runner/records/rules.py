@@ -1,4 +1,4 @@
-"""A benchmark's own rules for the runs that count: how many, with which settings, and with traces."""
+"""A benchmark's own rules say how many runs an entry needs, with which settings and which traces."""
 
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
@@ -13,7 +13,7 @@ UNSET = "unset"
 
 
 class Allowed(Model):
-    """The values that a setting may have."""
+    """These are the values that a setting may have."""
 
     values: list[Value] = []
     min: float | None = None
@@ -52,7 +52,7 @@ def _fits(text: str, pattern: str) -> bool:
 
 
 def _allowed(written: Any) -> Any:
-    """A value or a list of them, among which `unset` lets a run leave the setting out."""
+    """Reads a value or a list of them, among which `unset` lets a run leave the setting out."""
     if isinstance(written, dict):
         return written
     listed = written if isinstance(written, list) else [written]
@@ -80,7 +80,7 @@ class Rules(Model):
     def breaches(
         self, own: list[tuple[str, Value]], departures: Iterable[tuple[str, Value]]
     ) -> Iterator[str]:
-        """A sentence for each setting of a run, or of its episodes, that the rules do not allow."""
+        """Yields a sentence for each setting of a run, or of its episodes, that the rules do not allow."""
         for subject, pairs in (("It has", own), ("An episode has", departures)):
             refused = {
                 name: f"{subject} {name} {as_text(value)[:80]}; the rules allow {allowed}."
@@ -93,6 +93,6 @@ class Rules(Model):
                 yield f"It leaves {pattern} unset; the rules ask for {allowed}."
 
     def _rule_for(self, name: str) -> Allowed | None:
-        """The rule that names it, or else the first whose pattern fits."""
+        """Returns the rule that names the setting, or else the first whose pattern fits."""
         fitting = (allowed for pattern, allowed in self.settings.items() if _fits(name, pattern))
         return self.settings.get(name) or next(fitting, None)

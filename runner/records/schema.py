@@ -1,4 +1,4 @@
-"""The run record: facts only. Totals, ranks and prices are computed when a site is built."""
+"""A run's record holds facts only. Totals, ranks and prices are computed when a site is built."""
 
 from collections import Counter
 from datetime import UTC, datetime
@@ -143,7 +143,7 @@ class Episode(Attempt, _Graded):
     conditions: Settings | None = Field(None, description="Only those that departed from the run's.")
 
     def files(self) -> list[str]:
-        """The files in the run's folder that this episode names."""
+        """Returns the files in the run's folder that this episode names."""
         parts: list[Episode | Stage] = [self, *(self.stages or ())]
         return [name for part in parts for name in (part.trace, part.verifier_output) if name]
 
@@ -198,14 +198,14 @@ class Run(Model):
     episodes: list[Episode]
 
     def other_ids(self) -> list[str]:
-        """The ids that old links and curation may know it by."""
+        """Returns the ids that old links and curation may know it by."""
         return sorted({*self.former_ids, *(part.id for part in self.parts)} - {self.id})
 
     def sources(self) -> list[Source]:
         return [part.source for part in self.parts] or ([self.source] if self.source else [])
 
     def departures(self, conditions: Settings) -> Settings | None:
-        """What an episode that was played under `conditions` stores of them."""
+        """Returns what an episode that was played under `conditions` stores of them."""
         return {
             name: value for name, value in conditions.items() if self.conditions.get(name) != value
         } or None
@@ -228,7 +228,7 @@ class Run(Model):
 
 
 def score_of(rewards: dict[str, float], key: str | None = None) -> float | None:
-    """The reward named `key`; by default the one named "reward", or the only one. It must lie in 0 to 1."""
+    """Returns the reward `key`, by default "reward" or the only one, if it lies between 0 and 1."""
     score = rewards.get(key or (next(iter(rewards)) if len(rewards) == 1 else "reward"))
     return score if score is not None and 0 <= score <= 1 else None
 

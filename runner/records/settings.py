@@ -1,4 +1,4 @@
-"""Settings in one canonical form, so that equal settings always make the same entry."""
+"""Gives settings one canonical form, so that equal settings always make the same entry."""
 
 import math
 import re
@@ -75,7 +75,7 @@ def canonical_value(name: str, value: object) -> Value:
 
 
 def canonical(settings: Any) -> Any:
-    """Plain names in order, canonical values, and nothing for a setting that is unset."""
+    """Returns the settings in order, with plain names and canonical values, and without unset ones."""
     if not isinstance(settings, dict):
         return settings
     result: dict[str, Value] = {}
@@ -95,7 +95,7 @@ def listing_order(name: str) -> tuple[int, str]:
 
 
 def as_text(value: Value) -> str:
-    """The spelling used in URLs, pages and content files."""
+    """Returns the spelling used in URLs, pages and content files."""
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 

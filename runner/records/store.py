@@ -1,4 +1,4 @@
-"""Runs on disk: `results/<benchmark>/<run id>/run.json`, with its traces beside it."""
+"""A run is stored as `results/<benchmark>/<run id>/run.json`, with its traces beside it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
@@ -18,7 +18,7 @@ MAX_RUN_BYTES = 500 * MB
 
 
 class Filed(NamedTuple):
-    """A run, and where each of its files lies, by its name in the run's folder."""
+    """This is a run, and where each of its files lies, by the file's name in the run's folder."""
 
     run: Run
     files: dict[str, Path]
@@ -47,7 +47,7 @@ def read_run(path: Path) -> Run:
 
 
 def serialise(run: Run) -> bytes:
-    """One key or episode a line, so that a pull request's diff can be read."""
+    """Writes one key or episode a line, so that a pull request's diff can be read."""
     head = run.model_dump(mode="json", exclude_defaults=True, exclude={"episodes"})
     lines = [b'  "%s": %s,\n' % (key.encode(), _on_one_line(value)) for key, value in head.items()]
     episodes = b"    " + b",\n    ".join(episode_lines(run)) if run.episodes else b""
@@ -59,7 +59,7 @@ def _on_one_line(value: object) -> bytes:
 
 
 def episode_lines(run: Run) -> list[bytes]:
-    """Each episode as a JSON object, without the keys that hold their defaults."""
+    """Returns each episode as a JSON object, without the keys that hold their defaults."""
     return [episode.model_dump_json(exclude_defaults=True).encode() for episode in run.episodes]
 
 
@@ -72,7 +72,7 @@ def write_run(site: Path, run: Run, files: Mapping[str, bytes] | None = None) ->
 
 
 def stored_runs(site: Path, benchmark: str) -> Iterator[Run]:
-    """Those that can be read. `validate` reports the others."""
+    """Yields the runs that can be read. `validate` reports the others."""
     for path in sorted((site / "results" / benchmark).glob(f"[!.]*/{RUN_FILE}")):
         if not (path.is_symlink() or path.parent.is_symlink()):
             with suppress(InputError):

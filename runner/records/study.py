@@ -1,4 +1,4 @@
-"""What a site knows of a tooling study, `content/benchmarks/<id>/study.yaml`, and the markers in it."""
+"""The file `content/benchmarks/<id>/study.yaml` describes a tooling study and its markers."""
 
 from collections import Counter
 from pathlib import Path
@@ -45,21 +45,21 @@ Markers = Annotated[list[Marker], AfterValidator(_distinct)]
 
 class Revision(Model):
     name: Name
-    """As in the setting `library_revision`."""
+    """This is the value of the setting `library_revision`."""
     commit: Name | None = None
 
 
 class Question(Model):
     prompt: str = ""
     expected: str | None = None
-    """In words, for readers."""
+    """This describes the expected answer in words, for readers."""
 
 
 class Study(Model):
     library: Name
     url: WebLink | None = None
     revisions: list[Revision] = []
-    """Oldest first."""
+    """The oldest comes first."""
     tasks: dict[Name, Question] = {}
     markers: Markers = []
 

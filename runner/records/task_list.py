@@ -1,4 +1,4 @@
-"""A benchmark's task list, which follows the results until the maintainer pins it."""
+"""A benchmark's task list follows the results until the maintainer pins it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -22,7 +22,7 @@ _HEADING = """\
 
 @dataclass(frozen=True)
 class Vote:
-    """What one run says that the benchmark's tasks are."""
+    """This is what one run says that the benchmark's tasks are."""
 
     tasks: frozenset[str]
     digests: Mapping[str, str]
@@ -39,7 +39,7 @@ def vote_of(run: Run) -> Vote:
 
 
 def elect(votes: Iterable[Vote]) -> dict[str, str | None]:
-    """The tasks that two thirds of the runs played, each with its most common digest.
+    """Returns the tasks that two thirds of the runs played, each with its most common digest.
 
     Runs of half the largest's size or less are taken for smoke tests, and have no say in the list. Where the
     others agree on less than half of the largest run, that run's tasks are the list.
@@ -65,7 +65,7 @@ def elect(votes: Iterable[Vote]) -> dict[str, str | None]:
 def following_text(
     path: Path | None, votes: Iterable[Vote], known: Mapping[str, ListedTask], about: Mapping[str, Any]
 ) -> str | None:
-    """What the benchmark file at `path` should hold now, or None where it is right as it is.
+    """Returns what the benchmark file at `path` should hold now, or None where it is right as it is.
 
     `known` has what the newest results say of tasks. `about` has the keys of a new file, such as its title;
     of those, only `folders` and `former_ids` are added to a file that exists.
@@ -95,7 +95,7 @@ def following_text(
 
 
 def is_as_written(benchmark: Benchmark) -> bool:
-    """Whether the maintainer has decided nothing in it."""
+    """Tells whether the maintainer has decided nothing in it."""
     written = {"title", "version", "allowance", "folders", "former_ids", "follows_results", "tasks"}
     is_titled = benchmark.title is None or benchmark.title in benchmark.folders
     is_plain = benchmark.model_fields_set <= written and benchmark.allowance == 0.1
@@ -103,7 +103,7 @@ def is_as_written(benchmark: Benchmark) -> bool:
 
 
 def _with_keys(path: Path, keys: dict[str, Any]) -> str:
-    """The file's text with `keys` at its end. The maintainer's other keys and comments stay as they are."""
+    """Returns the file's text with `keys` at its end. The maintainer's other keys and comments stay."""
     [root] = read_nodes(path)
     pairs = [(key, value) for key, value in root.value if key.value.lower() not in keys]
     if getattr(root, "flow_style", False) or root.start_mark.column:

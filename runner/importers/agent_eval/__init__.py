@@ -1,4 +1,4 @@
-"""The results of Hugging Face's agent-eval (https://github.com/huggingface/is-it-agentic-enough)."""
+"""Imports the results of Hugging Face's agent-eval (https://github.com/huggingface/is-it-agentic-enough)."""
 
 from runner.importers.agent_eval.runs import convert, find
 

@@ -6,7 +6,7 @@ from runner.records.atif import objects
 
 
 def steps_of(events: list[dict[str, Any]], prompt: str) -> tuple[list[dict[str, Any]], str | None]:
-    """The steps, and the final answer if there is one."""
+    """Returns the steps, and the final answer if there is one."""
     steps: list[dict[str, Any]] = [{"source": "user", "message": prompt}] if prompt else []
     callers: dict[str, dict[str, Any]] = {}
     answer = None

@@ -100,7 +100,7 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
 
 
 def _groups(job: Path, report: list[Problem]) -> dict[tuple[str, str, str, str, int], dict[str, _Line]]:
-    """Lines by task, under their run. A later line is a rerun, and replaces an earlier one."""
+    """Returns lines by task, under their run. A later line is a rerun, and replaces an earlier one."""
     groups: dict[tuple[str, str, str, str, int], dict[str, _Line]] = defaultdict(dict)
     for path in sorted(job.glob("*/*/*/[!.]*.jsonl")):
         revision, harness, model = path.relative_to(job).parts[:3]

@@ -50,7 +50,7 @@ def version_of(trial: Trial) -> str | None:
 
 
 def models_used(trials: list[Trial]) -> list[str]:
-    """The one that wrote most comes first. Subagents and summaries often use others."""
+    """Lists the models by how much they wrote. Subagents and summaries often use a second model."""
     written: Counter[str] = Counter()
     for usage in (usage for trial in trials for usage in usages_of(trial)):
         for model, own in (usage.model_usage or {}).items():
@@ -60,7 +60,7 @@ def models_used(trials: list[Trial]) -> list[str]:
 
 
 def main_model(trials: list[Trial]) -> str | None:
-    """From the usage, or else from the first trace that can be read."""
+    """Takes the model from the usage, or else from the first trace that can be read."""
     if used := models_used(trials):
         return used[0]
     for trial in trials:

@@ -1,4 +1,4 @@
-"""Which benchmark a trial belongs to, and which of its tasks the job planned."""
+"""Finds which benchmark a trial belongs to, and which of its tasks the job planned."""
 
 import json
 import re
@@ -28,7 +28,7 @@ def dataset_of(job: HarborJob, source: str | None) -> Dataset:
 
 
 def folder_of(job: HarborJob, trial: Trial) -> str | None:
-    """The name of the local folder that held the task. A registry's or a package's task has none."""
+    """Names the local folder that held the task. A registry's or a package's task has none."""
     if not trial.source:
         return NO_DATASET
     dataset = _config_of(job, trial.source)
@@ -40,7 +40,7 @@ def folder_of(job: HarborJob, trial: Trial) -> str | None:
 
 
 def planned_tasks(job: HarborJob, source: str | None) -> list[str]:
-    """From the lock file where there is one; otherwise from the config and the trials that began."""
+    """Reads the lock file where there is one, and otherwise the config and the trials that began."""
     seen = {trial.task_name for trial in job.trials if trial.source == source}
     planned = [*job.unread, *(trial.task for trial in (job.lock.trials if job.lock else ()))]
     names = {task.name or _last(task.path) for task in planned if task.source == source}

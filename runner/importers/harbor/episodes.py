@@ -31,7 +31,7 @@ def usages_of(trial: Trial) -> list[Usage]:
 
 
 def input_excludes_cache(settings: dict[str, Value], trials: list[Trial], has_lock: bool) -> bool:
-    """Decided once for an agent in a job. Trial by trial, one with little cache would pass for inclusive."""
+    """Decides for a whole job, since a single trial with little cache would seem to include it."""
     agent = settings["agent"]
     if agent in _INPUT_INCLUDES_CACHE:
         return False
@@ -85,7 +85,7 @@ def _blame(phase: Phase, is_regrade: bool) -> OutcomeName:
 
 
 def _seconds(phases: Iterable[Phase]) -> float | None:
-    """Unknown where a clock ran backwards."""
+    """Returns the agent's own time, which is unknown where a clock ran backwards."""
     total = None
     for phase in phases:
         if (span := phase.agent_execution) and span.started_at and span.finished_at:

@@ -58,7 +58,7 @@ class AgentInfo(Struct, frozen=True):
 
 
 class Phase(Struct, kw_only=True):
-    """What a whole trial and one step of a multi-step trial have in common."""
+    """This is what a whole trial and one step of a multi-step trial have in common."""
 
     step_name: str = ""
     agent_result: Usage | None = None
@@ -69,7 +69,7 @@ class Phase(Struct, kw_only=True):
 
 
 class SourceTrial(Struct):
-    """The trial that a regrade graded again."""
+    """This is the trial that a regrade graded again."""
 
     action: str = "regrade"
     trial_id: str | None = None
@@ -145,9 +145,9 @@ class HarborJob(Struct):
     summary: Summary | None
     lock: Lock | None
     trials: list[Trial]
-    """In order of start time, then trial id."""
+    """They are in order of start time, then trial id."""
     unread: list[PlannedTask]
-    """The tasks of trials that are unfinished or damaged."""
+    """These are the tasks of trials that are unfinished or damaged."""
 
     @property
     def is_unfinished(self) -> bool:

@@ -33,13 +33,13 @@ _PER_TRIAL = ("task", "trial_name", "trials_dir", "job_id", "source_trial")
 
 @dataclass
 class _Group:
-    """The trials of one configuration on one dataset."""
+    """A group holds the trials of one configuration on one dataset."""
 
     recorded: Recorded
     dataset: str | None
     trials: list[Trial] = field(default_factory=list)
     private: set[str] = field(default_factory=set)
-    """Of all its trials: their keys can differ."""
+    """These come from all of the group's trials, whose keys can differ."""
 
 
 def convert(job: Path, source: str, options: Options, report: list[Problem]) -> Iterator[Converted]:
@@ -154,7 +154,7 @@ def _mixed_versions(group: _Group, job: Path) -> Iterator[Problem]:
 
 
 def _departures(trial: Trial, version: str | None, model: str | None) -> dict[str, str]:
-    """Where a trial differs from its run. `model` is given only where the agent chose it."""
+    """Returns how a trial differs from its run. `model` is given only where the agent chose it."""
     departures = {}
     if (own := version_of(trial)) and not is_same_version(own, version):
         departures["agent_version"] = own
@@ -164,7 +164,7 @@ def _departures(trial: Trial, version: str | None, model: str | None) -> dict[st
 
 
 def _local_paths(job: HarborJob) -> set[str]:
-    """The job's folder on the machine that ran it, which logs and traces sometimes quote."""
+    """Returns the job's folder on the machine that ran it, which logs and traces sometimes quote."""
     folders = {trial.trial_uri.rpartition("/")[0] for trial in job.trials if trial.trial_uri}
     paths = {unquote(folder.removeprefix("file://")) for folder in folders}
     return {*paths, *(found[0] for path in paths if (found := re.match(r"/root/[^/]+(?=/)", path)))} - {""}

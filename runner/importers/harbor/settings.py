@@ -62,11 +62,11 @@ _EFFORT_IN_MODEL = re.compile(r"(.+)-(none|minimal|low|medium|high|xhigh|max)(-t
 @dataclass(frozen=True)
 class Recorded:
     settings: dict[str, Value]
-    """All but the agent's version, which a run takes from most of its trials."""
+    """These leave out the agent's version, which a run takes from most of its trials."""
     version: str | None
-    """The version that the job asked for."""
+    """This is the version that the job asked for."""
     private: frozenset[str]
-    """Keys and hosts seen in the configuration, to be removed from traces."""
+    """These keys and hosts were in the configuration, and must be removed from traces."""
 
 
 def settings_of(config: dict[str, Any], info: AgentInfo) -> Recorded:
@@ -127,12 +127,12 @@ def _model(agent: dict[str, Any], info: AgentInfo, agent_name: str) -> dict[str,
 
 
 def model_settings(name: str, agent_name: str) -> dict[str, Value]:
-    """What `name` would have set if the job had been configured with it."""
+    """Returns what `name` would have set if the job had been configured with it."""
     return _model({"model_name": name}, AgentInfo(), agent_name)
 
 
 def _arguments(config: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Everything that was set. Harbor's defaults are left out, since only some releases write them."""
+    """Yields all that was set. Harbor's defaults are left out, since only some releases write them."""
     for key, value in config.items():
         if key not in ("agent", "environment", "verifier"):
             if not _is_default(key, value):
@@ -189,7 +189,7 @@ def _publishable(name: str, value: Any) -> Value:
 
 
 def _without_secrets(value: Any) -> Any:
-    """So that rotating a key makes no new entry."""
+    """Leaves secrets out, so that rotating a key makes no new entry."""
     if isinstance(value, dict):
         return {key: _without_secrets(item) for key, item in value.items() if not is_secret_name(key)}
     if isinstance(value, float) and value.is_integer():
@@ -221,7 +221,7 @@ def conditions_of(job_config: dict[str, Any], release: str | None) -> dict[str, 
 
 
 def labels_of(job_config: dict[str, Any]) -> dict[str, str]:
-    """Keys such as `model_display`, which submitters add to a job's config by hand."""
+    """Returns keys such as `model_display`, which submitters add to a job's config by hand."""
     names = {"thinking": "reasoning_effort", "version": "agent_version"}
     return {
         names.get(name := key.removesuffix("_display"), name): str(value).strip()[:200]

@@ -21,7 +21,7 @@ _STOPS = {"content_filter": "refusal", "model_length": "limit"}
 def episode_of(
     sample: Sample, spec: Spec, settings: dict[str, Value], redactor: Redactor, file: str
 ) -> tuple[Episode, dict[str, bytes], str]:
-    """The episode, still unscored; its files; and a digest of the question."""
+    """Returns the episode, still unscored; its files; and a digest of the question."""
     transcript = Transcript(sample, file)
     task = redactor.name(sample.id, file).strip()
     into, files = trace_folder(task), {}
@@ -68,7 +68,7 @@ def _ending(sample: Sample) -> dict[str, str]:
 
 
 def _failure(error: Failure) -> dict[str, str]:
-    """Only the type, which opens the message: the rest holds paths, addresses and account ids."""
+    """Keeps only the type, which opens the message. The rest holds paths, addresses and account ids."""
     found = re.match(r"([A-Z][A-Za-z]{0,80})\(", error.message)
     name = found[1] if found else "Exception"
     if name == "RetryError":  # The provider kept failing.

@@ -35,7 +35,7 @@ def find(folder: Folder) -> Iterator[Path]:
 
 @contextmanager
 def open_log(path: Path, report: list[Problem]) -> Iterator[tuple[Header, Iterator[Sample]]]:
-    """The header and the samples. A sample that cannot be read goes into `report`."""
+    """Returns the header and the samples. A sample that cannot be read goes into `report`."""
     if path.suffix.lower() == ".json":
         log = _parse(read_bytes(path, MAX_JSON_BYTES), path)
         yield Header.parse(log, path), _listed_samples(log.get("samples"), path, report)

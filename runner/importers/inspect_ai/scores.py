@@ -1,4 +1,4 @@
-"""Which of a log's scores is ours, and how our mean compares with Inspect's."""
+"""Chooses which of a log's scores is ours, and compares our mean with Inspect's."""
 
 import math
 import re
@@ -19,7 +19,7 @@ _SECOND = timedelta(seconds=1)
 
 
 def values_of(sample: Sample) -> dict[str, float | None]:
-    """By scorer, and by `scorer.key` for a dictionary. None for what is not a number."""
+    """Returns the grades by scorer, or by `scorer.key` for a dictionary. What is no number is None."""
     values: dict[str, float | None] = {}
     for scorer, grade in (sample.scores or {}).items():
         if isinstance(grade.value, dict):
@@ -30,7 +30,7 @@ def values_of(sample: Sample) -> dict[str, float | None]:
 
 
 def regraded_at(sample: Sample, header: Header, log: Path) -> datetime | None:
-    """When the sample was last scored again, edited or invalidated. None where it has its first grade."""
+    """Returns when the sample was last scored again, edited or invalidated, if it ever was."""
     edits = [edit.provenance for grade in (sample.scores or {}).values() for edit in grade.history]
     times = [with_zone(mark.timestamp) for mark in (*edits, sample.invalidation) if mark and mark.timestamp]
     # The header's time is cut to whole seconds.

@@ -58,7 +58,7 @@ def conditions_of(header: Header) -> dict[str, Any]:
 
 
 def judge_of(header: Header, score: str | None, called: set[str]) -> dict[str, Value]:
-    """The settings of a scorer that asks a model. `called` names the models that it was seen to ask."""
+    """Returns the settings of a scorer that asks a model. `called` names those that it was seen to ask."""
     name = (score or "").partition(".")[0]
     # A scorer that is used twice has a number after its name, which only the results show.
     listed = [Scorer(name=name, options=own.params) for own in header.results.scores if own.scorer == name]
@@ -77,7 +77,7 @@ def judge_of(header: Header, score: str | None, called: set[str]) -> dict[str, V
 
 
 def _without_name(value: Any, judges: set[str]) -> Any:
-    """So that a judge is the same whether it was given by name or as an object."""
+    """Removes the judges' names, so that one given by name equals one given as an object."""
     if isinstance(value, dict):
         kept = {
             key: _without_name(item, judges) for key, item in _relevant(value, _IGNORED_IN_MODELS).items()
@@ -89,7 +89,7 @@ def _without_name(value: Any, judges: set[str]) -> Any:
 
 
 def private_values(value: Any, name: str = "") -> Iterator[str]:
-    """The keys and hosts in a configuration, to be removed from traces."""
+    """Returns the keys and hosts in a configuration, to be removed from traces."""
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else ((name, item) for item in value):
             yield from private_values(item, key)
@@ -120,7 +120,7 @@ def _publishable(name: str, value: Any) -> Any:
 
 
 def _relevant(value: Any, ignored: str) -> Any:
-    """Without what is unset, secret or of no effect, so that rotating a key makes no new entry."""
+    """Leaves out what is unset, secret or of no effect, so that rotating a key makes no new entry."""
     if isinstance(value, dict):
         return {
             key: _relevant(item, ignored)

@@ -1,4 +1,4 @@
-"""The fields of a log that we use. Nothing else in it is ever looked at."""
+"""These are the fields of a log that we use. Nothing else in it is ever looked at."""
 
 import json
 from datetime import datetime
@@ -43,7 +43,7 @@ class _Part(Excerpt):
 
 
 class _Detail(_Part):
-    """A part that decides no score. A flaw in it costs only the field that has it."""
+    """Such a part decides no score, so a flaw in it costs only the field that has it."""
 
     _fields = field_validator("*", mode="wrap")(staticmethod(_or_default))
 
@@ -142,7 +142,7 @@ class Message(_Detail):
 
     @property
     def speaker(self) -> str:
-        """Its role, or else the one that its other fields show."""
+        """Returns its role, or else the one that its other fields show."""
         shown = "assistant" if self.tool_calls or self.model else "tool" if self.tool_call_id else "system"
         return self.role or shown
 

@@ -103,7 +103,7 @@ class Transcript:
 
 
 def _model_calls(events: list[Event]) -> dict[str | None, dict[str, Any]]:
-    """Each call's time and tokens, by the id of the message that it gave."""
+    """Returns each call's time and tokens, by the id of the message that it gave."""
     calls: dict[str | None, dict[str, Any]] = {}
     for event in (event for event in events if event.event == "model"):
         output = Output.model_validate(event.output)

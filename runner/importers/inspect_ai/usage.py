@@ -52,18 +52,18 @@ def models_in(value: Any) -> list[str]:
 
 
 def named_judges(scorer: Scorer) -> set[str]:
-    """The models that a scorer's options name."""
+    """Returns the models that a scorer's options name."""
     options = [value for name, value in scorer.options.items() if _JUDGE_OPTION.fullmatch(name)]
     return set(models_in(options))
 
 
 def called_judges(sample: Sample, scorer: str | None = None) -> set[str]:
-    """The models that the scorers called, or one of them."""
+    """Returns the models that any scorer called, or that `scorer` did."""
     return {call.model for call, own in _calls(sample) if call.model and own and scorer in (None, own)}
 
 
 def split_usage(sample: Sample, spec: Spec) -> tuple[list[Usage], list[Usage]]:
-    """The agent's usage, and the graders'."""
+    """Returns the agent's usage, and the graders'."""
     left, graders = dict(sample.model_usage), []
     calls = list(_calls(sample))
     answering = {spec.model, *(call.model for call, scorer in calls if not scorer)}
@@ -105,7 +105,7 @@ def _minus(whole: Usage, part: Usage) -> Usage:
 
 
 def _calls(sample: Sample) -> Iterator[tuple[Event, str | None]]:
-    """Each call to a model, with the name of the scorer that made it. Older logs have steps, not spans."""
+    """Yields each call to a model, with the scorer that made it. Older logs have steps, not spans."""
     scorers: dict[str | None, str] = {}
     step = None
     for event in sample.events:

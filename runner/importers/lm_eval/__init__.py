@@ -1,4 +1,4 @@
-"""The samples that lm-evaluation-harness logs (https://github.com/EleutherAI/lm-evaluation-harness)."""
+"""Imports the samples that lm-evaluation-harness logs (https://github.com/EleutherAI/lm-evaluation-harness)."""
 
 from runner.importers.lm_eval.files import find
 from runner.importers.lm_eval.runs import convert

@@ -39,7 +39,7 @@ def _samples_in(folder: Folder) -> list[str]:
 
 
 def files_of(job: Path) -> tuple[Path | None, list[Path]]:
-    """The results file, if there is one, and the samples files that `job` stands for."""
+    """Returns the results file, if there is one, and the samples files that `job` stands for."""
     beside = Folder(job.parent, sorted(path.name for path in job.parent.iterdir() if path.is_file()), [], [])
     samples = [job.parent / name for name in _samples_in(beside)]
     if job in samples:

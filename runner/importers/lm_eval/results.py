@@ -67,14 +67,14 @@ class Results(Excerpt):
         return [name for name in self.results if not self.group_subtasks.get(name)]
 
     def members(self, name: str) -> list[str]:
-        """The tasks under a group, at any depth. A task is its own only member."""
+        """Returns the tasks under a group, at any depth. A task is its own only member."""
         names = {name}
         for _ in range(DEEPEST_GROUP):
             names = {member for group in names for member in self.group_subtasks.get(group) or [group]}
         return sorted(names)
 
     def benchmark_of(self, task: str) -> str:
-        """The widest group that the harness scores by a metric that all its tasks have, or else the task."""
+        """Returns the widest group that is scored by a metric that all its tasks have, or else the task."""
         groups = [
             (len(members), name not in self._subgroups(), name)
             for name in self.group_subtasks
@@ -93,7 +93,7 @@ class Results(Excerpt):
         return [str(each.get("name")) for each in objects(self.configs.get(task, {}).get("filter_list"))]
 
     def is_score(self, task: str, metric: str) -> bool:
-        """False where lower is better, or where the harness's figure is not a mean over documents."""
+        """A metric is no score if lower is better, or if its figure is not a mean over documents."""
         listed = objects(self.configs.get(task, {}).get("metric_list"))
         own = next((each for each in listed if each.get("metric") == metric), {})
         is_pooled = own.get("aggregation") in ("median", "perplexity", "weighted_perplexity", "bits_per_byte")

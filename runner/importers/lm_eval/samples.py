@@ -16,7 +16,7 @@ from runner.importers.lm_eval.files import parse
 from runner.records.schema import Name
 
 Measure = tuple[str, str]
-"""A metric and a filter."""
+"""A measure is a metric and a filter."""
 _MOST_FLAGS = 8
 
 
@@ -39,9 +39,9 @@ class Document:
     reply: str
     target: str
     values: dict[Measure, float | None] = field(default_factory=dict)
-    """None where the metric is not a number."""
+    """A value is None where the metric is not a number."""
     answers: dict[str, str] = field(default_factory=dict)
-    """What each filter took from the reply."""
+    """This holds what each filter took from the reply."""
 
 
 def read_samples(path: Path, filters: list[str]) -> dict[str, Document]:
@@ -116,7 +116,7 @@ def _document(row: _Row) -> Document:
 
 
 def name_of(measure: Measure) -> str:
-    """As the harness writes it, but for the filter that does nothing."""
+    """Spells a measure as the harness does, but leaves out the filter that does nothing."""
     return ",".join(measure).removesuffix(",none")
 
 

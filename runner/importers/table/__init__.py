@@ -1,4 +1,4 @@
-"""A table of episodes: text with separators, a workbook, or JSON."""
+"""Imports a table of episodes: text with separators, a workbook, or JSON."""
 
 import os
 import re

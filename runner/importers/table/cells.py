@@ -30,13 +30,13 @@ _FAILED_ENDINGS = ("timeout", "limit", "refusal", "agent_error")
 
 
 def ending(cell: str) -> str | None:
-    """The outcome that a word such as TIMEOUT stands for, unless that is `finished`."""
+    """Returns the outcome that a word such as TIMEOUT stands for, unless that is `finished`."""
     outcome = _OUTCOMES.get(plain_key(cell)) if cell[:1].isalpha() else None
     return None if outcome == "finished" else outcome
 
 
 def try_column(table: Table, field: str, column: str) -> Mapping[int, Any]:
-    """The column read as `field`, or nothing if it cannot be."""
+    """Reads the column as `field`, or returns nothing if it cannot be read so."""
     try:
         return read_column(table, field, column)
     except InputError:
@@ -44,7 +44,7 @@ def try_column(table: Table, field: str, column: str) -> Mapping[int, Any]:
 
 
 def rough_score(cell: str, column: str) -> float | None:
-    """One cell as a score of any size, for judging what a row or column is. None if it is no score."""
+    """Reads one cell as a score of any size, if it is one, to judge what its row or column is."""
     if ending(cell):
         return 0
     text = _GRADES.get(cell.lower(), cell).replace(",", ".")
@@ -55,7 +55,7 @@ def rough_score(cell: str, column: str) -> float | None:
 
 
 def read_column(table: Table, field: str, column: str) -> Mapping[int, Any]:
-    """The values of an episode's `field`, by line."""
+    """Returns the values of an episode's `field`, by line."""
     cells = {line: row[column] for line, row in table.rows.items() if row[column].lower() not in UNKNOWN}
     known = replace(table, rows={line: {column: cell} for line, cell in cells.items()})
     if field == "score":

@@ -1,4 +1,4 @@
-"""What the user said about a table's columns, and how to ask for more."""
+"""Holds what the user said about a table's columns, and spells the flags that say more."""
 
 import shlex
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ from runner.importers.table.headings import (
 @dataclass(frozen=True)
 class Choices:
     headings: dict[str, list[str]]
-    """By role, as they were typed."""
+    """This maps each role to its headings, as they were typed."""
 
     @classmethod
     def of(cls, options: Options) -> "Choices":
@@ -30,7 +30,7 @@ class Choices:
         return cls(({"score": [options.reward]} if options.reward else {}) | headings)
 
     def names(self, role: str, keys: Iterable[str]) -> bool:
-        """Whether one of `keys` heads the column of a task, a score or a model."""
+        """Tells whether one of `keys` heads the column of a task, a score or a model."""
         if chosen := {plain_key(heading) for heading in self.headings.get(role, [])} - {ACROSS}:
             return not chosen.isdisjoint(keys)
         usual = {
@@ -44,7 +44,7 @@ class Choices:
         return [role for role, headings in self.headings.items() if ACROSS in headings]
 
     def keys(self, table: Table) -> dict[str, list[str]]:
-        """The chosen columns, by role."""
+        """Returns the chosen columns, by role."""
         return {
             role: [_key(table, heading) for heading in headings if heading != ACROSS]
             for role, headings in self.headings.items()
@@ -61,5 +61,5 @@ def _key(table: Table, heading: str) -> str:
 
 
 def flag(role: str, heading: str) -> str:
-    """Ready to paste into a shell."""
+    """Returns a --column flag that is ready to paste into a shell."""
     return f"--column {shlex.quote(f'{role}={heading}')}"

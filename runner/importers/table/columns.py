@@ -25,20 +25,20 @@ class Columns:
     """The values are keys of the table's rows."""
 
     tasks: list[str]
-    """The columns that together name the task."""
+    """These are the columns that together name the task."""
     runs: list[str]
-    """The columns that may name the run, the likeliest first."""
+    """These are the columns that may name the run, the likeliest first."""
     fields: dict[str, str]
     settings: dict[str, str]
     unread: list[str]
-    """Those with no role, apart from any that the user chose to ignore."""
+    """These columns have no role, and the user did not choose to ignore them."""
 
     def task(self, row: dict[str, str]) -> str:
         return "/".join(filter(None, (row[key] for key in self.tasks)))
 
 
 def read_columns(table: Table, choices: Choices) -> Columns:
-    """All but the score, unless the user chose that."""
+    """Gives the columns their roles. It finds no score, unless the user chose one."""
     chosen = choices.keys(table)
     taken = {key for keys in chosen.values() for key in keys}
     marked = {key: match[1] for key in table.titles if (match := MARKED_SETTING.fullmatch(key))}
@@ -82,7 +82,7 @@ def plainly_named(keys: list[str], names: str) -> list[str]:
 
 
 def named_inside(keys: list[str], names: str) -> list[str]:
-    """Those such as `metadata.model`."""
+    """Returns the keys that end in one of `names`, as `metadata.model` does."""
     return [key for name in names.split() for key in keys if name in inner_names(key)]
 
 
@@ -101,7 +101,7 @@ def _nested(table: Table, role: str, keys: list[str]) -> list[str]:
 
 
 def _is_index(table: Table, key: str) -> bool:
-    """Whether it is the unheaded column in which a data frame numbers its rows."""
+    """Tells whether it is the unheaded column in which a data frame numbers its rows."""
     return key == CORNER and all(row[key].isdigit() or not row[key] for row in table.rows.values())
 
 

@@ -46,7 +46,7 @@ def _names_all(choices: Choices, roles: tuple[str, ...], keys: list[str]) -> boo
 
 
 def _read_grids(path: Path, chosen: list[str]) -> dict[str, Grid]:
-    """The cells of the chosen sheets, or of all that are not hidden, by the sheet's name."""
+    """Returns the cells of the chosen sheets, or of all that are not hidden, by the sheet's name."""
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path, MAX_WORKBOOK_BYTES)))
         if unknown := [name for name in chosen if name not in book.sheet_names]:

@@ -1,4 +1,4 @@
-"""The words that head a table's columns, and the roles that they stand for."""
+"""Lists the words that head a table's columns, and the roles that they stand for."""
 
 import re
 from functools import lru_cache
@@ -25,7 +25,7 @@ FIELDS = {
     "started_at": "started_at started start_time start timestamp date",
 }
 MEASURES = [field for field in FIELDS if field not in ("task", "run", "benchmark", "started_at")]
-"""What is true of one episode, and would be wrong if it were copied to several."""
+"""These are true of one episode, and would be wrong if they were copied to several."""
 SETTINGS = {name: name for name in TITLES} | {
     "agent": "agent agent_name scaffold",
     "model": "model model_name model_id llm model_name_or_path",
@@ -36,7 +36,7 @@ SETTINGS = {name: name for name in TITLES} | {
 TRIALS = "trial trial_id trial_number trial_index trial_num rollout replicate rep run_index run_idx"
 SEEDS = "seed random_seed"
 LESSER_SCORES = "grade verdict acc exact_match is_resolved is_solved is_success is_passed pass_1 pass_at_1"
-"""Scored only where no column has one of the usual names."""
+"""These are scored only where no column has one of the usual names."""
 MARKED_SETTING = re.compile(r"(?:set|settings?)\.(.+)")
 
 # These headings stand for what a file says outside its columns, and for the headings themselves.
@@ -84,7 +84,7 @@ def lower_is_better(key: str) -> bool:
 
 
 def role_named(written: str) -> str | None:
-    """A field, `set.NAME` for a setting, or one of the other roles."""
+    """Returns a field, `set.NAME` for a setting, or one of the other roles."""
     key = plain_key(written)
     if marked := MARKED_SETTING.fullmatch(key):
         return f"set.{marked[1]}"

@@ -1,4 +1,4 @@
-"""Dates and times as people and spreadsheets spell them. One without a zone is in UTC."""
+"""Reads dates and times as people and spreadsheets spell them. One without a zone is in UTC."""
 
 import re
 from contextlib import suppress

@@ -81,7 +81,7 @@ class _Walk:
             yield outer | self._flat(value)
 
     def _holder(self, value: Row) -> str | None:
-        """The key under which an outer object keeps its results."""
+        """Returns the key under which an outer object keeps its results."""
         inner = {key: item for key, item in value.items() if item and isinstance(item, list | dict)}
         if not inner or (self._names("task", value) and self._names("score", value)):
             return None
@@ -103,7 +103,7 @@ class _Walk:
         return found[0] if found else None
 
     def _is_part(self, value: Row, item: Row) -> bool:
-        """Whether `item` holds one episode's figures, and not those of many."""
+        """Tells whether `item` holds one episode's figures, and not those of many."""
         return self._names("task", value) or self._names("score", item, deep=False)
 
     def _is_map(self, value: Row, is_inner: bool) -> bool:

@@ -12,7 +12,7 @@ from runner.importers.table.columns import Columns
 from runner.importers.table.headings import FIELDS, SEEDS, TRIALS, bare_name, has_word, is_named
 
 Entries = Mapping[int, Hashable]
-"""Each line's benchmark and settings."""
+"""This maps each line to its benchmark and settings."""
 
 # These differ from run to run without making another entry.
 _CONDITION = re.compile(
@@ -22,7 +22,7 @@ _CONDITION = re.compile(
 
 
 def run_columns(table: Table, columns: Columns, entries: Entries, is_chosen: bool) -> list[str]:
-    """The first column that names runs, and any other that is needed to tell a task's rows apart."""
+    """Returns the first column that names runs, and any other that tells a task's rows apart."""
     if is_chosen:
         return columns.runs
     used: list[str] = []
@@ -39,7 +39,7 @@ def run_columns(table: Table, columns: Columns, entries: Entries, is_chosen: boo
 
 
 def _names_runs(table: Table, columns: Columns, entries: Entries, key: str) -> bool:
-    """Not so where each episode has a seed or trial id of its own, or all repeats share one seed."""
+    """A column names no runs if each episode has its own value, or if all repeats share one seed."""
     labels = Counter(entry for entry, _ in {(entries[n], row[key]) for n, row in table.rows.items()})
     plays: dict[Hashable, Counter[str]] = defaultdict(Counter)
     for line, row in table.rows.items():

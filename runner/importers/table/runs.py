@@ -133,7 +133,7 @@ def _entries(table: Table, columns: Columns, options: Options) -> dict[int, _Ent
 def _runs(
     table: Table, columns: Columns, entries: dict[int, _Entry], report: list[Problem]
 ) -> dict[_Run, list[int]]:
-    """Each run's lines. Without a label, a task's repeats are counted in the table's order."""
+    """Returns each run's lines. Without a label, a task's repeats are counted in the table's order."""
     runs: dict[_Run, list[int]] = defaultdict(list)
     plays: dict[tuple[_Entry, str, str], list[int]] = defaultdict(list)
     doubled = []

@@ -1,4 +1,4 @@
-"""A row's settings, in a form that can be published."""
+"""Reads a row's settings into a form that can be published."""
 
 import re
 from unicodedata import normalize

@@ -32,7 +32,7 @@ _METRIC = re.compile(r"scores?|precision|recall|f1|em|acc|accuracy|bleu|rouge|ju
 
 
 def as_episodes(table: Table, choices: Choices, options: Options) -> tuple[Table, Columns, str]:
-    """The rows, their columns, and a sentence on how they were read."""
+    """Returns the rows, their columns, and a sentence on how they were read."""
     columns = read_columns(table, choices)
     if len(across := choices.across()) > 1 or (across and "score" in columns.fields):
         raise refuse(table.path, f"can be read with {ACROSS} for one role only, and no score", "Drop a flag.")
@@ -54,7 +54,7 @@ def as_episodes(table: Table, choices: Choices, options: Options) -> tuple[Table
 
 
 def _evident_role(table: Table, columns: Columns, options: Options) -> str | None:
-    """What the headings are, where the table can be read in one way only."""
+    """Tells what the headings are, where the table can be read in one way only."""
     keys = [key for key in columns.unread if not TOTAL.fullmatch(table.titles[key])]
     scores = [key for key in keys if _is_mostly_scores(table, key)]
     if len(scores) < 2:
@@ -125,7 +125,7 @@ def _holds_names(table: Table, key: str) -> bool:
 
 
 def _ask(table: Table, columns: Columns) -> InputError:
-    """A refusal with the flags for each way to read the table."""
+    """Returns a refusal with the flags for each way to read the table."""
     score = columns.fields.get("score")
     names = [key for key in columns.unread if key != score and _holds_names(table, key)]
     names.sort(key=lambda key: not key.startswith((KEY, CORNER)))

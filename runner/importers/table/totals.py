@@ -65,7 +65,7 @@ def _labels_of_totals(table: Table, columns: Columns) -> list[str]:
             groups[tuple(row[key] for key in identity)][line] = value
 
     def is_total(line: int) -> bool | None:
-        """None where it could be either."""
+        """Returns None where the row could be a total or a task."""
         row = table.rows[line]
         others = groups[tuple(row[key] for key in identity)]
         is_bare = TOTAL.fullmatch(row[task]) is not None

@@ -1,4 +1,4 @@
-"""Secrets that are known by what comes before them: a name, a flag, a header or a user."""
+"""Finds secrets that are known by what comes before them: a name, a flag, a header or a user."""
 
 import re
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ _CODE = re.compile(
 _EXPRESSION = re.compile(
     r"[a-z_.]+[(\[].*|[A-Za-z_.]+\(\W*|[a-z_]{2,}(?:\.[a-z_]+)*\.(?:[a-z_]+|[A-Z_]+)|[(\[{<|\\].*"
 )
-"""What `API_KEY=` may be followed by in a program, such as `os.getenv(` or `settings.API_KEY`."""
+"""In a program, `API_KEY=` may be followed by code such as `os.getenv(` or `settings.API_KEY`."""
 _PROSE = re.compile(
     r"(?i).*(ed|ing|ly|ion|ble|ent|ect|lid)|.*(pass|secret|token|key|auth|cred|hash|cert|str|byte|bool|char).*"
 )
@@ -59,7 +59,7 @@ def _named(text: str, start: int, end: int) -> Iterator[Leak]:
 
 
 def _quoted(text: str, first: int, quote: str) -> str:
-    """Empty where the quote closes a text that holds the name, as in `input("Password: ").strip()`."""
+    """Returns nothing if the quote closes a text that holds the name, as in `input("Password: ")`."""
     if re.match(r"[+;]\s|\+[\w.]+[+)]|[\s,)]|\.\w+\(", text[first : first + 20]):
         return ""
     found = re.compile(rf"((?:[^\n\\]|\\.){{0,8000}}?){re.escape(quote)}").match(text, first)
@@ -106,7 +106,7 @@ def _is_literal(value: str, kind: str, is_shell: bool, sign: str, after: str) ->
 
 
 def _after(sign: str, value: str) -> Finder:
-    """For a secret that follows `sign`. It is the group in `value`."""
+    """Makes a finder for a secret that follows `sign`. The secret is the group in `value`."""
     pattern = re.compile(value)
 
     def inspect(text: str, _: int, end: int) -> Iterator[Leak]:

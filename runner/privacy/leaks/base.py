@@ -1,18 +1,19 @@
-"""What the finders of private text share."""
+"""The finders of private text share these types and tests."""
 
 import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 REDACTED, USER = "[redacted]", "[user]"
+SHORTEST_SECRET = 6  # Shorter values ("none", "EMPTY") are placeholders and also ordinary words.
 
 KEY = "a key"
 PASSWORD = "a password"
-"""A short or wordy value after a secret's name. It may be real, or an example in a task."""
+"""This is a short or wordy value after a secret's name. It may be real, or an example in a task."""
 HOME = "a home path"
 HOST = "a private host"
 ADDRESS = "a private address"
-"""A host outside a URL. Some version numbers look the same."""
+"""This is a host outside a URL. Some version numbers look the same."""
 KNOWN = "a private value"
 OWN = "a site pattern"
 
@@ -40,7 +41,7 @@ class Finder(NamedTuple):
 
 
 def is_random(text: str) -> bool:
-    """False for what people write, such as `padding_bug_v2` or `XLMRobertaForMaskedLM`."""
+    """Returns False for what people write, such as `padding_bug_v2` or `XLMRobertaForMaskedLM`."""
     if not _RUN.search(text := text[:300]):
         return False
     if any(len(run) < 3.5 * len(_PIECE.findall(run)) for run in _LONG_RUN.findall(text)):
@@ -51,7 +52,7 @@ def is_random(text: str) -> bool:
 
 
 def end_of_wrapped(text: str, end: int) -> int:
-    """Where a key that reaches `end` stops, if a terminal carried it on to further lines."""
+    """Returns where a key that reaches `end` stops, if a terminal carried it on to further lines."""
     while (line := _NEXT_LINE.match(text, end)) and not line[1].isdigit() and _is_rest_of_a_key(line[1]):
         end = line.end()
     return end

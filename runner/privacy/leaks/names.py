@@ -1,4 +1,4 @@
-"""Whether a name says that its value is secret, and whether that value is one or only stands for one."""
+"""Tells whether a name says that its value is secret, and whether that value is only a placeholder."""
 
 import re
 from functools import lru_cache
@@ -62,12 +62,12 @@ def secrecy(name: str) -> Secrecy | None:
 
 
 def is_placeholder(value: str) -> bool:
-    """True for `$API_KEY`, `<password>`, `your-key-here`, `None` and a file's path."""
+    """Returns True for `$API_KEY`, `<password>`, `your-key-here`, `None` and a file's path."""
     return bool(_PLACEHOLDER.fullmatch(value[:200]))
 
 
 def kind_of_value(name: str, value: str) -> str | None:
-    """What the literal text `value` is, given that it goes by `name`."""
+    """Tells what the literal text `value` is, given that it goes by `name`."""
     if not (level := secrecy(name)) or REDACTED in value:
         return None
     value = re.sub(r"^(?i:bearer|basic|token) ", "", value)
@@ -90,7 +90,7 @@ def _is_key(value: str) -> bool:
 
 
 def _names_a_secret(name: str, value: str) -> bool:
-    """True for `PASSWORD = "password"`, `api_key="OPENAI_API_KEY"` and `"password": "Enter a password"`."""
+    """A value may only name a secret, as in `PASSWORD = "password"` or `api_key="OPENAI_API_KEY"`."""
     if plain_key(value) in plain_key(name) and _SAYS_SECRET.search(value):
         return len(value) > 6 or plain_key(value) == plain_key(name)
     is_variable = value.isupper() and "_" in value

@@ -1,4 +1,4 @@
-"""Home folders, and hosts on private networks."""
+"""Finds home folders, and hosts on private networks."""
 
 import ipaddress
 import re

@@ -11,7 +11,17 @@ import re2
 
 from runner.base.patterns import compiled
 from runner.privacy.leaks import assignments, places, shapes
-from runner.privacy.leaks.base import KEY, KNOWN, OWN, REDACTED, USER, WORD_START, Leak, is_random
+from runner.privacy.leaks.base import (
+    KEY,
+    KNOWN,
+    OWN,
+    REDACTED,
+    SHORTEST_SECRET,
+    USER,
+    WORD_START,
+    Leak,
+    is_random,
+)
 from runner.privacy.leaks.names import is_placeholder, kind_of_value
 from runner.privacy.site_patterns import active_patterns
 
@@ -20,8 +30,6 @@ _TERMINAL_WIDTHS = frozenset({80, 100, 120, 132, 160, 200})
 _SHORT = 64
 _MEDIA = re.compile(r"data:(?:image|audio)/[\w.+-]+;base64,[A-Za-z0-9+/=]*")
 _MARK = re.compile(f"{re.escape(REDACTED)}|{re.escape(USER)}")
-SHORTEST_SECRET = 6  # Shorter values ("none", "EMPTY") are placeholders and also ordinary words.
-
 _PUBLIC_HOST = re.compile(
     r"(api\.|www\.|router\.)?(huggingface\.co|hf\.co|github\.com|pypi\.org|openai\.com|anthropic\.com|x\.ai"
     r"|openrouter\.ai|deepseek\.com|mistral\.ai|groq\.com|together\.(ai|xyz)|fireworks\.ai|wandb\.ai)"
@@ -30,7 +38,7 @@ _PUBLIC_HOST = re.compile(
 
 
 def find(text: str) -> list[Leak]:
-    """They come in no order, and may overlap."""
+    """Returns what is private in `text`. The findings come in no order, and may overlap."""
     if len(text) <= _SHORT:
         return [*_in_short(text), *_by_site(text)]
     if _MEDIA.fullmatch(text):
@@ -39,7 +47,7 @@ def find(text: str) -> list[Leak]:
 
 
 def named_items(value: dict[str, Any] | list[Any], name: str = "") -> Iterator[tuple[Any, str, Any]]:
-    """Each key or position, the name that its item goes by, and the item. `name` is that of `value`."""
+    """Yields each key or position, the name that its item goes by, and the item. `name` names `value`."""
     if isinstance(value, dict):
         label = value.get("name", value.get("key")) if "value" in value else None
         for key, item in value.items():
@@ -52,7 +60,7 @@ def named_items(value: dict[str, Any] | list[Any], name: str = "") -> Iterator[t
 
 
 def kind_of_item(name: str, item: Any) -> str | None:
-    """What an item of JSON is as a whole, going by its name."""
+    """Tells what an item of JSON is as a whole, going by its name."""
     if len(name) > 100 or not isinstance(item, str | int) or (isinstance(item, int) and "pass" not in name):
         return None
     return kind_of_value(name, str(item))
@@ -110,7 +118,7 @@ def _by_site(text: str) -> Iterator[Leak]:
 
 
 class Known:
-    """A job's password may be `postgres` and its key `ollama`, and those words must stay in its traces."""
+    """Finds a job's own keys and hosts. Its password may be `postgres`, and that word must stay in traces."""
 
     def __init__(self, values: Iterable[str]) -> None:
         self._patterns = {value: pattern for value in sorted(set(values)) if (pattern := _pattern(value))}

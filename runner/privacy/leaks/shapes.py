@@ -1,4 +1,4 @@
-"""Keys that are known by their own shape."""
+"""Finds keys that are known by their own shape."""
 
 import re
 from collections.abc import Iterator
