@@ -19,12 +19,16 @@ MAX_JSON_VALUES = 5_000_000
 """A fifth of them may be lists and objects, which take the most memory."""
 MAX_CONTENT_BYTES = 5 * MB
 MOST_BAD_LINES = 1_000
+_SHORTEN = "Shorten it or leave it out."
+
+
+def too_large(path: Path | str, cause: str, remedy: str = _SHORTEN, place: str = "") -> InputError:
+    return refuse(path, cause, remedy, place, code="too-large")
 
 
 def check_bytes(path: Path | str, size: int, limit: int) -> None:
     if size > limit:
-        cause = f"is {size / MB:,.1f} MB, over the limit of {limit // MB} MB"
-        raise refuse(path, cause, "Shorten it or leave it out.", code="too-large")
+        raise too_large(path, f"is {size / MB:,.1f} MB, over the limit of {limit // MB} MB")
 
 
 def read_bytes(path: Path | str, limit: int) -> bytes:
@@ -67,8 +71,7 @@ def check_values(data: bytes, path: Path | str, most: int = MAX_JSON_VALUES) -> 
         commas += outside.count(b",")
         containers += outside.count(b"[") + outside.count(b"{")
         if commas > most or quotes > 4 * most or containers > most // 5:
-            cause = f"holds more than {most:,} values, or {most // 5:,} lists and objects"
-            raise refuse(path, cause, "Shorten it or leave it out.", code="too-large")
+            raise too_large(path, f"holds more than {most:,} values, or {most // 5:,} lists and objects")
 
 
 def read_json_bytes(path: Path | str, limit: int, values: int = MAX_JSON_VALUES) -> bytes:
@@ -93,9 +96,7 @@ def read_json(
         decode(data, path)
         cause, place = re.findall(r"^(.*?)(?: at (line \d+ column \d+))?$", str(error), re.DOTALL)[0]
         if "recursion" in cause:
-            raise refuse(
-                path, "is nested more than 200 levels deep", "Flatten it.", place, code="too-large"
-            ) from None
+            raise too_large(path, "is nested more than 200 levels deep", "Flatten it.", place) from None
         remedy = "Correct it; JSON has no comments, trailing commas or NaN."
         raise refuse(path, f"is not valid JSON ({cause})", remedy, place, code="syntax") from None
 
@@ -119,11 +120,8 @@ def read_json_lines(
                     cause = f"has more than {MOST_BAD_LINES:,} lines that are not JSON"
                     raise refuse(path, cause, "Write one whole value on each line.", code="syntax") from None
                 cause = f"is not valid JSON ({str(error).partition(' at line')[0]})"
-                report.append(
-                    Problem(
-                        str(path), cause, "Correct the line, or remove it.", f"line {number}", code="syntax"
-                    )
-                )
+                remedy = "Correct the line, or remove it."
+                report.append(Problem(str(path), cause, remedy, f"line {number}", code="syntax"))
     except InputError as error:
         report += error.problems
 

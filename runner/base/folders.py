@@ -27,12 +27,8 @@ def user_cache() -> Path | None:
 def cache_folder(name: str) -> Path:
     """Returns a folder for downloads or built environments. Any of it can be deleted between jobs."""
     if (cache := user_cache()) is None:
-        raise refuse(
-            "XDG_CACHE_HOME",
-            "is needed, since this user has no home",
-            "Set it to a full path.",
-            code="system",
-        )
+        cause = "is needed, since this user has no home"
+        raise refuse("XDG_CACHE_HOME", cause, "Set it to a full path.", code="system")
     (cache / name).mkdir(parents=True, exist_ok=True)
     return cache / name
 

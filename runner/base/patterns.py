@@ -11,7 +11,7 @@ MAX_PROGRAM_SIZE = 5_000
 """This counts RE2's instructions, each of which may be tried at each character."""
 
 
-@lru_cache(1024)
+@lru_cache(1024)  # A site's patterns are applied to every text in every trace.
 def compiled(pattern: str) -> Any:
     """`^` and `$` match at each line. Raises ValueError(cause, remedy)."""
     options = re2.Options()

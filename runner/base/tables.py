@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from runner.base.files import MAX_CONTENT_BYTES, MAX_JSON_BYTES, decode, read_bytes
+from runner.base.files import MAX_CONTENT_BYTES, MAX_JSON_BYTES, decode, read_bytes, too_large
 from runner.base.model import plain_key
 from runner.base.problems import InputError, count, refuse
 
@@ -139,13 +139,8 @@ def _split(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[st
         if cells and cells[-1].endswith(f"\n{_END}"):
             if not is_split:
                 return  # The file has another separator.
-            raise refuse(
-                path,
-                "opens a quotation mark that is never closed",
-                "Close it.",
-                f"line {line}",
-                code="syntax",
-            )
+            cause = "opens a quotation mark that is never closed"
+            raise refuse(path, cause, "Close it.", f"line {line}", code="syntax")
         if cells != [_END]:
             yield line, cells
         line, is_split = reader.line_num + 1, is_split or len(cells) > 1
@@ -170,7 +165,7 @@ def table_in_rows(
 def check_size(path: Path, rows: int, columns: int) -> None:
     if rows * columns > MOST_CELLS:
         cause = f"has {count(rows, 'row')} of {count(columns, 'column')}, over {MOST_CELLS:,} cells"
-        raise refuse(path, cause, "Leave some columns out, or split it.", code="too-large")
+        raise too_large(path, cause, "Leave some columns out, or split it.")
 
 
 def _table(path: Path, separator: str, titles: list[str], rows: dict[int, list[str]], corner: str) -> Table:
@@ -184,9 +179,8 @@ def _table(path: Path, separator: str, titles: list[str], rows: dict[int, list[s
     for line, cells in rows.items():
         if any(map(str.strip, cells[len(keys) :])):
             cause = f"has {count(len(cells), 'cell')} under {count(len(keys), 'heading')}"
-            raise refuse(
-                path, cause, f"Put quotation marks around a cell with {separator!r}.", f"line {line}"
-            )
+            remedy = f"Put quotation marks around a cell with {separator!r}."
+            raise refuse(path, cause, remedy, f"line {line}")
         # Files that were joined repeat their header.
         if len(cells) != len(header) or any(plain_key(c) != k for c, k in zip(cells, header, strict=True)):
             padded = [*cells, *[""] * len(keys)]

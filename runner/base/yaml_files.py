@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from runner.base.files import read_text
+from runner.base.files import read_text, too_large
 from runner.base.problems import refuse
 
 MAX_DEPTH = 32
@@ -28,9 +28,8 @@ def read_nodes(path: Path) -> list[yaml.Node]:
         remedy = "Indent with spaces, and quote a value that holds a colon or starts with a symbol."
         raise refuse(path, f"is not valid YAML ({error.problem})", remedy, place, code="syntax") from None
     except yaml.YAMLError:
-        raise refuse(
-            path, "holds control characters", "Save it as plain UTF-8 text.", code="syntax"
-        ) from None
+        remedy = "Save it as plain UTF-8 text."
+        raise refuse(path, "holds control characters", remedy, code="syntax") from None
 
 
 def read_yaml(path: Path) -> Any:
@@ -54,26 +53,14 @@ def _check_size(text: str, path: Path) -> None:
             sizes[anchor] = values - start
         values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
         if len(open_nodes) > MAX_DEPTH:
-            raise refuse(
-                path, f"is nested more than {MAX_DEPTH} levels deep", "Flatten it.", code="too-large"
-            )
+            raise too_large(path, f"is nested more than {MAX_DEPTH} levels deep", "Flatten it.")
         if values > MAX_VALUES:
-            raise refuse(
-                path,
-                f"holds more than {MAX_VALUES:,} values, aliases expanded",
-                "Shorten it.",
-                code="too-large",
-            )
+            raise too_large(path, f"holds more than {MAX_VALUES:,} values, aliases expanded", "Shorten it.")
 
 
 def _value(node: yaml.Node, path: Path, depth: int = 0) -> Any:
     if depth > MAX_DEPTH:
-        raise refuse(
-            path,
-            f"is nested more than {MAX_DEPTH} levels deep, aliases expanded",
-            "Flatten it.",
-            code="too-large",
-        )
+        raise too_large(path, f"is nested more than {MAX_DEPTH} levels deep, aliases expanded", "Flatten it.")
     if isinstance(node, yaml.ScalarNode):
         return None if not node.style and node.value in _NULLS else node.value
     if isinstance(node, yaml.SequenceNode):

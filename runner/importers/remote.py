@@ -56,9 +56,8 @@ def _parts(source: str) -> tuple[str, str]:
     if path.startswith(("//", ":")):
         raise refuse(source, "is an address, not a path", "Download it first, or write HOST:PATH for ssh.")
     if not _HOST.fullmatch(host):
-        raise refuse(
-            source, f"does not exist here, and {host!r} is no host's name", "Write [USER@]HOST:PATH."
-        )
+        cause = f"does not exist here, and {host!r} is no host's name"
+        raise refuse(source, cause, "Write [USER@]HOST:PATH.")
     if path in ("", "~"):
         raise refuse(source, "names no folder on that machine", "Write HOST:PATH.")
     # A relative path starts in the home folder, and `./` keeps it from being read as an option.

@@ -131,9 +131,8 @@ class Redactor:
         """
         found = search.find(name)
         if any(leak.kind == KEY for leak in found):
-            raise refuse(
-                file, "has a key in a task's name", "Rename the task, and revoke the key.", code="private"
-            )
+            remedy = "Rename the task, and revoke the key."
+            raise refuse(file, "has a key in a task's name", remedy, code="private")
         is_path = re.match(r"[/\\]|[A-Za-z]:[/\\]", name)
         return _without(name, [leak for leak in found if leak.kind == HOME]) if is_path else name
 

@@ -51,9 +51,8 @@ def _from_file(site: Path) -> Iterator[str]:
     for path in sorted((site / "content").glob("*")):
         if path.stem.lower() == "site" and path.suffix.lower() in SUFFIXES:
             if not path.resolve().is_relative_to(site.resolve()):
-                raise refuse(
-                    path, "is a link that leads out of the site", "Replace it with the file.", code="link"
-                )
+                remedy = "Replace it with the file."
+                raise refuse(path, "is a link that leads out of the site", remedy, code="link")
             yield from _SiteFile.parse(read_yaml(path), path).redact
 
 

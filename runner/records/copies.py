@@ -67,12 +67,8 @@ def find_copies(prints: Iterable[Fingerprint], submitted: Container[str] = ()) -
     jobs: dict[str, Fingerprint] = {}
     for own in sorted(prints, key=lambda own: own.folder in submitted):
         if own.job and (other := jobs.setdefault(own.job, own)) is not own:
-            yield Problem(
-                own.folder,
-                f"is the same job and attempt as {_name(other)}",
-                "Delete one of the two.",
-                code="copy",
-            )
+            cause = f"is the same job and attempt as {_name(other)}"
+            yield Problem(own.folder, cause, "Delete one of the two.", code="copy")
         elif found := [problem for other in earlier[own.key] if (problem := _compare(own, other, submitted))]:
             yield min(found, key=lambda problem: problem.severity)
         earlier[own.key].append(own)
@@ -83,9 +79,8 @@ def _compare(own: Fingerprint, other: Fingerprint, submitted: Container[str]) ->
         return None
     is_alike = (own.scores and own.scores == other.scores) or own.settings == other.settings
     if not (is_alike or own.is_exact or own.folder in submitted):
-        return warning(
-            own.folder, f"took the same times as {_name(other)}", "If it is a copy, delete it.", code="copy"
-        )
+        cause = f"took the same times as {_name(other)}"
+        return warning(own.folder, cause, "If it is a copy, delete it.", code="copy")
     if own.is_timed or own.is_dated:
         cause = f"is a copy of {_name(other)}: it ran at the same times"
         return Problem(own.folder, cause, "Delete one of the two.", code="copy")

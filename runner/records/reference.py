@@ -120,12 +120,8 @@ def check_references(site: Path, benchmark_id: str, references: Iterable[Referen
         path = _file(references_folder(site, benchmark_id), reference)
         if path.exists() and read_reference(path).digest != reference.digest:
             remedy = "Another version is another benchmark: give these runs a new one."
-            raise refuse(
-                path,
-                f"is another table than these runs have for {reference.instance}",
-                remedy,
-                code="conflict",
-            )
+            cause = f"is another table than these runs have for {reference.instance}"
+            raise refuse(path, cause, remedy, code="conflict")
 
 
 def add_references(site: Path, benchmark_id: str, references: Iterable[Reference]) -> None:

@@ -40,9 +40,8 @@ def read_run(path: Path) -> Run:
     for key, value, folder in (("id", run.id, path.parent), ("benchmark", run.benchmark, path.parent.parent)):
         if value != folder.name:
             remedy = f"Correct it, or move the file to results/{run.benchmark}/{run.id}/{RUN_FILE}."
-            raise refuse(
-                path, f"is {value!r} but the folder is named {folder.name!r}", remedy, key, code="conflict"
-            )
+            cause = f"is {value!r} but the folder is named {folder.name!r}"
+            raise refuse(path, cause, remedy, key, code="conflict")
     return run
 
 

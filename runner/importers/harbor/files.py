@@ -46,12 +46,12 @@ class Failure(Struct):
     exception_type: str = "Exception"
 
 
-class ModelInfo(Struct, frozen=True):
+class ModelInfo(Struct):
     name: str | None = None
     provider: str | None = None
 
 
-class AgentInfo(Struct, frozen=True):
+class AgentInfo(Struct):
     name: str | None = None
     version: str | None = None
     model_info: ModelInfo | None = None

@@ -5,13 +5,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
-
-import msgspec
 
 from runner.base.problems import Problem, count, refuse, some, warning
 from runner.importers.base import Converted, Options
@@ -99,25 +96,19 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
 def _group(job: HarborJob, report: list[Problem]) -> list[_Group]:
     groups: dict[tuple[str | None, str], _Group] = {}
     for trial in job.trials:
-        shared = {name: value for name, value in trial.config.items() if name not in _PER_TRIAL}
         try:
-            recorded, identity = _recorded(msgspec.json.encode(shared), trial.agent_info)
+            config = {k: json.loads(bytes(raw)) for k, raw in trial.config.items() if k not in _PER_TRIAL}
+            recorded = settings_of(config, trial.agent_info or AgentInfo())
         except (ValueError, RecursionError) as error:
             cause = "is nested too deeply" if isinstance(error, RecursionError) else str(error.args[0])
             file = f"{trial.folder}/result.json"
             report.append(Problem(file, cause, "Copy it again from the job.", "config"))
             continue
+        identity = digest([recorded.settings, recorded.version], 32)
         group = groups.setdefault((trial.source, identity), _Group(recorded, trial.source))
         group.private |= recorded.private
         group.trials.append(trial)
     return list(groups.values())
-
-
-@lru_cache(256)  # Most trials repeat a configuration, and reading each anew takes seconds on real jobs.
-def _recorded(config: bytes, info: AgentInfo | None) -> tuple[Recorded, str]:
-    """Returns a configuration's settings, and a digest that tells groups apart."""
-    recorded = settings_of(json.loads(config), info or AgentInfo())
-    return recorded, digest([recorded.settings, recorded.version], 32)
 
 
 def _attempts(trials: list[Trial]) -> list[list[Trial]]:

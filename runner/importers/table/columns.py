@@ -42,9 +42,7 @@ def read_columns(table: Table, choices: Choices) -> Columns:
     chosen = choices.keys(table)
     taken = {key for keys in chosen.values() for key in keys}
     marked = {key: match[1] for key in table.titles if (match := MARKED_SETTING.fullmatch(key))}
-    free = [
-        key for key in table.titles if key not in taken and key not in marked and not _is_index(table, key)
-    ]
+    free = [key for key in table.titles if not (key in taken or key in marked or _is_index(table, key))]
 
     def column_for(role: str, names: str) -> list[str]:
         if role in choices.headings:

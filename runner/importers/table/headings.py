@@ -1,7 +1,6 @@
 """Lists the words that head a table's columns, and the roles that they stand for."""
 
 import re
-from functools import lru_cache
 
 from runner.base.model import plain_key
 from runner.records.settings import TITLES
@@ -52,13 +51,11 @@ _LOWER = re.compile(
 _NEGATION = re.compile(r"no|not|non|free|without|within|under|ok|accuracy|correct|pass(ed)?|success")
 
 
-@lru_cache(maxsize=10_000)
 def bare_name(key: str) -> str:
     """`Cost ($)` is `cost`, and `Score [%]` is `score`."""
     return "_".join(re.findall(r"[^\W_]+|[€£¥]", _PERCENT.sub("", key)))
 
 
-@lru_cache(maxsize=10_000)
 def inner_names(key: str) -> tuple[str, ...]:
     """`info.task.id` is also `task_id` and `id`. A `judge.model` is not the model, so it has none."""
     parts = key.split(".")

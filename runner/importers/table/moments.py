@@ -11,7 +11,8 @@ from runner.importers.common import with_zone
 
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
-_HAS_A_DATE = re.compile(rf"^\d{{4}}[-/.]\d|^{_YEAR_LAST.pattern}|[a-z]{{3}}.*\d\d")
+_HAS_A_DATE = re.compile(r"^\d{4}[-/.]\d|[a-z]{3}.*\d\d")
+_MONTH = re.compile(r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 
 
@@ -25,28 +26,32 @@ def read_moments(table: Table, column: str) -> dict[int, datetime]:
             orders |= {"month"} if int(date[3]) > 12 else set()
     moments = {}
     for line, text in cells.items():
-        if (date := _YEAR_LAST.match(text)) and len(orders) != 1 and int(date[1]) != int(date[3]):
-            raise table.mistake(line, column, "Day and month cannot be told apart: write it as 2026-03-01.")
+        if date := _YEAR_LAST.match(text):
+            if len(orders) != 1 and int(date[1]) != int(date[3]):
+                remedy = "Day and month cannot be told apart: write it as 2026-03-01."
+                raise table.mistake(line, column, remedy)
+            day, month = date.group(1, 3) if orders == {"day"} else date.group(3, 1)
+            year = date[4] if len(date[4]) == 4 else f"20{date[4]}"
+            text = f"{year}-{month}-{day}{text[date.end() :]}"
         try:
-            moment = _moment(text, day_first=date is not None and orders == {"day"})
-            moments[line] = with_zone(moment).astimezone(UTC)
-        except (ValueError, OverflowError):
+            moments[line] = with_zone(_moment(text)).astimezone(UTC)
+        except (ValueError, ArithmeticError):
             raise table.mistake(line, column, "Write a time as 2026-03-01T14:30:00Z.") from None
     return moments
 
 
-def _moment(text: str, day_first: bool) -> datetime:
+def _moment(text: str) -> datetime:
     if re.fullmatch(r"\d{5}([.,]\d+)?", text):
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
     if re.fullmatch(r"\d{10}(\.\d+)?|\d{13}", text):
         return datetime.fromtimestamp(float(text) / (1_000 if float(text) >= 1e12 else 1), UTC)
     with suppress(ValueError):
         return datetime.fromisoformat(text.upper())
-    # dateutil would read GMT+2 as two hours behind UTC.
-    spelled = re.sub(r"(utc|gmt|z) ?(?=[-+]\d)", "", text).upper()
+    # dateutil would read GMT+2 as two hours behind UTC, and the M of A.M. as a zone.
+    spelled = re.sub(r"(utc|gmt|z) ?(?=[-+]\d)|(?<=[ap])\.(?=m)", "", _MONTH.sub(r"\1", text)).upper()
     # It also fills in what a date lacks from a default, which shows when two defaults give two results.
     first, second = (
-        parser.parse(spelled, default=default, dayfirst=day_first, tzinfos=_zone)
+        parser.parse(spelled, default=default, tzinfos=_zone)
         for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
     )
     if first != second or not _HAS_A_DATE.search(text):

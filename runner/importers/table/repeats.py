@@ -91,9 +91,8 @@ def _levels(tasks: dict[str, list[dict[str, str]]], key: str, is_task: bool) -> 
     pattern, times = mixed.most_common(1)[0]
     if times == 1:
         elsewhere = {row[key] for rows in tasks.values() if len(rows) == 1 for row in rows}
-        is_level = (
-            len(cells) == 1 and not is_number and (len(tasks) == 1 or not elsewhere.isdisjoint(pattern))
-        )
+        recurs = len(tasks) == 1 or not elsewhere.isdisjoint(pattern)
+        is_level = len(cells) == 1 and not is_number and recurs
     else:
         is_level = 3 * times >= (2 if is_number else 1) * len(cells)
     return sorted(set(pattern)) if is_level else []

@@ -11,19 +11,22 @@ from runner.base.problems import InputError, Problem, count, refuse, some, warni
 from runner.base.tables import Table
 from runner.importers.base import Converted, Dataset, Options
 from runner.importers.common import new_run, reporting
-from runner.importers.table.cells import ending, read_column
+from runner.importers.table.cells import UNKNOWN, ending, read_column
 from runner.importers.table.choices import Choices, flag
 from runner.importers.table.columns import Columns
 from runner.importers.table.files import read_file
 from runner.importers.table.headings import FIELDS, TRIALS, bare_name, is_named
 from runner.importers.table.repeats import keep_apart, run_columns
-from runner.importers.table.settings import read_settings
 from runner.importers.table.shapes import as_episodes
 from runner.importers.table.totals import episodes_only
-from runner.privacy.redaction import Redactor
+from runner.privacy.redaction import Redactor, endpoint_digest, hidden, why_private
 from runner.records.ids import is_id, run_id, slug
 from runner.records.schema import Episode
-from runner.records.settings import Value
+from runner.records.settings import Value, canonical
+
+LONGEST_SHOWN = 200
+_FRACTIONS = ("temperature", "top_p")
+_SIZES = ("max_tokens", "context_window", "timeout", "memory_mb", "storage_mb")
 
 
 class _Entry(NamedTuple):
@@ -121,7 +124,7 @@ def _entries(table: Table, columns: Columns, options: Options) -> dict[int, _Ent
     entries = {}
     for line, row in table.rows.items():
         if (cells := tuple(row[column] for column in columns.settings.values())) not in known:
-            known[cells] = tuple(read_settings(table, line, columns, options.settings).items())
+            known[cells] = tuple(_read_settings(table, line, columns, options.settings).items())
         if not (benchmark := options.benchmark):
             written = row[columns.fields["benchmark"]]
             if not (benchmark := written if is_id(written) else slug(written)):
@@ -176,3 +179,39 @@ def _lookalikes(table: Table, columns: Columns) -> Iterator[Problem]:
                 remedy = "If they are one, spell them alike, delete the runs and import again."
                 yield warning(table.path, cause, remedy, f"{table.place(line)}, {table.titles[column]}")
                 break
+
+
+def _read_settings(table: Table, line: int, columns: Columns, given: dict[str, Value]) -> dict[str, Value]:
+    own = {}
+    for name, column in columns.settings.items():
+        cell = normalize("NFKC", table.rows[line][column])
+        if name in _FRACTIONS or name in _SIZES:
+            if cell.lower() in (*UNKNOWN, "default"):
+                continue
+            if name in _SIZES and re.fullmatch(r"[1-9]\d{0,2}([,. ']\d{3})+", cell):
+                cell = re.sub(r"\D", "", cell)
+            if not re.fullmatch(r"\d*\.?\d+([eE][-+]?\d+)?", cell := cell.replace(",", ".")):
+                raise table.mistake(line, column, "Write a number, or leave it empty.")
+            cell = repr(float(cell))
+        elif table.separator == ";" and re.fullmatch(r"0,\d+|\d+,\d\d?", cell):
+            cell = cell.replace(",", ".")
+        if cell:
+            own[name] = _publishable(name, cell)
+            if own[name] != cell and why_private(name, own[name]):
+                title = table.titles[column]
+                cause = f"has a column for a secret ({title}), and settings are published"
+                raise refuse(table.path, cause, f"Leave it out with {flag('ignore', title)}.")
+    try:
+        settings: dict[str, Value] = canonical(given | own)
+    except ValueError as error:
+        raise refuse(table.path, error.args[0], error.args[1], table.place(line)) from None
+    if not settings.keys() & {"agent", "model"}:
+        column = columns.settings.get("model") or columns.settings["agent"]
+        raise table.mistake(line, column, "Fill it in for every row.")
+    return settings
+
+
+def _publishable(name: str, cell: str) -> str:
+    if name == "endpoint" and not cell.startswith("sha256:") and set(cell) & set(":/."):
+        return endpoint_digest(cell)
+    return hidden(cell) if why_private(name, cell) or "://" in cell or len(cell) > LONGEST_SHOWN else cell

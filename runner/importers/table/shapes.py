@@ -1,4 +1,4 @@
-"""Brings any table to one episode a row. A wide one has models, tasks or runs for headings."""
+"""Finds a table's scores, and brings it to one episode a row. A wide one has models, tasks or runs on top."""
 
 import re
 from dataclasses import replace
@@ -8,18 +8,21 @@ from runner.base.tables import Table
 from runner.importers.base import Options
 from runner.importers.table.cells import rough_score, try_column
 from runner.importers.table.choices import Choices, flag
-from runner.importers.table.columns import Columns, read_columns
+from runner.importers.table.columns import Columns, named_inside, plainly_named, read_columns
+from runner.importers.table.files import WORKBOOKS
 from runner.importers.table.headings import (
     ACROSS,
     CORNER,
+    FIELDS,
     KEY,
+    LESSER_SCORES,
     MEASURES,
     bare_name,
     has_word,
+    is_named,
     is_percentage,
     lower_is_better,
 )
-from runner.importers.table.scores import check_score, find_score, possible_scores
 from runner.importers.table.totals import TOTAL
 
 _HEADING, _CELL = "@heading", "@cell"
@@ -29,6 +32,7 @@ _MODEL = re.compile(
 )
 _NAMING = re.compile(r"id|idx|index|name|number|question|test|case|item|example")
 _METRIC = re.compile(r"scores?|precision|recall|f1|em|acc|accuracy|bleu|rouge|judge|tokens|rate|pass|correct")
+_GRADING = re.compile(r"scores?|grade|rating|points|marks?|verdict|reward|correct|accuracy|acc|match")
 
 
 def as_episodes(table: Table, choices: Choices, options: Options) -> tuple[Table, Columns, str]:
@@ -38,11 +42,11 @@ def as_episodes(table: Table, choices: Choices, options: Options) -> tuple[Table
         raise refuse(table.path, f"can be read with {ACROSS} for one role only, and no score", "Drop a flag.")
     if across:
         return _unfold(table, columns, across[0])
-    if not (score := find_score(table, columns)):
+    if not (score := _find_score(table, columns)):
         if role := _evident_role(table, columns, options):
             return _unfold(table, columns, role)
         raise _ask(table, columns)
-    check_score(table, score)
+    _check_score(table, score)
     columns.fields = {role: key for role, key in columns.fields.items() if key != score} | {"score": score}
     if not columns.tasks:
         keys = [key for key in columns.unread if key.startswith(KEY)]
@@ -129,7 +133,7 @@ def _ask(table: Table, columns: Columns) -> InputError:
     score = columns.fields.get("score")
     names = [key for key in columns.unread if key != score and _holds_names(table, key)]
     names.sort(key=lambda key: not key.startswith((KEY, CORNER)))
-    scores = [key for key in possible_scores(table, columns.unread) if key not in names]
+    scores = [key for key in _possible_scores(table, columns.unread) if key not in names]
     scored = " or ".join(flag("score", table.titles[key]) for key in scores[:3])
     listed = f"Its columns are {some(table.titles.values(), 12)}."
     if score:
@@ -137,9 +141,8 @@ def _ask(table: Table, columns: Columns) -> InputError:
         if names[:2] == [KEY, f"{KEY}2"] and "model" not in columns.settings:
             flags = [f"{flags[0]} {flag('model', names[1])}", f"{flags[1]} {flag('model', names[0])}"]
         remedy = "It needs a row for each task, not only overall scores."
-        return refuse(
-            table.path, "has no column of tasks", f"Give {' or '.join(flags)}." if flags else remedy
-        )
+        remedy = f"Give {' or '.join(flags)}." if flags else remedy
+        return refuse(table.path, "has no column of tasks", remedy)
     if not scores:
         remedy = f"{listed} Give {flag('score', 'HEADING')} for one from 0 to 1 where higher is better."
         return refuse(table.path, "has no column of scores", remedy)
@@ -156,3 +159,43 @@ def _ask(table: Table, columns: Columns) -> InputError:
         readings.append(f"If they are tasks, {model}{flag('task', ACROSS)}.")
     cause = f"does not say what it holds under {some(table.titles[key] for key in scores)}"
     return refuse(table.path, cause, " ".join(readings))
+
+
+def _find_score(table: Table, columns: Columns) -> str | None:
+    if "score" in columns.fields:
+        return columns.fields["score"]
+    free = columns.unread
+    found = plainly_named(free, FIELDS["score"]) or named_inside(free, FIELDS["score"])
+    found = [key for key in found if is_named(key, "score")] or found
+    lesser = [key for key in free if is_named(key, LESSER_SCORES)]
+    graded = [key for key in free if has_word(key, _GRADING) and not lower_is_better(key)]
+    # A status, a success or a result often says only that the program ran to its end.
+    status = columns.fields.get("outcome")
+    if not found and status and try_column(table, "score", status):
+        found = [status, *lesser, *graded, *_possible_scores(table, free)]
+    elif not found:
+        found = lesser
+    elif bare_name(found[0]) in ("success", "result"):
+        found += [key for key in graded if try_column(table, "score", key)]
+    found = list(dict.fromkeys(found))
+    if any(try_column(table, "score", key) != try_column(table, "score", found[0]) for key in found[1:]):
+        flags = " or ".join(flag("score", table.titles[key]) for key in found[:5])
+        raise refuse(table.path, "has several columns that could be the score", f"Choose with {flags}.")
+    return found[0] if found else None
+
+
+def _possible_scores(table: Table, keys: list[str]) -> list[str]:
+    return [key for key in keys if not lower_is_better(key) and try_column(table, "score", key)]
+
+
+def _check_score(table: Table, key: str) -> None:
+    title = table.titles[key]
+    if lower_is_better(key):
+        cause = f"would be scored by {title!r}, where lower is better, and a board ranks the highest first"
+        raise refuse(table.path, cause, "Add a `score` column from 0 to 1 in which higher is better.")
+    # A workbook stores a cell that shows 57% as 0.57.
+    if is_percentage(key) and table.path.suffix.lower() in WORKBOOKS:
+        highest = max(rough_score(row[key], key) or 0 for row in table.rows.values())
+        if 0 < highest <= 0.01:
+            cause = f"has nothing above 1 under {title!r}, so 1 could be 1% or full marks"
+            raise refuse(table.path, cause, "If it is full marks, take the % out of the heading.")

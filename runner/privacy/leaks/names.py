@@ -44,7 +44,7 @@ _PLACEHOLDER = re.compile(
 _SAYS_SECRET = re.compile(r"(?i)pass_?(word|wd|phrase)|secret|token|key|credential")
 
 
-@lru_cache(4096)
+@lru_cache(4096)  # This is asked of every key in every trace.
 def secrecy(name: str) -> Secrecy | None:
     plain = _VARIANT.sub("", plain_key(name.rpartition(".")[2]).strip("_"))
     if _NOT_SECRET.fullmatch(plain):

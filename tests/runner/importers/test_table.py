@@ -77,6 +77,10 @@ def test_a_spreadsheet_with_its_own_words(tmp_path):
     [
         ("task,score\na,1\nb,85", {}, r"line 3, score: is '85'.*percentages"),
         ("task,score,date\na,1,3/4/2026", {}, "Day and month"),
+        ("task,score,date\na,1,Wed 3/4/2026", {}, "Day and month"),
+        ("task,score,date\na,1,March 2026", {}, "Write a time as"),
+        ("task,score,date\na,1,1.2.3", {}, "Write a time as"),
+        ("task,score,date\na,1,4 March 2026 14:05 CST", {}, "Write a time as"),
         ("task,score,run\na,1,x\na,0,x", {}, "line 3: repeats the task a"),
         ("task,passed,reward\na,1,0", {}, "score=reward or --column score=passed"),
         ('task,score,notes\na,1,"open\nb,0,x', {}, "line 2: opens a quotation mark"),
@@ -98,6 +102,15 @@ def test_a_spreadsheet_with_its_own_words(tmp_path):
 def test_refusals(tmp_path, text, options, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path / "t.csv", text, **options)
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["Wed 4.3.26 2:05 p.m.", "2026/3/4 16:05 GMT+0200", "4th March 2026 at 14:05", "Mar 4 14:05:00 2026"],
+)
+def test_a_time_is_read_however_it_is_spelled(tmp_path, cell):
+    (run,), _ = read(tmp_path / "t.csv", f"task,score,date\na,1,{cell}")
+    assert run.started_at == datetime(2026, 3, 4, 14, 5, tzinfo=UTC)
 
 
 def test_a_private_path_or_setting_is_never_shown(site):

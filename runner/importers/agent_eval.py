@@ -1,4 +1,7 @@
-"""Imports a results folder as one study, with a run for each revision, harness, model, tier and repeat."""
+"""Imports the results of Hugging Face's agent-eval (https://github.com/huggingface/is-it-agentic-enough).
+
+A results folder is one study, with a run for each revision, harness, model, tier and repeat.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,13 +14,13 @@ from runner.base.files import MAX_CONTENT_BYTES, read_json, read_json_lines
 from runner.base.model import Excerpt
 from runner.base.problems import Problem, count, refuse, some, warning
 from runner.base.yaml_files import read_yaml
-from runner.importers.agent_eval.events import steps_of
 from runner.importers.base import Converted, Dataset, Folder, Options
 from runner.importers.common import new_run, reporting
 from runner.importers.traces import trace_folder
 from runner.privacy.redaction import Redactor
 from runner.records import atif
 from runner.records.answers import Expectation
+from runner.records.atif import objects
 from runner.records.ids import run_id, slug
 from runner.records.schema import Name
 from runner.records.settings import canonical
@@ -130,7 +133,7 @@ def _study(job: Path, tasks: dict[str, _Expected]) -> Study:
 
 
 def _episode(line: _Line, task: _Expected, harness: str, files: dict[str, bytes]) -> dict[str, Any]:
-    steps, answer = steps_of(line.events, task.prompt)
+    steps, answer = _steps(line.events, task.prompt)
     redactor, tokens = Redactor([line.meta.workspace or ""]), line.meta.tokens or {}
     read = sum(tokens.get(part) or 0 for part in ("in", "cache_read", "cache_creation"))
     episode = {
@@ -166,3 +169,51 @@ def _read_expected(results: Path, named: Path | None) -> dict[str, _Expected]:
         )
         for name, task in data.items()
     }
+
+
+def _steps(events: list[dict[str, Any]], prompt: str) -> tuple[list[dict[str, Any]], str | None]:
+    """Turns events, which are shaped like Claude Code's stream, into ATIF steps and a final answer."""
+    steps: list[dict[str, Any]] = [{"source": "user", "message": prompt}] if prompt else []
+    callers: dict[str, dict[str, Any]] = {}
+    answer = None
+    for event in events:
+        message = event.get("message")
+        content = message.get("content") if isinstance(message, dict) else None
+        parts = [{"type": "text", "text": content}] if isinstance(content, str) else objects(content)
+        if event.get("type") == "assistant":
+            steps.append(step := _agent_step(parts))
+            callers |= {call["tool_call_id"]: step for call in step.get("tool_calls", ())}
+        elif event.get("type") == "user":
+            for part in parts:
+                if caller := callers.get(call_id := str(part.get("tool_use_id"))):
+                    output = _text(part.get("content"), "text")
+                    result: dict[str, Any] = {"source_call_id": call_id, "content": output}
+                    result |= {"extra": {"is_error": True}} if part.get("is_error") else {}
+                    caller.setdefault("observation", {"results": []})["results"].append(result)
+            if text := _text(parts, "text"):
+                steps.append({"source": "user", "message": text})
+        elif event.get("type") == "result" and isinstance(event.get("result"), str):
+            answer = event["result"]
+    if answer and not (steps and steps[-1]["message"] == answer):
+        steps.append({"source": "agent", "message": answer})
+    return [{"step_id": number, **step} for number, step in enumerate(steps, 1)], answer
+
+
+def _agent_step(parts: list[dict[str, Any]]) -> dict[str, Any]:
+    calls = [
+        {
+            "tool_call_id": str(p.get("id")),
+            "function_name": str(p.get("name")),
+            "arguments": p.get("input") or {},
+        }
+        for p in parts
+        if p.get("type") == "tool_use"
+    ]
+    more = {"tool_calls": calls, "reasoning_content": _text(parts, "thinking")}
+    return {"source": "agent", "message": _text(parts, "text")} | {k: v for k, v in more.items() if v}
+
+
+def _text(content: Any, kind: str) -> str:
+    if isinstance(content, str):
+        return content
+    return "\n".join(str(part.get(kind, "")) for part in objects(content) if part.get("type") == kind)
