@@ -1,6 +1,5 @@
 """What `import` says when it is done. What was stored goes to stdout, and the rest to stderr."""
 
-import re
 import shlex
 import textwrap
 from collections import Counter, defaultdict
@@ -34,7 +33,7 @@ def in_brief(problems: list[Problem]) -> list[Problem]:
     kinds: dict[str, list[Problem]] = defaultdict(list)
     for problem in dict.fromkeys(problems):
         if problem.severity == "warning":
-            kinds[problem.remedy or re.sub(r"\d+", "", problem.cause)].append(problem)
+            kinds[problem.remedy or problem.code].append(problem)
     shown = sorted(kinds.values(), key=len, reverse=True)[:MOST_WARNINGS]
     brief = []
     for first, *others in (alike for alike in kinds.values() if alike in shown):

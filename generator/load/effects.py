@@ -37,9 +37,8 @@ def regrade(run: Run, path: Path, references: Mapping[str, Reference], rows: Row
 
 def _regrade_episode(episode: Episode, reference: Reference, budget: int, rows: Rows) -> Iterator[str]:
     """Adds a row for each inference, and yields what is wrong with the episode."""
-    add_row = partial(
-        rows.add, "effects", task=episode.task, family=reference.family, options=reference.options
-    )
+    about = {"task": episode.task, "family": reference.family, "options": reference.options}
+    add_row = partial(rows.add, "effects", **about)
     examiner = Examiner(reference)
     if (experiment := episode.experiment) is None:
         if episode.score:

@@ -1,7 +1,6 @@
 import json
 import os
 import re
-from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -9,6 +8,7 @@ import pytest
 from generator.load.checks import check_privacy
 from runner.base.problems import Code
 from runner.records.store import read_run
+from tests.conftest import ROOT
 
 
 def test_every_problem_is_reported_at_once(site):
@@ -46,7 +46,7 @@ def test_every_problem_is_reported_at_once(site):
 
 
 def test_the_manual_lists_every_code():
-    manual = (Path(__file__).parents[2] / "docs/validating.md").read_text()
+    manual = (ROOT / "docs/validating.md").read_text()
     listed = re.findall(r"^\| `([a-z-]+)` \|", manual, re.MULTILINE)
     assert set(listed) == set(get_args(Code)) - {"near-limit"}  # Only a build reports that one.
 
