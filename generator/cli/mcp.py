@@ -9,9 +9,9 @@ from runner.base.backoff import RetryPolicy
 from runner.base.extras import require_extra
 from runner.base.problems import refuse, some
 from runner.failures import Misconfigured, SandboxFailed
-from runner.jobs.episode import Order
-from runner.jobs.ledger import Ledger, exclusive
-from runner.jobs.sitting import Sitting, outside_entry
+from runner.jobs.episode import PlannedEpisode
+from runner.jobs.job_runs import JobRuns, exclusive
+from runner.jobs.outside_episode import OutsideEpisode, outside_entry
 from runner.plan import Plan
 from runner.records.schema import Run
 from runner.tasks import SHIPPED, read_suite
@@ -50,13 +50,13 @@ def mcp(
       proofboard experiment mcp workflows-4 --budget 8 --set agent=my-agent --set model=my-model
     """
     require_extra("mcp", "`experiment mcp`")
+    from runner.jobs.mcp_server import serve
+
     require_site(site)
-    flags = [
-        f"budget={budget}",
-        *["equivalences=true"] * equivalences,
-        *[f"sandbox={sandbox}"] * bool(sandbox),
-    ]
-    given, folder = parse_settings((*pairs, *flags)), _folder(suite_name)
+    pairs += (f"budget={budget}",)
+    pairs += ("equivalences=true",) if equivalences else ()
+    pairs += (f"sandbox={sandbox}",) if sandbox else ()
+    given, folder = parse_settings(pairs), _folder(suite_name)
     if not (suite := read_suite(folder, [])).has_lab:
         raise refuse(suite_name, "is not an experiment suite", "Name one with reference tables.")
     try:
@@ -68,18 +68,16 @@ def mcp(
     plan.retry = RetryPolicy(attempts=0)
     # The lock is the run's, so that other agents and other runs can be served side by side.
     with exclusive(site, plan.model_copy(update={"job": f"mcp of {entry.id}, run {attempt}"})):
-        ledger = Ledger(site, plan, [entry], suite.tasks, [attempt])
-        [(_, run)] = ledger.runs
+        records = JobRuns(site, plan, [entry], suite.tasks, attempt)
+        [(_, run)] = records.runs
         chosen = _choose(suite.tasks, run, task, suite_name)
         try:
-            sitting = Sitting(Order(run.id, attempt, entry, chosen, {}, plan.retry, None, None, {}), ledger)
+            episode = OutsideEpisode(PlannedEpisode(run.id, attempt, entry, chosen), records)
         except (Misconfigured, SandboxFailed) as error:
             raise refuse("--sandbox", str(error)) from None
-        from runner.jobs.mcp_server import serve
-
         progress = f"{len(run.episodes)} of its {len(suite.tasks)} tasks have an episode"
         click.echo(f"Serving {chosen.name} for results/{plan.benchmark}/{run.id}; {progress}.", err=True)
-        serve(sitting)
+        serve(episode)
 
 
 def _folder(name: str) -> Path:
@@ -96,7 +94,7 @@ def _name_of(folder: Path) -> str:
     return re.sub(r"[^a-z0-9.]+", "-", name.lower()).strip("-.")
 
 
-def _choose(tasks: list["SuiteTask"], run: "Run", name: str | None, suite: str) -> "SuiteTask":
+def _choose(tasks: list[SuiteTask], run: Run, name: str | None, suite: str) -> SuiteTask:
     played = {episode.task for episode in run.episodes}
     named = [task for task in tasks if name in (None, task.name)]
     if not named:

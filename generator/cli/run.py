@@ -14,9 +14,9 @@ from runner.agents import AGENTS
 from runner.base.extras import require_extra
 from runner.base.problems import errors_in, refuse
 from runner.failures import Misconfigured
-from runner.jobs import places
+from runner.jobs import executors
 from runner.jobs.job import Job
-from runner.jobs.ledger import Ledger, exclusive
+from runner.jobs.job_runs import JobRuns, exclusive
 from runner.jobs.matrix import Entry, expand
 from runner.jobs.plans import read_plan, read_secrets
 from runner.plan import ANY, IDENTICAL, Plan
@@ -78,14 +78,15 @@ def run(
             elif any(entry.agent == "experimenter" for entry in entries):
                 require_extra("experimenter", "the agent `experimenter`")
             stack.enter_context(exclusive(site, plan))
-        job = Job(file, plan, tasks, Ledger(site, plan, entries, tasks), rates, shard, retry_errors)
-        announce(job, entries)
+        records = JobRuns(site, plan, entries, tasks)
+        job = Job(file, plan, entries, tasks, records, rates, shard, retry_errors)
+        announce(job)
         if not dry_run and (total := job.total()).done < total.planned:
-            _work(job, entries, site, cluster, suite.study)
+            _work(job, site, cluster, suite.study)
         elif suite.study and not dry_run:
-            job.ledger.announce(suite.study)
+            job.records.begin(suite.study)
     job.retry_errors &= dry_run
-    summarise(job, entries, as_json, dry_run)
+    summarise(job, as_json, dry_run)
     report(job.problems)
     if errors_in(job.problems):
         raise SystemExit(1)
@@ -93,8 +94,8 @@ def run(
         say_next(site)
 
 
-def _rates(site: Path, file: Path, plan: "Plan", entries: list["Entry"]) -> dict[str, "Rates | None"]:
-    """Prices for counting what is spent. A cap that could never be reached is refused."""
+def _rates(site: Path, file: Path, plan: Plan, entries: list[Entry]) -> dict[str, Rates | None]:
+    """Returns prices for counting what is spent. A cap that could never be reached is refused."""
     purchases = {
         entry.id: Purchase(str(entry.settings.get("provider", "")) or None, str(model), date.today())
         for entry in entries
@@ -112,20 +113,17 @@ def _rates(site: Path, file: Path, plan: "Plan", entries: list["Entry"]) -> dict
     return rates
 
 
-def _work(job: "Job", entries: list["Entry"], site: Path, address: str | None, study: "Study | None") -> None:
-    secrets = {} if address else read_secrets(entries, job.file, site)
-    kinds = {entry.limits.sandbox for entry in entries if AGENTS[entry.agent].needs_sandbox}
+def _work(job: Job, site: Path, address: str | None, study: Study | None) -> None:
+    secrets = {} if address else read_secrets(job.entries, job.file, site)
+    kinds = {entry.limits.sandbox for entry in job.entries if AGENTS[entry.agent].needs_sandbox}
     wanted = None if (job.plan.hardware or ANY).lower() == ANY else job.plan.hardware
     if wanted and wanted.lower() == IDENTICAL:
-        wanted = job.ledger.hardware() or IDENTICAL
-    where = places.cluster(address, kinds, wanted) if address else places.this_machine(kinds, wanted)
+        wanted = job.records.hardware() or IDENTICAL
+    opening = executors.cluster(address, kinds, wanted) if address else executors.this_machine(kinds, wanted)
     try:
-        with where as place, progress(job) as tell:
-            if study:
-                job.ledger.announce(study)
-            else:
-                job.ledger.begin()
-            job.work(place, secrets, tell)
+        with opening as executor, progress(job) as on_saved:
+            job.records.begin(study)
+            job.work(executor, secrets, on_saved)
     except Misconfigured as error:
         raise refuse(job.file, str(error)) from None
     except KeyboardInterrupt:

@@ -7,7 +7,7 @@ from typing import Any
 from runner.failures import EpisodeEnded
 from runner.models.base import Reply, Usage, atif_calls
 from runner.records import atif
-from runner.records.rates import Rates
+from runner.records.rates import Rates, list_price
 from runner.records.schema import Attempt, Retry
 
 
@@ -15,10 +15,8 @@ def spend(usage: Usage | Attempt, rates: Rates | None) -> float:
     """Returns the reported cost, or else an estimate, or 0 where neither is known."""
     if usage.cost_usd is not None or rates is None:
         return usage.cost_usd or 0
-    read, written = usage.cached_tokens or 0, usage.cache_write_tokens or 0
-    plain = (usage.input_tokens or 0) - read - written
-    inputs = plain * rates.input + read * rates.cached_input + written * rates.cache_write
-    return (inputs + (usage.output_tokens or 0) * rates.output) / 1e6
+    tokens = usage.input_tokens, usage.cached_tokens, usage.cache_write_tokens, usage.output_tokens
+    return float(list_price(rates, *(number or 0 for number in tokens)))
 
 
 @dataclass

@@ -1,1 +1,1 @@
-"""Plays a plan: which episodes are left, where each is played, and saving it."""
+"""This package plays a plan: it finds the episodes that are left, plays them and saves them."""

@@ -1,4 +1,4 @@
-"""Plays one episode: a fresh sandbox, the agent, the verifier. It saves nothing, so it can run anywhere."""
+"""This module plays one episode in a fresh sandbox. It saves nothing, so it can run on any machine."""
 
 import json
 import os
@@ -33,82 +33,85 @@ _PREPARE = "mkdir -p /logs/agent /logs/artifacts && chmod 777 /logs/agent /logs/
 
 
 @dataclass(frozen=True)
-class Order:
-    """All that one episode needs."""
+class PlannedEpisode:
+    """This is all that a machine needs to play one episode."""
 
     run_id: str
     attempt: int
     entry: Entry
     task: SuiteTask
-    mounts: dict[str, str]
-    retry: RetryPolicy
-    rates: Rates | None
-    hardware: str | None
-    """What the machine must be, if the plan cares."""
-    secrets: dict[str, str] = field(repr=False)
-    """From .env files. A cluster's workers get none, and use their own environment."""
+    mounts: dict[str, str] = field(default_factory=dict)
+    retry: RetryPolicy = field(default_factory=RetryPolicy)
+    rates: Rates | None = None
+    hardware: str | None = None
+    """The machine must have this hardware, if the plan cares."""
+    secrets: dict[str, str] = field(default_factory=dict, repr=False)
+    """These come from .env files. A cluster's workers get none, and use their own environment."""
 
 
 @dataclass(frozen=True)
-class Played:
+class PlayedEpisode:
     episode: Episode
     files: dict[str, bytes]
     hardware: str
 
 
 @dataclass(frozen=True)
-class Refused:
+class NotPlayed:
     """Nothing was played, and no other episode of this task, entry or job would fare better."""
 
     scope: Literal["task", "entry", "job"]
     reason: str
 
 
+PlayResult = PlayedEpisode | NotPlayed
+
+
 @dataclass
-class Try:
+class EpisodeState:
     log: Log
-    started_at: datetime
+    started_at: datetime = field(default_factory=partial(datetime.now, UTC))
     seconds: float | None = None
     ended: EpisodeEnded | None = None
-    verdict: VerifierResult | None = None
+    verified: VerifierResult | None = None
     has_sandbox: bool = False
 
 
-def play(order: Order) -> Played | Refused:
-    """A sandbox that fails is replaced, and the episode starts over. Nothing that the agent did wrong is."""
-    if order.hardware not in (None, hardware.describe()):
-        return Refused("job", f"it needs the hardware {order.hardware!r}, not {hardware.describe()!r}")
-    variable = order.entry.key_variable
-    key = (os.environ.get(variable) or order.secrets.get(variable) or "").strip() if variable else None
+def play(planned: PlannedEpisode) -> PlayResult:
+    """The episode starts over if its sandbox fails, and never for a fault of the agent."""
+    if planned.hardware not in (None, hardware.describe()):
+        return NotPlayed("job", f"it needs the hardware {planned.hardware!r}, not {hardware.describe()!r}")
+    variable = planned.entry.key_variable
+    key = (os.environ.get(variable) or planned.secrets.get(variable) or "").strip() if variable else None
     if variable and not key:
-        return Refused("entry", f"{variable} is not set on the machine that runs it")
-    private = (key, order.entry.url and host_of(order.entry.url), *order.secrets.values())
+        return NotPlayed("entry", f"{variable} is not set on the machine that runs it")
+    private = (key, planned.entry.url and host_of(planned.entry.url), *planned.secrets.values())
     redactor = Redactor(filter(None, private))
 
     retries: list[Attempt] = []
     failures = 0
     while True:
-        attempt = Try(Log(order.rates, order.entry.limits.max_cost_usd), datetime.now(UTC))
+        state = EpisodeState(Log(planned.rates, planned.entry.limits.max_cost_usd))
         try:
-            _attempt(order, Connection(order.entry.url, key), attempt)
+            _play_once(planned, Connection(planned.entry.url, key), state)
         except Misconfigured as error:
             # In a study, the sandbox is the entry's revision of the library, whatever the task.
-            is_entry = attempt.has_sandbox or "library_commit" in order.entry.settings
-            return Refused("entry" if is_entry else "task", redactor.text(str(error)))
+            is_entry = state.has_sandbox or "library_commit" in planned.entry.settings
+            return NotPlayed("entry" if is_entry else "task", redactor.text(str(error)))
         except SandboxFailed as error:
-            attempt.ended = EpisodeEnded("infrastructure_error", "SandboxFailed", str(error))
-            if (failures := failures + 1) <= order.retry.attempts:
-                retries += (*attempt.log.retries, Attempt(**_facts(attempt, redactor)))
-                time.sleep(order.retry.delay(failures))
+            state.ended = EpisodeEnded("infrastructure_error", "SandboxFailed", str(error))
+            if (failures := failures + 1) <= planned.retry.attempts:
+                retries += (*state.log.retries, Attempt(**_facts(state, redactor)))
+                time.sleep(planned.retry.delay(failures))
                 continue
         except Exception as error:  # A fault of ours in one episode must not end a night's job.
-            attempt.ended = EpisodeEnded("infrastructure_error", type(error).__name__, str(error))
-        return record(order, attempt, [*retries, *attempt.log.retries], redactor)
+            state.ended = EpisodeEnded("infrastructure_error", type(error).__name__, str(error))
+        return record(planned, state, [*retries, *state.log.retries], redactor)
 
 
-def _attempt(order: Order, connection: Connection, attempt: Try) -> None:
-    entry, agent = order.entry, AGENTS[order.entry.agent]
-    task = order.task.begin(entry.settings)
+def _play_once(planned: PlannedEpisode, connection: Connection, state: EpisodeState) -> None:
+    entry, agent = planned.entry, AGENTS[planned.entry.agent]
+    task = planned.task.begin(entry.settings)
     with ExitStack() as stack:
         sockets = None
         if agent.needs_sockets:
@@ -119,11 +122,11 @@ def _attempt(order: Order, connection: Connection, attempt: Try) -> None:
         sandbox: Sandbox = NoSandbox()
         start = None
         if agent.needs_sandbox:
-            start = partial(SANDBOXES[entry.limits.sandbox].start, spec_of(order, task.spec, sockets))
+            start = partial(SANDBOXES[entry.limits.sandbox].start, spec_of(planned, task.spec, sockets))
             sandbox = stack.enter_context(closing(start()))
             sandbox.run(_PREPARE, 60, user="0")
             task.prepare(sandbox, start)
-        attempt.has_sandbox = True
+        state.has_sandbox = True
         began = time.monotonic()
         assignment = Assignment(
             instruction=task.instruction,
@@ -132,30 +135,30 @@ def _attempt(order: Order, connection: Connection, attempt: Try) -> None:
             settings=entry.agent_settings,
             prompt=entry.prompt,
             connection=connection,
-            retry=order.retry,
-            log=attempt.log,
+            retry=planned.retry,
+            log=state.log,
             deadline=began + (entry.limits.timeout or task.timeout or DEFAULT_TIMEOUT),
             sockets=sockets,
             solve=partial(task.solve, sandbox),
             lab=task.lab,
-            attempt=order.attempt,
+            attempt=planned.attempt,
             start_sandbox=start,
             hint=partial(task.hint, sandbox, entry.limits.verifier_timeout),
         )
         try:
             agent.run(assignment)
         except EpisodeEnded as ended:
-            attempt.ended = ended
+            state.ended = ended
         finally:
-            attempt.seconds = round(max(0, time.monotonic() - began - attempt.log.uncounted_seconds), 3)
+            state.seconds = round(max(0, time.monotonic() - began - state.log.uncounted_seconds), 3)
         # An agent that ran out of time may still have passed. One that the provider failed gets no grade.
-        if not attempt.ended or attempt.ended.outcome != "infrastructure_error":
-            attempt.verdict = task.verify(sandbox, entry.limits.verifier_timeout, attempt.log.answer)
-            attempt.ended = attempt.verdict.failure or attempt.ended
+        if not state.ended or state.ended.outcome != "infrastructure_error":
+            state.verified = task.verify(sandbox, entry.limits.verifier_timeout, state.log.answer)
+            state.ended = state.verified.failure or state.ended
 
 
-def spec_of(order: Order, own: Spec, sockets: Path | None) -> Spec:
-    limits = order.entry.limits
+def spec_of(planned: PlannedEpisode, own: Spec, sockets: Path | None = None) -> Spec:
+    limits = planned.entry.limits
     return replace(
         own,
         build_args={"BASE_IMAGE": limits.base_image} if limits.base_image else {},
@@ -163,15 +166,15 @@ def spec_of(order: Order, own: Spec, sockets: Path | None) -> Spec:
         memory_mb=limits.memory_mb or own.memory_mb,
         processes=limits.processes or own.processes,
         network=limits.network and own.network,
-        mounts={**own.mounts, **order.mounts},
+        mounts={**own.mounts, **planned.mounts},
         sockets=sockets,
     )
 
 
-def _facts(attempt: Try, redactor: Redactor) -> dict[str, Any]:
+def _facts(state: EpisodeState, redactor: Redactor) -> dict[str, Any]:
     """Text is redacted before it is cut, since part of a key is no longer known for one."""
-    facts = asdict(attempt.log.usage) | {"seconds": attempt.seconds, "started_at": attempt.started_at}
-    if ended := attempt.ended:
+    facts = asdict(state.log.usage) | {"seconds": state.seconds, "started_at": state.started_at}
+    if ended := state.ended:
         facts |= {
             "outcome": ended.outcome,
             "error": ended.kind,
@@ -180,11 +183,13 @@ def _facts(attempt: Try, redactor: Redactor) -> dict[str, Any]:
     return facts
 
 
-def record(order: Order, attempt: Try, retries: list[Attempt], redactor: Redactor) -> Played:
-    settings, log, verdict = order.entry.settings, attempt.log, attempt.verdict
-    folder, source_id = f"traces/{safe_name(order.task.name)}", str(uuid.uuid4())
-    rewards = verdict.rewards if verdict else {}
-    episode: dict[str, Any] = _facts(attempt, redactor) | {
+def record(
+    planned: PlannedEpisode, state: EpisodeState, retries: list[Attempt], redactor: Redactor
+) -> PlayedEpisode:
+    settings, log, verified = planned.entry.settings, state.log, state.verified
+    folder, source_id = f"traces/{safe_name(planned.task.name)}", str(uuid.uuid4())
+    rewards = verified.rewards if verified else {}
+    episode: dict[str, Any] = _facts(state, redactor) | {
         "score": score_of(rewards),
         "rewards": rewards or None,
         "source_id": source_id,
@@ -197,12 +202,12 @@ def record(order: Order, attempt: Try, retries: list[Attempt], redactor: Redacto
         trace = log.trace(agent, version, as_text(settings.get("model", "")), source_id)
         episode["trace"] = f"{folder}/trajectory.json"
         texts[episode["trace"]] = json.dumps(redactor.json(trace), ensure_ascii=False) + "\n"
-    if verdict and verdict.output.strip():
+    if verified and verified.output.strip():
         episode["verifier_output"] = f"{folder}/verifier.txt"
-        texts[episode["verifier_output"]] = redactor.text(verdict.output)
+        texts[episode["verifier_output"]] = redactor.text(verified.output)
     for name in ("answer", "error_message"):  # A model can write half of a surrogate pair.
         episode[name] = episode.get(name) and episode[name].encode(errors="replace").decode()
     files = {name: text.encode(errors="replace") for name, text in texts.items()}
-    experiment = verdict.experiment if verdict else None
-    made = Episode(task=order.task.name, experiment=experiment, **redactor.record(episode))
-    return Played(made, files, hardware.describe())
+    experiment = verified.experiment if verified else None
+    made = Episode(task=planned.task.name, experiment=experiment, **redactor.record(episode))
+    return PlayedEpisode(made, files, hardware.describe())

@@ -1,4 +1,4 @@
-"""Expands a plan's matrix into entries, each with all the settings that it will really use."""
+"""This module expands a plan's matrix into entries, each with all the settings that it will really use."""
 
 import math
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from runner.sandboxes import SANDBOXES
 from runner.tasks.base import Suite
 
 MAX_ENTRIES = 10_000
-_IN_ITS_PLACE = {
+_ALTERNATIVES = {
     "terminal": "`agent: experimenter` takes the same model settings.",
     "command": "An outside agent sits them through `proofboard experiment mcp`.",
 }
@@ -27,9 +27,9 @@ _IN_ITS_PLACE = {
 @dataclass(frozen=True)
 class Entry:
     agent: str
-    """Its name in AGENTS."""
+    """This is the agent's name in AGENTS."""
     settings: dict[str, Value]
-    """As they are recorded."""
+    """These are the settings as they are recorded."""
     agent_settings: dict[str, Value]
     limits: Limits
     prompt: Prompt | None
@@ -101,7 +101,7 @@ def _check_fit(name: str, suite: Suite) -> None:
     if name not in fitting:
         cause = f"the agent {name} takes {'no' if suite.has_lab else 'only'} experiment tasks"
         remedy = f"For these tasks, use one of: {', '.join(fitting)}."
-        raise ValueError(cause, f"{remedy} {_IN_ITS_PLACE.get(name, '')}".strip())
+        raise ValueError(cause, f"{remedy} {_ALTERNATIVES.get(name, '')}".strip())
 
 
 def _choice(value: Value | None, names: list[str], setting: str) -> str:
@@ -135,13 +135,12 @@ def _endpoint(plan: Plan, settings: dict[str, Value]) -> Endpoint | None:
 
 
 def _prompt(plan: Plan, settings: dict[str, Value]) -> Prompt | None:
-    """Its digest is a setting too, so that editing a prompt makes another entry."""
+    """The prompt's digest is a setting too, so that editing a prompt makes another entry."""
     if "prompt" not in settings:
         return None
     name = as_text(settings["prompt"])
     if name not in plan.prompts:
-        raise ValueError(
-            f"the prompt {name[:40]!r} is not defined", "Add it under `prompts`, and give its name."
-        )
+        cause = f"the prompt {name[:40]!r} is not defined"
+        raise ValueError(cause, "Add it under `prompts`, and give its name.")
     settings["prompt_digest"] = hidden(plan.prompts[name].model_dump(exclude_defaults=True))
     return plan.prompts[name]

@@ -1,4 +1,4 @@
-"""Serves a sitting's tools on stdin and stdout, in the Model Context Protocol."""
+"""This module serves an episode's tools on stdin and stdout, in the Model Context Protocol."""
 
 from importlib.metadata import version
 from typing import Any
@@ -8,11 +8,11 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from runner.jobs.sitting import Sitting
+from runner.jobs.outside_episode import OutsideEpisode
 from runner.tools.experiment import TOOLS
 
 
-def serve(sitting: Sitting) -> None:
+def serve(episode: OutsideEpisode) -> None:
     """Returns when the client has gone."""
 
     async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
@@ -20,14 +20,14 @@ def serve(sitting: Sitting) -> None:
         return types.ListToolsResult(tools=listed)
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-        answer = await anyio.to_thread.run_sync(sitting.call, params.name, params.arguments or {})
+        answer = await anyio.to_thread.run_sync(episode.call, params.name, params.arguments or {})
         content = types.TextContent(type="text", text=answer.text.encode(errors="replace").decode())
         return types.CallToolResult(content=[content], is_error=answer.is_error)
 
     server = Server(
         "proofboard",
         version=version("proofboard"),
-        instructions=sitting.instruction,
+        instructions=episode.instruction,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )

@@ -1,4 +1,4 @@
-"""Reads a plan, and the keys that it needs."""
+"""This module reads a plan, and the keys that it needs."""
 
 import io
 import os
@@ -37,7 +37,7 @@ def read_plan(path: Path) -> Plan:
 
 
 def read_secrets(entries: list[Entry], plan_file: Path, site: Path) -> dict[str, str]:
-    """The keys that the entries use, and any other in the .env files, all of which are to be redacted.
+    """Returns the keys that the entries use and any other in the .env files, all to be redacted.
 
     The environment comes first, then the file beside the plan, then the site's.
     """

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from runner.failures import Misconfigured
-from runner.jobs import places
+from runner.jobs import hardware
 from tests.task_folders import write_plan, write_task
 
 
@@ -33,8 +33,8 @@ def test_a_cluster_with_no_shared_disk_survives_a_killed_worker(site, tmp_path, 
 
 def test_only_machines_that_fit_are_chosen():
     machines = {"a": ("Big", None), "b": ("Small", None), "c": ("Big", None), "d": ("Big", "no engine")}
-    assert places.choose(machines, None) == (["a", "b", "c"], None)
-    assert places.choose(machines, "identical") == (["a", "c"], "Big")
-    assert places.choose(machines, "Small") == (["b"], "Small")
+    assert hardware.choose(machines, None) == (["a", "b", "c"], None)
+    assert hardware.choose(machines, "identical") == (["a", "c"], "Big")
+    assert hardware.choose(machines, "Small") == (["b"], "Small")
     with pytest.raises(Misconfigured, match="no engine"):
-        places.choose({"d": machines["d"]}, None)
+        hardware.choose({"d": machines["d"]}, None)

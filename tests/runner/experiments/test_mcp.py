@@ -24,7 +24,7 @@ def sit(site, command, monkeypatch):
     def sit(*calls, flags=()):
         answers = []
         monkeypatch.setattr(
-            mcp_server, "serve", lambda sitting: answers.extend(sitting.call(*c) for c in calls)
+            mcp_server, "serve", lambda episode: answers.extend(episode.call(*c) for c in calls)
         )
         assert site.run(*command, *flags).stdout == ""
         return answers

@@ -1,6 +1,5 @@
-"""A job's runs on disk. Each episode is saved as it ends, and what is saved is never played again."""
+"""A job's runs are kept on disk. Each episode is saved as it ends, and is then never played again."""
 
-from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -10,7 +9,7 @@ from pathlib import Path
 from runner.base.files import write_atomically
 from runner.base.folders import changing, locked, site_lock
 from runner.base.problems import refuse, some
-from runner.jobs.episode import Played
+from runner.jobs.episode import PlayedEpisode
 from runner.jobs.matrix import Entry
 from runner.plan import Plan
 from runner.records import store
@@ -27,16 +26,11 @@ from runner.tools.confinement import check_exposure
 FORMAT = "proofboard"
 
 
-class Ledger:
+class JobRuns:
     def __init__(
-        self,
-        site: Path,
-        plan: Plan,
-        entries: list[Entry],
-        tasks: list[SuiteTask],
-        attempts: Sequence[int] = (),
+        self, site: Path, plan: Plan, entries: list[Entry], tasks: list[SuiteTask], attempt: int = 0
     ) -> None:
-        """`attempts` chooses among each entry's runs; by default it has all that the plan asks for."""
+        """`attempt` chooses one run of each entry. By default there are all that the plan asks for."""
         self._site, self._plan, self._tasks = site, plan, tasks
         self._digests = {task.name: task.digest for task in tasks}
         self._references = [task.reference for task in tasks if task.reference]
@@ -49,14 +43,13 @@ class Ledger:
         self._check_benchmark()
         if self._references and any("sandbox" in entry.settings for entry in entries):
             check_exposure(site, Path(plan.tasks), plan.mounts)
-        self.runs = [
-            (entry, self._open(entry, n)) for n in attempts or range(1, plan.runs + 1) for entry in entries
-        ]
+        attempts = [attempt] if attempt else range(1, plan.runs + 1)
+        self.runs = [(entry, self._open(entry, n)) for n in attempts for entry in entries]
         """Every first run comes before any second one, so a job that stops early leaves whole runs."""
         self._by_id = {run.id: run for _, run in self.runs}
 
     def _check_benchmark(self) -> None:
-        """Before anything is spent on runs that would not count."""
+        """Refuses runs that would not count, before anything is spent on them."""
         check_references(self._site, self._plan.benchmark, self._references)
         if (path := find_benchmark(self._site, self._plan.benchmark)) is None:
             return
@@ -88,16 +81,14 @@ class Ledger:
                 episodes=[],
             )
         run = store.read_run(path)
-        played = (episode.task for episode in run.episodes)
-        if changed := [
-            t for t in played if self._digests.get(t, run.task_digests.get(t)) != run.task_digests.get(t)
-        ]:
+        digests = run.task_digests | self._digests
+        if changed := [e.task for e in run.episodes if digests.get(e.task) != run.task_digests.get(e.task)]:
             raise refuse(path, f"ran other contents of {some(changed)}", "Give the plan a new `benchmark`.")
-        run.tasks, run.task_digests = sorted({*run.tasks, *self._digests}), run.task_digests | self._digests
+        run.tasks, run.task_digests = sorted({*run.tasks, *self._digests}), digests
         run.reference_digests |= tables
         return run
 
-    def begin(self) -> None:
+    def begin(self, study: Study | None = None) -> None:
         """Brings the benchmark's file up to date, and clears away what a killed runner half wrote."""
         with changing(self._site):
             self._list_tasks()
@@ -105,6 +96,11 @@ class Ledger:
         for own_id in self._by_id:
             for draft in store.run_folder(self._site, self._plan.benchmark, own_id).rglob(".*.tmp"):
                 draft.unlink()
+        if study:
+            update_study(self._site, self._plan.benchmark, study)
+            for run in self._by_id.values():
+                if not run.episodes:  # A study's page shows which episodes are missing.
+                    store.write_run(self._site, run)
 
     def _list_tasks(self) -> None:
         """The planned runs have a say in the task list, as they will once they are played."""
@@ -119,33 +115,24 @@ class Ledger:
         if text := following_text(path, map(vote_of, chain(others, self._by_id.values())), known, {}):
             write_atomically(path or benchmarks_folder(site) / f"{name}.yaml", text.encode())
 
-    def announce(self, study: Study) -> None:
-        """Writes what the site shows of a study, and every planned run, so that missing episodes show."""
-        self.begin()
-        update_study(self._site, self._plan.benchmark, study)
-        for run in self._by_id.values():
-            if not run.episodes:
-                store.write_run(self._site, run)
-
     def hardware(self) -> str | None:
-        """Of the first episode that was saved. One imported into a run that had none holds it itself."""
+        """Returns the hardware of the first saved episode, which its run or the episode itself records."""
         saved = (run.conditions | (e.conditions or {}) for _, run in self.runs for e in run.episodes)
         return next((str(conditions["hardware"]) for conditions in saved if "hardware" in conditions), None)
 
-    def save(self, own_id: str, played: Played, is_retry: bool = True) -> None:
+    def save(self, own_id: str, played: PlayedEpisode, is_retry: bool = True) -> None:
         """An episode that is saved already was an earlier try, or else an earlier state of this one."""
         run, episode = self._by_id[own_id], played.episode
         conditions = self._conditions | {"hardware": played.hardware}
         if not run.episodes:
             run.conditions = conditions
-            store.write_run(self._site, run)  # So that a kill cannot leave traces with no record beside them.
+            store.write_run(self._site, run)  # A kill must not leave traces with no record beside them.
         episode.conditions = run.departures(conditions)
         for earlier in (e for e in run.episodes if is_retry and e.task == episode.task):
             thrown_away = Retry(**{name: getattr(earlier, name) for name in Attempt.model_fields})
             episode.retries = [*(earlier.retries or ()), thrown_away, *(episode.retries or ())]
-        run.episodes = sorted(
-            (*(e for e in run.episodes if e.task != episode.task), episode), key=lambda e: e.task
-        )
+        others = [e for e in run.episodes if e.task != episode.task]
+        run.episodes = sorted([*others, episode], key=lambda e: e.task)
         run.started_at = min(filter(None, (run.started_at, episode.started_at)), default=None)
         run.finished_at = datetime.now(UTC) if len(run.episodes) == len(run.tasks) else None
         store.write_run(self._site, run, played.files)
