@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, fields
+from itertools import islice
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Self
@@ -88,10 +89,11 @@ class Database:
         return {place for (place,) in used}
 
     def _insert(self, table: str, rows: Iterable[Row]) -> None:
-        """Inserts the rows as one JSON value, which needs no file and so works after `seal` too."""
-        values, shape = json.dumps(list(rows)), json.dumps([self.columns(f"stored.{table}")])
-        source = f"unnest(from_json({literal(values)}, {literal(shape)}), max_depth := 2)"
-        self._connection.execute(f"INSERT INTO stored.{table} SELECT {source}")
+        """Inserts the rows as batches of JSON, which need no file and so work after `seal` too."""
+        shape, remaining = literal(json.dumps([self.columns(f"stored.{table}")])), iter(rows)
+        insert = f"INSERT INTO stored.{table} SELECT unnest(from_json(?, {shape}), max_depth := 2)"
+        while batch := list(islice(remaining, 10_000)):
+            self._connection.execute(insert, [json.dumps(batch)])
 
     def _copy(self, table: str, paths: list[Path]) -> None:
         """Reads files with declared columns, which is far faster than inserting rows and guesses no type."""

@@ -1,35 +1,23 @@
-"""A board's social card and figure for papers: what they show. `figures` draws them."""
+"""Writes a board's social card and its figure for papers."""
 
-from generator.analysis.boards import METRICS, Board, Entry
-from generator.base import wording
-from generator.content.files import SiteConfig
-from generator.render.figures import Bar, Chart, draw
+from generator.analysis.boards import Board
+from generator.render import figures
 from generator.render.output import Output
+from generator.render.palette import read_palette
 from generator.site import Site
 from runner.base.problems import count
 
 
 def write(site: Site, board: Board, output: Output) -> None:
-    if board.ranked:
-        for name, data in draw(_chart(board, site.content.config)).items():
-            output.file(f"boards/{board.id}/{name}", data)
-
-
-def _chart(board: Board, config: SiteConfig) -> Chart:
-    budget = board.leaders[0].metrics["budget"]
-    runs = sum(entry.metrics["runs"] for entry in board.leaders)
-    sizes = (
-        count(len(board.leaders), "entry", "entries"),
-        count(runs, "run"),
-        count(len(board.tasks), "task"),
-    )
-    summary = ", ".join((*sizes, *([f"budget {budget}"] if budget else [])))
+    if not board.ranked:
+        return
+    config, entries = site.content.config, board.leaders
+    runs = sum(entry.metrics["runs"] for entry in entries)
+    summary = [count(len(entries), "entry", "entries"), count(runs, "run"), count(len(board.tasks), "task")]
+    if budget := entries[0].metrics["budget"]:
+        summary.append(f"budget {budget}")
     credit = config.url.partition("://")[2].rstrip("/") if config.url else config.title
-    return Chart(board.title, summary, credit, [_bar(entry) for entry in board.leaders])
-
-
-def _bar(entry: Entry) -> Bar:
-    m = entry.metrics
-    interval = None if m["ci_low"] is None else (m["ci_low"], m["ci_high"])
-    scores, average = tuple(m[metric] for metric in METRICS), f"{wording.points(m['average'])}%"
-    return Bar(entry.title, entry.subtitle, entry.colour, scores, interval, average, count(m["runs"], "run"))
+    chart = figures.Chart(board.title, ", ".join(summary), credit, entries)
+    palette = read_palette((output.folder / "static/site.css").read_text(encoding="utf-8"))
+    output.file(f"boards/{board.id}/card.png", figures.card(chart, palette))
+    output.file(f"boards/{board.id}/figure.svg", figures.paper_figure(chart, palette))

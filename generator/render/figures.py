@@ -1,72 +1,134 @@
-"""Draws a board's social card and its figure for papers. Both are only boxes and labels."""
+"""Draws a board's social card and its figure for papers, with matplotlib."""
 
 import io
-from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from functools import cache
-from html import escape
-from importlib.util import find_spec
-from pathlib import Path
-from typing import Literal
+import warnings
+from bisect import bisect
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
-from PIL import Image, ImageDraw, ImageFont
+import matplotlib.style
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Affine2D
 
-# The light theme of templates/static/css/theme.css.
-_SERIES = ("#0072b2", "#d55e00", "#00875f", "#b8548f", "#b98400", "#5b47b8", "#3fa3d6", "#5d6673")
-_SHARES = {"Solid": 1.0, "Worst": 0.72, "Average": 0.54, "Best": 0.36, "Ceiling": 0.19}
-_INK, _MUTED, _LINE, _NEUTRAL = "#151a22", "#566072", "#dfe3ea", "#3c4a60"
-_FAMILIES = "'DejaVu Sans', Verdana, Arial, Helvetica, sans-serif"
-
-Anchor = Literal["start", "middle", "end"]
+from generator.analysis.boards import Entry
+from generator.base import wording
+from generator.base.metrics import BAR
+from generator.render.palette import Colour, Palette
+from runner.base.problems import count
 
 CARD_BARS, PAPER_BARS = 5, 20
+_LONGEST_LABEL = 200
+_STYLE = {
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial", "Helvetica"],
+    "text.hinting": "no_hinting",  # Text is then drawn as wide as it is measured.
+    "text.parse_math": False,
+    "svg.fonttype": "none",  # Labels stay text, which a reader can search and edit.
+    "svg.hashsalt": "proofboard",  # Without a salt, ids are random.
+}
 
 
-@dataclass(frozen=True)
-class Bar:
-    title: str
-    subtitle: str
-    colour: int
-    scores: tuple[float, ...]
-    """Solid to Ceiling."""
-    interval: tuple[float, float] | None
-    average: str
-    runs: str
-
-
-@dataclass(frozen=True)
-class Chart:
+class Chart(NamedTuple):
     title: str
     summary: str
     credit: str
-    bars: list[Bar]
+    entries: list[Entry]
 
 
-def draw(chart: Chart) -> dict[str, bytes]:
-    """The files, by name."""
-    return {"card.png": _card(chart), "figure.svg": _paper(chart)}
+def card(chart: Chart, palette: Palette) -> bytes:
+    """Returns a PNG of the size that link previews use."""
+    with _settings():
+        canvas = _Canvas(1200, 630, palette)
+        canvas.box(0, 0, 1200, 10, palette.colours["accent"])
+        canvas.text(60, 88, chart.title, 46, room=1080, weight="bold")
+        canvas.text(60, 128, chart.summary, 22, "muted", room=1080)
+        for row, entry in enumerate(chart.entries[:CARD_BARS]):
+            y = 172 + row * 76
+            canvas.text(60, y + (20 if entry.subtitle else 30), entry.title, 24, room=415, weight="bold")
+            canvas.text(60, y + 46, entry.subtitle, 17, "muted", room=415)
+            canvas.box(490, y + 6, 540, 30, palette.colours["page"])
+            canvas.bar(entry, 490, y + 6, 540, 30)
+            canvas.text(1140, y + 26, _average(entry), 25, weight="bold", align="right")
+            canvas.text(1140, y + 47, _runs(entry), 16, "muted", align="right")
+        end = canvas.legend(60, 588, 16)
+        canvas.text(1140, 588, chart.credit, 17, "muted", room=1110 - end, align="right")
+        return canvas.save("png", {"Software": None})
 
 
-@dataclass(frozen=True)
-class _Style:
-    size: float
-    colour: str
-    bold: bool
-    anchor: Anchor
+def paper_figure(chart: Chart, palette: Palette) -> bytes:
+    """Returns an SVG seven inches wide, as a two-column page is. The bars take what the labels leave."""
+    entries, size = chart.entries[:PAPER_BARS], 6.8
+    figures = [f"{_average(entry)}, {_runs(entry)}" for entry in entries]
+    shown = f"The first {len(entries)} of " if len(entries) < len(chart.entries) else ""
+    top, step = 34, 15
+    bottom = top + step * len(entries)
+    with _settings():
+        names = [_fitted(entry.name, size, 260) for entry in entries]
+        left = 12 + max(_width(name, size) for name in names)
+        width = 492 - left - max(_width(figure, size) for figure in figures)
+        canvas = _Canvas(504, bottom + 34, palette)
+        canvas.text(4, 12, chart.title, 10, room=496, weight="bold")
+        canvas.text(4, 24, shown + chart.summary, 7, "muted", room=496)
+        for percent in range(0, 101, 25):
+            x = left + width * percent / 100
+            canvas.box(x - 0.25, top, 0.5, bottom - top, palette.colours["line"])
+            canvas.text(x, bottom + 9, f"{percent}%", 6.5, "muted", align="center")
+        for row, (entry, name, figure) in enumerate(zip(entries, names, figures, strict=True)):
+            y = top + row * step
+            canvas.text(left - 6, y + 9, name, size, align="right")
+            canvas.bar(entry, left, y + 2.5, width, 8)
+            canvas.text(left + width + 6, y + 9, figure, size)
+        end = canvas.legend(4, bottom + 27, 6.5)
+        canvas.text(500, bottom + 27, chart.credit, 6.5, "muted", room=488 - end, align="right")
+        return canvas.save("svg", dict.fromkeys(("Creator", "Date", "Format", "Type")))
 
 
-class _Sheet(ABC):
-    """A white page, measured from its top left corner. Labels are placed by their baseline."""
+def _average(entry: Entry) -> str:
+    return f"{wording.points(entry.metrics['average'])}%"
 
-    @abstractmethod
-    def _fill(self, x: float, y: float, width: float, height: float, colour: str) -> None: ...
 
-    @abstractmethod
-    def _write(self, x: float, y: float, text: str, style: _Style) -> None: ...
+def _runs(entry: Entry) -> str:
+    return count(entry.metrics["runs"], "run")
 
-    def box(self, x: float, y: float, width: float, height: float, colour: str, share: float = 1) -> None:
-        tint = bytes(round(255 - share * (255 - part)) for part in bytes.fromhex(colour[1:]))
-        self._fill(x, y, width, height, f"#{tint.hex()}")
+
+@contextmanager
+def _settings() -> Iterator[None]:
+    """Sets a user's matplotlibrc aside, and silences the warning for each letter that the font lacks."""
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def _width(text: str, size: float, weight: str = "normal") -> float:
+    font = FontProperties(size=size, weight=weight)
+    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
+
+
+def _fitted(text: str, size: float, room: float, weight: str = "normal") -> str:
+    """Returns the text on one line, cut with an ellipsis where it is wider than `room`."""
+    line = "".join(letter if letter.isprintable() else " " for letter in text[:_LONGEST_LABEL])
+    if _width(line, size, weight) <= room:
+        return line
+    letters = bisect(range(1, len(line)), room, key=lambda n: _width(line[:n] + "…", size, weight))
+    return line[:letters].rstrip() + "…"
+
+
+class _Canvas:
+    """A canvas is measured in points from its top left corner. In a PNG, a point is a pixel."""
+
+    def __init__(self, width: float, height: float, palette: Palette) -> None:
+        self._palette = palette
+        self._figure = Figure((width / 72, height / 72), dpi=72, facecolor=palette.colours["card"])
+        self._transform = Affine2D().scale(1, -1).translate(0, height)
+        self._boxes: list[list[tuple[float, float]]] = []
+        self._fills: list[Colour] = []
+
+    def box(self, x: float, y: float, width: float, height: float, colour: Colour) -> None:
+        self._boxes.append([(x, y), (x + width, y), (x + width, y + height), (x, y + height)])
+        self._fills.append(colour)
 
     def text(
         self,
@@ -74,125 +136,42 @@ class _Sheet(ABC):
         y: float,
         text: str,
         size: float,
-        most: int = 200,
+        colour: str = "ink",
         *,
-        colour: str = _INK,
-        bold: bool = False,
-        anchor: Anchor = "start",
+        room: float | None = None,
+        weight: str = "normal",
+        align: str = "left",
     ) -> None:
-        if plain := "".join(letter if letter.isprintable() else " " for letter in text):
-            short = plain if len(plain) <= most else plain[: most - 1] + "…"
-            self._write(x, y, short, _Style(size, colour, bold, anchor))
+        """Writes on the baseline `y`. Text from a site needs a `room`, to which it is cut."""
+        line = _fitted(text, size, room, weight) if room else text
+        ink = self._palette.colours[colour]
+        self._figure.text(
+            x, y, line, size=size, color=ink, weight=weight, ha=align, transform=self._transform
+        )
 
-    def bar(self, bar: Bar, x: float, y: float, width: float, height: float) -> None:
-        for score, share in reversed(list(zip(bar.scores, _SHARES.values(), strict=True))):
-            self.box(x, y, score * width, height, _SERIES[bar.colour], share)
-        pen = height / 10
-        self.box(x + bar.scores[2] * width - pen / 2, y - pen, pen, height + 5 * pen, _INK)
-        if bar.interval:
-            low, high = bar.interval
-            self.box(x + low * width, y + height + 2 * pen, (high - low) * width, pen * 0.8, _INK)
+    def bar(self, entry: Entry, x: float, y: float, width: float, height: float) -> None:
+        scores, ink, pen = entry.metrics, self._palette.colours["ink"], height / 10
+        for metric in reversed(BAR):
+            shade = self._palette.shade(f"series-{entry.colour}", metric.key)
+            self.box(x, y, scores[metric.key] * width, height, shade)
+        self.box(x + scores["average"] * width - pen / 2, y - pen, pen, height + 5 * pen, ink)
+        if (low := scores["ci_low"]) is not None:
+            self.box(x + low * width, y + height + 2 * pen, (scores["ci_high"] - low) * width, pen * 0.8, ink)
 
-    def legend(self, x: float, y: float, size: float) -> None:
-        for name, share in _SHARES.items():
-            self.box(x, y - size * 0.85, size, size, _NEUTRAL, share)
-            self.text(x + size * 1.35, y, name, size, colour=_MUTED)
-            x += size * (2.8 + 0.55 * len(name))
-        self.box(x, y - size * 0.4, size * 1.3, size / 8, _INK)
-        self.text(x + size * 1.7, y, "95% interval", size, colour=_MUTED)
+    def legend(self, x: float, y: float, size: float) -> float:
+        """Returns where the legend ends."""
+        for metric in BAR:
+            self.box(x, y - size * 0.85, size, size, self._palette.shade("series", metric.key))
+            self.text(x + size * 1.35, y, metric.title, size, "muted")
+            x += size * 2.5 + _width(metric.title, size)
+        self.box(x, y - size * 0.4, size * 1.3, size / 8, self._palette.colours["ink"])
+        self.text(x + size * 1.7, y, "95% interval", size, "muted")
+        return x + size * 1.7 + _width("95% interval", size)
 
-
-class _Pixels(_Sheet):
-    def __init__(self, width: int, height: int) -> None:
-        self._image = Image.new("RGB", (width, height), "#ffffff")
-        self._pen = ImageDraw.Draw(self._image)
-
-    def _fill(self, x: float, y: float, width: float, height: float, colour: str) -> None:
-        left, top = round(x), round(y)  # Rounding the size by itself keeps equal lines equally thick.
-        self._image.paste(colour, (left, top, left + round(width), top + round(height)))
-
-    def _write(self, x: float, y: float, text: str, style: _Style) -> None:
-        anchor = {"start": "ls", "middle": "ms", "end": "rs"}[style.anchor]
-        self._pen.text((round(x), round(y)), text, style.colour, _font(style.size, style.bold), anchor)
-
-    def png(self) -> bytes:
+    def save(self, kind: str, metadata: dict[str, Any]) -> bytes:
+        """`metadata` blanks the dates and versions that would make two builds differ."""
+        boxes = PolyCollection(self._boxes, facecolors=self._fills, linewidths=0, transform=self._transform)
+        self._figure.add_artist(boxes)
         file = io.BytesIO()
-        self._image.save(file, "png", compress_level=3)
+        self._figure.savefig(file, format=kind, metadata=metadata)
         return file.getvalue()
-
-
-@cache
-def _font(size: float, bold: bool) -> ImageFont.FreeTypeFont:
-    """DejaVu, which comes with matplotlib. Importing that would take longer than all the drawing."""
-    matplotlib = find_spec("matplotlib")
-    assert matplotlib and matplotlib.origin
-    file = Path(matplotlib.origin).parent / f"mpl-data/fonts/ttf/DejaVuSans{'-Bold' if bold else ''}.ttf"
-    # Pillow's other layout needs a system library, so the card would differ between machines.
-    return ImageFont.truetype(file, size, layout_engine=ImageFont.Layout.BASIC)
-
-
-class _Shapes(_Sheet):
-    def __init__(self, width: int, height: int) -> None:
-        self._lines = [
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt"'
-            f' viewBox="0 0 {width} {height}" font-family="{_FAMILIES}">'
-        ]
-        self.box(0, 0, width, height, "#ffffff")
-
-    def _fill(self, x: float, y: float, width: float, height: float, colour: str) -> None:
-        self._lines.append(
-            f'<rect x="{x:g}" y="{y:g}" width="{width:g}" height="{height:g}" fill="{colour}"/>'
-        )
-
-    def _write(self, x: float, y: float, text: str, style: _Style) -> None:
-        self._lines.append(
-            f'<text x="{x:g}" y="{y:g}" font-size="{style.size:g}" font-weight="{700 if style.bold else 400}"'
-            f' text-anchor="{style.anchor}" fill="{style.colour}">{escape(text)}</text>'
-        )
-
-    def svg(self) -> bytes:
-        return "\n".join((*self._lines, "</svg>\n")).encode()
-
-
-def _card(chart: Chart) -> bytes:
-    sheet = _Pixels(1200, 630)
-    sheet.box(0, 0, 1200, 10, "#14508f")
-    sheet.text(60, 88, chart.title, 46, 34, bold=True)
-    sheet.text(60, 128, chart.summary, 22, 85, colour=_MUTED)
-    for row, bar in enumerate(chart.bars[:CARD_BARS]):
-        y = 172 + row * 76
-        sheet.text(60, y + 20, bar.title, 24, 25, bold=True)
-        sheet.text(60, y + 46, bar.subtitle, 17, 44, colour=_MUTED)
-        sheet.box(490, y + 6, 540, 30, _LINE, 0.35)
-        sheet.bar(bar, 490, y + 6, 540, 30)
-        sheet.text(1140, y + 26, bar.average, 26, bold=True, anchor="end")
-        sheet.text(1140, y + 47, bar.runs, 16, colour=_MUTED, anchor="end")
-    sheet.legend(60, 588, 16)
-    sheet.text(1140, 588, chart.credit, 17, 40, colour=_MUTED, anchor="end")
-    return sheet.png()
-
-
-def _paper(chart: Chart) -> bytes:
-    """Seven inches wide, the width of a two-column page."""
-    bars = chart.bars[:PAPER_BARS]
-    left, width, top, step = 226, 212, 34, 15
-    bottom = top + step * len(bars)
-    sheet = _Shapes(504, bottom + 34)
-    sheet.text(4, 12, chart.title, 10, 70, bold=True)
-    shown = f"The first {len(bars)} of " if len(bars) < len(chart.bars) else ""
-    sheet.text(4, 24, shown + chart.summary, 7, 120, colour=_MUTED)
-    for quarter in range(5):
-        sheet.box(left + width * quarter / 4, top, 0.5, bottom - top, _LINE)
-        sheet.text(
-            left + width * quarter / 4, bottom + 9, f"{25 * quarter}%", 6.5, colour=_MUTED, anchor="middle"
-        )
-    for row, bar in enumerate(bars):
-        y = top + row * step
-        sheet.text(
-            left - 6, y + 9, " · ".join(filter(None, (bar.title, bar.subtitle))), 6.8, 58, anchor="end"
-        )
-        sheet.bar(bar, left, y + 2.5, width, 8)
-        sheet.text(left + width + 6, y + 9, f"{bar.average}, {bar.runs}", 6.8)
-    sheet.legend(4, bottom + 27, 6.5)
-    sheet.text(500, bottom + 27, chart.credit, 6.5, 60, colour=_MUTED, anchor="end")
-    return sheet.svg()

@@ -148,6 +148,16 @@ def test_images_hold_title_legend_link_and_entries(demo, visit, view):
     assert png.getpixel((2, 2)) == (255, 255, 255) and {(0, 114, 178), (213, 94, 0)} <= colours
 
 
+def test_a_dark_image_shades_a_sites_own_colour(site, visit):
+    site.write("content/site.yaml", {"colours": {"series_1": "#004080"}})
+    site.add_benchmark(["a"])
+    site.add_run("one", {"agent": "one"}, {"a": 1})
+    site.run("build")
+    image = ElementTree.fromstring(export(visit(site, color_scheme="dark").open(INDEX), "SVG image"))
+    # The dark theme lightens the colour. Solid has all of that, and Ceiling 19% of it over the card.
+    assert {"rgb(77, 121, 166)", "rgb(33, 45, 59)"} <= {element.get("fill") for element in image.iter()}
+
+
 def test_the_image_and_the_link_can_be_copied(demo, visit):
     page = visit(demo, permissions=["clipboard-read", "clipboard-write"]).open(INDEX + "?agent=beta")
     for action, message, check in (

@@ -6,8 +6,6 @@ import { el, svg } from "./dom.js";
 /** @import { Attributes } from "./dom.js" */
 
 export const FONT = "Inter, system-ui, Segoe UI, Roboto, Helvetica, Arial, sans-serif";
-/** How much of the series colour each metric gets, as in css/theme.css. */
-const SHARES = { solid: 1, worst: 0.72, average: 0.54, best: 0.36, ceiling: 0.19 };
 
 /** @type {Map<string, string>} */
 const colours = new Map();
@@ -17,13 +15,21 @@ export function forgetColours() {
   colours.clear();
 }
 
-/** The present value of one of the style sheet's colours, such as "ink" or "series-2". @param {string} name */
-export function colour(name) {
-  let found = colours.get(name);
+/**
+ * Returns the present value of one of the style sheet's colours, such as "ink" or "series-2", as `rgb()`.
+ * @param {string} name @param {Metric} [metric] With a metric, it is that metric's shade of the colour.
+ */
+export function colour(name, metric) {
+  let found = colours.get(`${name} ${metric}`);
   if (!found) {
-    const probe = document.body.appendChild(el("i", { hidden: true }));
-    probe.style.color = `var(--${name})`;
-    colours.set(name, found = getComputedStyle(probe).color);
+    const probe = document.body.appendChild(el("i", { hidden: true, class: metric }));
+    if (metric && name !== "series") probe.style.setProperty("--series", `var(--${name})`);
+    // However a colour is written, mixing it in sRGB makes the browser give its channels from 0 to 1.
+    const value = `var(--${metric ? "shade" : name})`;
+    probe.style.color = `color-mix(in srgb, ${value}, ${value})`;
+    const channels = getComputedStyle(probe).color.split(" ").slice(1, 4);
+    found = `rgb(${channels.map((channel) => Math.round(parseFloat(channel) * 255)).join(", ")})`;
+    colours.set(`${name} ${metric}`, found);
     probe.remove();
   }
   return found;
@@ -37,7 +43,7 @@ export function mix(front, back, share) {
 
 /** A metric that is drawn alone gets the full colour. @param {string} series @param {Metric} metric @param {Metric[]} drawn */
 export function shade(series, metric, drawn) {
-  return mix(colour(series), colour("card"), drawn.length === 1 ? 1 : SHARES[metric]);
+  return drawn.length === 1 ? colour(series) : colour(series, metric);
 }
 
 /** @type {CanvasRenderingContext2D | null | undefined} */
