@@ -35,11 +35,11 @@ BOARD_PAGES: list[Page[Board]] = [
     Page(tasks.write_each),
     Page(traces.write),
     Page(experiments.write, kinds=[EXPERIMENTS]),
-    Page(charts.write),
     Page(board.write_moved),
 ]
 SITE_PAGES: list[Page[list[Board]]] = [
     Page(home.write, in_sitemap=True),
     Page(downloads.write, in_sitemap=True),
     Page(home.write_documents, in_sitemap=True),
+    Page(charts.write),
 ]

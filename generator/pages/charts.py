@@ -1,23 +1,34 @@
-"""Writes a board's social card and its figure for papers."""
+"""Writes each board's social card and its figure for papers."""
+
+from dataclasses import replace
+from functools import partial
 
 from generator.analysis.boards import Board
-from generator.render import figures
+from generator.base.workers import in_parallel
+from generator.content.files import SiteConfig
+from generator.render.figures import Chart, draw
 from generator.render.output import Output
 from generator.render.palette import read_palette
 from generator.site import Site
 from runner.base.problems import count
 
 
-def write(site: Site, board: Board, output: Output) -> None:
-    if not board.ranked:
-        return
-    config, entries = site.content.config, board.leaders
+def write(site: Site, boards: list[Board], output: Output) -> None:
+    """Drawing is a third of the work of a site with many small boards, so the cores share it."""
+    palette = read_palette((output.folder / "static/site.css").read_text(encoding="utf-8"))
+    ranked = [board for board in boards if board.ranked]
+    charts = [_chart(board, site.content.config) for board in ranked]
+    drawn = in_parallel(partial(draw, palette), charts, "Drawing figures", fewest=10)
+    for board, files in zip(ranked, drawn, strict=True):
+        for name, data in files.items():
+            output.file(f"boards/{board.id}/{name}", data)
+
+
+def _chart(board: Board, config: SiteConfig) -> Chart:
+    entries = [replace(entry, runs=[]) for entry in board.leaders]  # A worker needs none of their episodes.
     runs = sum(entry.metrics["runs"] for entry in entries)
     summary = [count(len(entries), "entry", "entries"), count(runs, "run"), count(len(board.tasks), "task")]
     if budget := entries[0].metrics["budget"]:
         summary.append(f"budget {budget}")
     credit = config.url.partition("://")[2].rstrip("/") if config.url else config.title
-    chart = figures.Chart(board.title, ", ".join(summary), credit, entries)
-    palette = read_palette((output.folder / "static/site.css").read_text(encoding="utf-8"))
-    output.file(f"boards/{board.id}/card.png", figures.card(chart, palette))
-    output.file(f"boards/{board.id}/figure.svg", figures.paper_figure(chart, palette))
+    return Chart(board.title, ", ".join(summary), credit, entries)

@@ -3,8 +3,6 @@
 import io
 import warnings
 from bisect import bisect
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import matplotlib.style
@@ -38,52 +36,57 @@ class Chart(NamedTuple):
     entries: list[Entry]
 
 
-def card(chart: Chart, palette: Palette) -> bytes:
+def draw(palette: Palette, chart: Chart) -> dict[str, bytes]:
+    """Returns the files by name. It ignores a user's matplotlibrc, and warns of no missing letter."""
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        return {"card.png": _card(chart, palette), "figure.svg": _paper_figure(chart, palette)}
+
+
+def _card(chart: Chart, palette: Palette) -> bytes:
     """Returns a PNG of the size that link previews use."""
-    with _settings():
-        canvas = _Canvas(1200, 630, palette)
-        canvas.box(0, 0, 1200, 10, palette.colours["accent"])
-        canvas.text(60, 88, chart.title, 46, room=1080, weight="bold")
-        canvas.text(60, 128, chart.summary, 22, "muted", room=1080)
-        for row, entry in enumerate(chart.entries[:CARD_BARS]):
-            y = 172 + row * 76
-            canvas.text(60, y + (20 if entry.subtitle else 30), entry.title, 24, room=415, weight="bold")
-            canvas.text(60, y + 46, entry.subtitle, 17, "muted", room=415)
-            canvas.box(490, y + 6, 540, 30, palette.colours["page"])
-            canvas.bar(entry, 490, y + 6, 540, 30)
-            canvas.text(1140, y + 26, _average(entry), 25, weight="bold", align="right")
-            canvas.text(1140, y + 47, _runs(entry), 16, "muted", align="right")
-        end = canvas.legend(60, 588, 16)
-        canvas.text(1140, 588, chart.credit, 17, "muted", room=1110 - end, align="right")
-        return canvas.save("png", {"Software": None})
+    canvas = _Canvas(1200, 630, palette)
+    canvas.box(0, 0, 1200, 10, palette.colours["accent"])
+    canvas.text(60, 88, chart.title, 46, room=1080, weight="bold")
+    canvas.text(60, 128, chart.summary, 22, "muted", room=1080)
+    for row, entry in enumerate(chart.entries[:CARD_BARS]):
+        y = 172 + row * 76
+        canvas.text(60, y + (20 if entry.subtitle else 30), entry.title, 24, room=415, weight="bold")
+        canvas.text(60, y + 46, entry.subtitle, 17, "muted", room=415)
+        canvas.box(490, y + 6, 540, 30, palette.colours["page"])
+        canvas.bar(entry, 490, y + 6, 540, 30)
+        canvas.text(1140, y + 26, _average(entry), 25, weight="bold", align="right")
+        canvas.text(1140, y + 47, _runs(entry), 16, "muted", align="right")
+    end = canvas.legend(60, 588, 16)
+    canvas.text(1140, 588, chart.credit, 17, "muted", room=1110 - end, align="right")
+    return canvas.save(format="png", metadata={"Software": None}, pil_kwargs={"compress_level": 3})
 
 
-def paper_figure(chart: Chart, palette: Palette) -> bytes:
+def _paper_figure(chart: Chart, palette: Palette) -> bytes:
     """Returns an SVG seven inches wide, as a two-column page is. The bars take what the labels leave."""
     entries, size = chart.entries[:PAPER_BARS], 6.8
     figures = [f"{_average(entry)}, {_runs(entry)}" for entry in entries]
     shown = f"The first {len(entries)} of " if len(entries) < len(chart.entries) else ""
     top, step = 34, 15
     bottom = top + step * len(entries)
-    with _settings():
-        names = [_fitted(entry.name, size, 260) for entry in entries]
-        left = 12 + max(_width(name, size) for name in names)
-        width = 492 - left - max(_width(figure, size) for figure in figures)
-        canvas = _Canvas(504, bottom + 34, palette)
-        canvas.text(4, 12, chart.title, 10, room=496, weight="bold")
-        canvas.text(4, 24, shown + chart.summary, 7, "muted", room=496)
-        for percent in range(0, 101, 25):
-            x = left + width * percent / 100
-            canvas.box(x - 0.25, top, 0.5, bottom - top, palette.colours["line"])
-            canvas.text(x, bottom + 9, f"{percent}%", 6.5, "muted", align="center")
-        for row, (entry, name, figure) in enumerate(zip(entries, names, figures, strict=True)):
-            y = top + row * step
-            canvas.text(left - 6, y + 9, name, size, align="right")
-            canvas.bar(entry, left, y + 2.5, width, 8)
-            canvas.text(left + width + 6, y + 9, figure, size)
-        end = canvas.legend(4, bottom + 27, 6.5)
-        canvas.text(500, bottom + 27, chart.credit, 6.5, "muted", room=488 - end, align="right")
-        return canvas.save("svg", dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    names = [_fitted(entry.name, size, 260) for entry in entries]
+    left = 12 + max(_width(name, size) for name in names)
+    width = 492 - left - max(_width(figure, size) for figure in figures)
+    canvas = _Canvas(504, bottom + 34, palette)
+    canvas.text(4, 12, chart.title, 10, room=496, weight="bold")
+    canvas.text(4, 24, shown + chart.summary, 7, "muted", room=496)
+    for percent in range(0, 101, 25):
+        x = left + width * percent / 100
+        canvas.box(x - 0.25, top, 0.5, bottom - top, palette.colours["line"])
+        canvas.text(x, bottom + 9, f"{percent}%", 6.5, "muted", align="center")
+    for row, (entry, name, figure) in enumerate(zip(entries, names, figures, strict=True)):
+        y = top + row * step
+        canvas.text(left - 6, y + 9, name, size, align="right")
+        canvas.bar(entry, left, y + 2.5, width, 8)
+        canvas.text(left + width + 6, y + 9, figure, size)
+    end = canvas.legend(4, bottom + 27, 6.5)
+    canvas.text(500, bottom + 27, chart.credit, 6.5, "muted", room=488 - end, align="right")
+    return canvas.save(format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
 
 
 def _average(entry: Entry) -> str:
@@ -92,14 +95,6 @@ def _average(entry: Entry) -> str:
 
 def _runs(entry: Entry) -> str:
     return count(entry.metrics["runs"], "run")
-
-
-@contextmanager
-def _settings() -> Iterator[None]:
-    """Sets a user's matplotlibrc aside, and silences the warning for each letter that the font lacks."""
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield
 
 
 def _width(text: str, size: float, weight: str = "normal") -> float:
@@ -168,10 +163,10 @@ class _Canvas:
         self.text(x + size * 1.7, y, "95% interval", size, "muted")
         return x + size * 1.7 + _width("95% interval", size)
 
-    def save(self, kind: str, metadata: dict[str, Any]) -> bytes:
-        """`metadata` blanks the dates and versions that would make two builds differ."""
+    def save(self, **options: Any) -> bytes:
+        """Takes the options of `savefig`. Their `metadata` must blank the dates that make builds differ."""
         boxes = PolyCollection(self._boxes, facecolors=self._fills, linewidths=0, transform=self._transform)
         self._figure.add_artist(boxes)
         file = io.BytesIO()
-        self._figure.savefig(file, format=kind, metadata=metadata)
+        self._figure.savefig(file, **options)
         return file.getvalue()
