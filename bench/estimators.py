@@ -21,8 +21,8 @@ from runner.experiments.estimators import ESTIMATORS
 from runner.experiments.estimators.base import investigate
 from runner.experiments.estimators.bayes import Bayes
 from runner.experiments.estimators.bayes.prior import CHOSEN, PRIORS
+from runner.experiments.grading import grade
 from runner.experiments.grid import Grid
-from runner.experiments.scoring import grade
 from runner.experiments.suite import SHIPPED, read_references
 from runner.records.reference import Reference
 

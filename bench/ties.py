@@ -9,8 +9,8 @@ from tabulate import tabulate
 from bench.estimators import UPSTREAM, upstream
 from runner.experiments.estimators.base import investigate, tied_for_best
 from runner.experiments.estimators.ridge import Ridge
+from runner.experiments.grading import grade
 from runner.experiments.grid import Grid, Measured
-from runner.experiments.scoring import grade
 
 
 class RandomTies(Ridge):

@@ -5,10 +5,9 @@ import click
 from generator.cli.output import json_option, print_json, print_table
 from runner.base.model import plain_key
 from runner.base.problems import count, printable, refuse
-from runner.experiments.advice import Advice, advise
+from runner.experiments.ablations import Ablations, Advice, add_measurement, advise, read_ablations
 from runner.experiments.estimators import ESTIMATORS
 from runner.experiments.grid import Grid
-from runner.experiments.notebook import Notebook, add_measurement, read_notebook
 from runner.experiments.own_workflow import OwnWorkflow, in_letters, read_workflow
 
 
@@ -52,83 +51,84 @@ def suggest(
     if budget is not None and workflow is None:
         raise click.UsageError("--budget needs a --workflow to measure with.")
     own = read_workflow(workflow) if workflow else None
-    notebook = Notebook(own.options, {}) if own and not file.exists() else read_notebook(file, score)
+    ablations = Ablations(own.options, {}) if own and not file.exists() else read_ablations(file, score)
     inactive = {option: list(cases) for option, cases in own.inactive.items()} if own else {}
     for option, _, case in (rule.partition(":") for rule in rules):
-        for letter, cases in in_letters("--inactive", {option.strip(): case}, notebook.options).items():
+        for letter, cases in in_letters("--inactive", {option.strip(): case}, ablations.options).items():
             inactive.setdefault(letter, []).extend(cases)
-    grid = Grid(len(notebook.options), inactive)
+    grid = Grid(len(ablations.options), inactive)
     if own:
-        _measure(file, score, own, notebook, grid, estimator, budget)
-    advice = advise(grid, notebook.measured, estimator, how_many)
-    (_print_json if as_json else _print_text)(notebook, grid, advice)
+        _measure(file, score, own, ablations, grid, estimator, budget)
+    advice = advise(grid, ablations.measured, estimator, how_many)
+    (_print_json if as_json else _print_text)(ablations, grid, advice)
 
 
 def _measure(
     file: Path,
     score: str | None,
-    own: "OwnWorkflow",
-    notebook: "Notebook",
-    grid: "Grid",
+    own: OwnWorkflow,
+    ablations: Ablations,
+    grid: Grid,
     estimator: str,
     budget: int | None,
 ) -> None:
     """Each measurement is saved as it ends, so the same command carries on."""
-    names = [plain_key(option) for option in notebook.options]
+    names = [plain_key(option) for option in ablations.options]
     if names not in ([plain_key(option) for option in own.options], list("abcdefghij"[: len(own.options)])):
         remedy = f"Give it those of {own.path}, in order: {', '.join(own.options)}."
-        raise refuse(file, f"has the options {', '.join(notebook.options)}", remedy)
-    while budget is not None and len(notebook.measured) < budget + 2:
-        if not (chosen := advise(grid, notebook.measured, estimator, 1).next):
+        raise refuse(file, f"has the options {', '.join(ablations.options)}", remedy)
+    while budget is not None and len(ablations.measured) < budget + 2:
+        if not (chosen := advise(grid, ablations.measured, estimator, 1).next):
             break
         mask = grid.masks[chosen[0]]
-        notebook.measured[chosen[0]] = utility = own.measure(mask)
-        add_measurement(file, notebook.options, mask, utility, score)
-        click.echo(printable(f"Measured {_in_words(notebook, mask)}: {utility:.6g}"), err=True)
-    notebook.options = own.options
+        ablations.measured[chosen[0]] = utility = own.measure(mask)
+        add_measurement(file, ablations.options, mask, utility, score)
+        click.echo(printable(f"Measured {_in_words(ablations, mask)}: {utility:.6g}"), err=True)
+    ablations.options = own.options
 
 
-def _on(notebook: "Notebook", mask: str) -> list[str]:
-    return [option for option, digit in zip(notebook.options, mask, strict=True) if digit == "1"]
+def _options_on(ablations: Ablations, mask: str) -> list[str]:
+    return [option for option, digit in zip(ablations.options, mask, strict=True) if digit == "1"]
 
 
-def _in_words(notebook: "Notebook", mask: str) -> str:
-    return f"{mask} ({', '.join(_on(notebook, mask)) or 'all off'})"
+def _in_words(ablations: Ablations, mask: str) -> str:
+    return f"{mask} ({', '.join(_options_on(ablations, mask)) or 'all off'})"
 
 
-def _print_json(notebook: "Notebook", grid: "Grid", advice: "Advice") -> None:
-    """Every configuration, with the suggested ones first."""
+def _print_json(ablations: Ablations, grid: Grid, advice: Advice) -> None:
+    """Prints every configuration, with the suggested ones first."""
     print_json(
         {
             "mask": grid.masks[index],
-            "on": _on(notebook, grid.masks[index]),
+            "on": _options_on(ablations, grid.masks[index]),
             "next": advice.next.index(index) + 1 if index in advice.next else None,
-            "measured": notebook.measured.get(index),
+            "measured": ablations.measured.get(index),
             "predicted": None if advice.table is None else float(advice.table[index]),
         }
         for index in dict.fromkeys((*advice.next, *range(grid.size)))
     )
 
 
-def _print_text(notebook: "Notebook", grid: "Grid", advice: "Advice") -> None:
+def _print_text(ablations: Ablations, grid: Grid, advice: Advice) -> None:
     for position, index in enumerate(advice.next):
-        words = _in_words(notebook, grid.masks[index])
+        words = _in_words(ablations, grid.masks[index])
         click.echo(printable(f"{'Then' if position else 'Measure next'}: {words}"))
     if not advice.next:
         click.echo("Nothing is left to measure.")
     if (table := advice.table) is None:
         return
-    click.echo(f"\nEffects of turning each option on, from {count(len(notebook.measured), 'configuration')}:")
+    click.echo(
+        f"\nEffects of turning each option on, from {count(len(ablations.measured), 'configuration')}:"
+    )
     effects = grid.effects(table).reshape(grid.options, -1)
     rows = (
         (option, *(f"{value:+.4g}" for value in (own.mean(), own.min(), own.max())))
-        for option, own in zip(notebook.options, effects, strict=True)
+        for option, own in zip(ablations.options, effects, strict=True)
     )
     print_table(("Option", "Mean", "Lowest", "Highest"), rows, ("left", *["right"] * 3))
-    if len(notebook.measured) <= grid.options:
+    if len(ablations.measured) <= grid.options:
         click.echo("That is too few to tell the options apart, so these are partly the estimator's guess.")
     for word, index in (("\nHighest", int(table.argmax())), ("Lowest", int(table.argmin()))):
-        how = "measured" if index in notebook.measured else "predicted"
-        click.echo(
-            f"{word}: {printable(_in_words(notebook, grid.masks[index]))}, {how} at {table[index]:.6g}"
-        )
+        how = "measured" if index in ablations.measured else "predicted"
+        words = printable(_in_words(ablations, grid.masks[index]))
+        click.echo(f"{word}: {words}, {how} at {table[index]:.6g}")

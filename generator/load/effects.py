@@ -6,7 +6,7 @@ from pathlib import Path
 
 from generator.load.rows import Rows
 from runner.base.problems import Problem, some
-from runner.experiments.regrading import SUBMITTED, Examiner
+from runner.experiments.grading import SUBMITTED, Grader
 from runner.records.reference import Reference
 from runner.records.schema import Episode, Run
 
@@ -39,19 +39,19 @@ def _regrade_episode(episode: Episode, reference: Reference, budget: int, rows: 
     """Adds a row for each inference, and yields what is wrong with the episode."""
     about = {"task": episode.task, "family": reference.family, "options": reference.options}
     add_row = partial(rows.add, "effects", **about)
-    examiner = Examiner(reference)
+    grader = Grader(reference)
     if (experiment := episode.experiment) is None:
         if episode.score:
             yield "has a score, but no `experiment` to work it out from"
-        add_row(inference=SUBMITTED, purchases=[], **vars(examiner.grade(None)))
+        add_row(inference=SUBMITTED, purchases=[], **vars(grader.grade(None)))
         return
-    if faults := list(examiner.faults(experiment, budget)):
+    if faults := list(grader.faults(experiment, budget)):
         yield from faults
         return
-    anchors = (examiner.grid.masks[0], examiner.grid.masks[-1])
+    anchors = (grader.grid.masks[0], grader.grid.masks[-1])
     purchases = list(dict.fromkeys(m.mask for m in experiment.measurements if m.mask not in anchors))
-    for inference, table in examiner.tables(experiment).items():
-        grade = examiner.grade(table)
+    for inference, table in grader.tables(experiment).items():
+        grade = grader.grade(table)
         if inference == SUBMITTED:
             if episode.score is not None and abs(episode.score - grade.effect_recovery) > _ROUNDING:
                 yield f"has the score {episode.score:.6g}, but its table earns {grade.effect_recovery:.6g}"

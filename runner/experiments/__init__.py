@@ -1,1 +1,1 @@
-"""Experiments: an agent buys a few measurements of a workflow, and predicts all its configurations."""
+"""In an experiment, an agent buys a few measurements of a workflow and predicts all its configurations."""

@@ -1,26 +1,28 @@
-"""The protocol of one episode: all that an agent may know of a task, and all that it may do."""
+"""A lab holds all that an agent may know of one experiment task, and all that it may do."""
 
+import json
 from collections.abc import Mapping, Sequence
+from string import ascii_uppercase
 from typing import Any
 
 from runner.base.problems import count, some
 from runner.records.reference import Reference, Rules, masks_of
 from runner.records.schema import Experiment, Measurement
 
+_SAME = "Some configurations are the same, and so have one utility (terms side by side must all hold):"
+
 
 class NotAccepted(Exception):
-    """A request that changed nothing. Its message tells the agent why."""
+    """The request changed nothing, and the message tells the agent why."""
 
 
 class Lab:
     def __init__(self, reference: Reference, budget: int, description: dict[str, Any], rules: Rules) -> None:
+        """The description holds no utility. The rules are empty unless the entry has `equivalences`."""
         self._truth = reference.truth
         self.options, self.budget = reference.options, budget
         self.masks = masks_of(self.options)
-        self.description = description
-        """The task's public file. It holds no utility."""
-        self.rules = rules
-        """Empty unless the entry has `equivalences`."""
+        self.description, self.rules = description, rules
         self.measured = {mask: self._truth[mask] for mask in (self.masks[0], self.masks[-1])}
         self.submitted: dict[str, float] | None = None
 
@@ -58,3 +60,32 @@ class Lab:
     def record(self) -> Experiment:
         measurements = [Measurement(mask=mask, utility=utility) for mask, utility in self.measured.items()]
         return Experiment(measurements=measurements, predictions=self.submitted)
+
+
+def briefing(lab: Lab) -> str:
+    """Returns the task as a language model is told it. A change here must raise the tools' version."""
+    off, on = lab.masks[0], lab.masks[-1]
+    effects = lab.options * len(lab.masks) // 2
+    parts = [
+        f"A workflow has {lab.options} options, A to {ascii_uppercase[lab.options - 1]}, each on or off. "
+        f"A mask names one of its {len(lab.masks)} configurations with a digit for each option, A first: "
+        f"{lab.masks[len(lab.masks) // 2]} has only A on. Each configuration has a fixed utility from 0 "
+        "to 1, and higher is better.",
+        f"Two utilities are given: {off} has {lab.measured[off]!r}, and {on} has {lab.measured[on]!r}. "
+        f"Your budget is {count(lab.budget, 'more measurement')}.",
+        "Choose what to measure, then submit a prediction for every mask. An effect is the change in utility "
+        "when one option is turned on and the others stay as they are. You are graded on how close your "
+        f"table comes to all {effects} effects, so finding the best configuration is not enough. Only the "
+        "submitted table counts: with none, or with one that comes after the time is up, the score is 0.",
+    ]
+    if lab.rules:
+        lines = (
+            f"- {option} changes nothing when {', or when '.join(cases)}."
+            for option, cases in lab.rules.items()
+        )
+        parts.append("\n".join((_SAME, *lines)))
+    if lab.description:
+        parts.append(f"The workflow:\n{json.dumps(lab.description, indent=1, ensure_ascii=False)}")
+    else:
+        parts.append("Nothing is known of what the options do.")
+    return "\n\n".join(parts)

@@ -1,4 +1,4 @@
-"""A user's workflow: a Python file with one function, `workflow`, of its on/off options."""
+"""A user's own workflow is a Python file with one function, `workflow`, of its on/off options."""
 
 import inspect
 import math
@@ -29,10 +29,9 @@ class OwnWorkflow:
     family: str
     description: str
     options: list[str]
-    """The function's parameters. The first is option A."""
+    """These are the function's parameters, and the first is option A."""
     inactive: Rules
-    source: str
-    """The whole file."""
+    file_text: str
     function: Callable[..., Any]
 
     def measure(self, mask: str) -> float:
@@ -70,7 +69,7 @@ def read_workflow(path: Path) -> OwnWorkflow:
 def _executed(path: Path, source: str) -> ModuleType:
     module = ModuleType(f"workflow_{digest(str(path.resolve()))}")
     module.__file__ = str(path.resolve())
-    sys.modules[module.__name__] = module  # Where dataclasses and pickle look for it.
+    sys.modules[module.__name__] = module  # Dataclasses and pickle look for it there.
     if (folder := str(path.resolve().parent)) not in sys.path:
         sys.path.append(folder)
     try:
@@ -117,10 +116,9 @@ def in_letters(path: Path | str, written: object, options: list[str]) -> Rules:
     letters = ascii_uppercase[: len(options)]
     names = dict(zip(letters.lower(), letters, strict=True))
     names |= {option.lower(): letter for option, letter in zip(options, letters, strict=True)}
-    example = f'INACTIVE = {{"{options[1]}": "{options[0]}=0"}}'
-    example, place = (
-        (example, "INACTIVE") if isinstance(path, Path) else (f"'{options[1]}: {options[0]}=0'", "")
-    )
+    example, place = f"'{options[1]}: {options[0]}=0'", ""
+    if isinstance(path, Path):
+        example, place = f'INACTIVE = {{"{options[1]}": "{options[0]}=0"}}', "INACTIVE"
     remedy = f"Write it as in {example}. The options are {', '.join(options)}."
 
     def spelled(case: str) -> str:

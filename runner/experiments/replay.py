@@ -83,7 +83,7 @@ def execute_own(workflow: OwnWorkflow, advance: Callable[[int], None]) -> Execut
         "factors": factors,
         "utility": workflow.description or "what `workflow` returns",
         "data": {},
-        "source_code": workflow.source,
+        "source_code": workflow.file_text,
     }
     return checked(workflow.path, description, truth, workflow.inactive)
 

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from runner.experiments.briefing import briefing
-from runner.experiments.lab import Lab
-from runner.experiments.regrading import Examiner
+from runner.experiments.grading import Grader
+from runner.experiments.lab import Lab, briefing
 from runner.experiments.suite import read_description, read_references
 from runner.records.reference import Reference
 from runner.records.settings import Value
@@ -23,8 +22,8 @@ class ExperimentInstance(TaskInstance):
     reference: Reference
 
     def verify(self, sandbox: Sandbox, timeout: float | None, answer: str | None) -> VerifierResult:
-        experiment, examiner = self.lab.record(), Examiner(self.reference)
-        recovery = examiner.grade(examiner.submitted(experiment)).effect_recovery
+        experiment, grader = self.lab.record(), Grader(self.reference)
+        recovery = grader.grade(grader.submitted(experiment)).effect_recovery
         return VerifierResult({"effect_recovery": recovery}, "", experiment=experiment)
 
 

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from runner.base.problems import count
-from runner.experiments.briefing import briefing
 from runner.experiments.estimators import ESTIMATORS
 from runner.experiments.grid import Grid
-from runner.experiments.lab import Lab, NotAccepted
+from runner.experiments.lab import Lab, NotAccepted, briefing
 from runner.records.settings import Value
 from runner.sandboxes.shell import describe_result
 from runner.tools.calculator import Calculator

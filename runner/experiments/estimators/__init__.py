@@ -1,4 +1,4 @@
-"""Estimators, by the name of the numerical agent that each makes. A new one is one module and one line."""
+"""Each estimator makes the numerical agent of its name. A new one needs a module and a line here."""
 
 from collections.abc import Callable
 

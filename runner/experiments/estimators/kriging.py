@@ -1,14 +1,14 @@
-"""A Gaussian process on Hamming distance with an unknown constant mean, as in WhatWorkedBench."""
+"""This is WhatWorkedBench's Gaussian process on Hamming distance, with an unknown constant mean."""
 
 from itertools import product
 
 import numpy as np
 
 from runner.experiments.estimators.base import tied_for_best
-from runner.experiments.grid import Grid, Measured, Table
+from runner.experiments.grid import Floats, Grid, Measured
 
 _LENGTHS, _NUGGETS = np.array(list(product((8, 4, 2, 1, 0.5, 0.25), (0.3, 0.03, 1e-3, 1e-6)))).T
-"""Every pair of the two, largest first, which wins a tie."""
+"""Every pair of the two is tried. The largest come first, and so win a tie."""
 
 
 class Kriging:
@@ -26,17 +26,17 @@ class Kriging:
         covariance = (covariance + covariance.T) / 2
         moved = self._grid.effects(covariance) if self._for_effects else covariance
         gains = (moved**2).sum(axis=0) / np.maximum(covariance.diagonal() + nugget, 1e-12)
-        return tied_for_best(gains, candidates)[0]
+        return min(tied_for_best(gains, candidates))
 
-    def predict(self, measured: Measured) -> Table:
+    def predict(self, measured: Measured) -> Floats:
         kernel, inverse, _ = self._fit(measured)
         y, weights = np.array(list(measured.values())), inverse.sum(axis=1)
         mean = weights @ y / weights.sum()
-        table: Table = mean + kernel[:, list(measured)] @ inverse @ (y - mean)
+        table: Floats = mean + kernel[:, list(measured)] @ inverse @ (y - mean)
         return table
 
-    def _fit(self, measured: Measured) -> tuple[Table, Table, float]:
-        """The kernel, its inverse among the measured and the nugget, with the least leave-one-out error."""
+    def _fit(self, measured: Measured) -> tuple[Floats, Floats, float]:
+        """Returns the kernel, its inverse among the measured, and the nugget that predict them best."""
         rows, y = list(measured), np.array(list(measured.values()))
         among = np.exp(-self._distances[np.ix_(rows, rows)] / _LENGTHS[:, None, None])
         inverses = np.linalg.inv(among + _NUGGETS[:, None, None] * np.eye(len(rows)))

@@ -1,14 +1,14 @@
-"""WhatWorkedBench's ridge regression on main effects or on pairs too. Its design ignores the utilities."""
+"""This is WhatWorkedBench's ridge regression on main effects (degree 1), or on pairs too (degree 2)."""
 
 from itertools import combinations
 
 import numpy as np
 
 from runner.experiments.estimators.base import tied_for_best
-from runner.experiments.grid import Grid, Measured, Table
+from runner.experiments.grid import Floats, Grid, Measured
 
 _PENALTIES = np.array([10, 1, 0.1, 1e-3, 1e-5])
-"""Largest first, which wins a tie."""
+"""The largest comes first, and so wins a tie."""
 _FIRST_SEED = 20260907
 
 
@@ -22,14 +22,14 @@ class Ridge:
     def choose(self, measured: Measured, candidates: list[int], left: int) -> int:
         return min(tied_for_best(self.leverages(measured), candidates))
 
-    def leverages(self, measured: Measured) -> Table:
+    def leverages(self, measured: Measured) -> Floats:
         """Returns how unsure the fit is of each configuration, which does not depend on the utilities."""
         known = self._features[self._rows(measured)]
         spread = np.linalg.inv(known.T @ known + np.diag([1e-8] + [0.01] * (known.shape[1] - 1)))
-        leverages: Table = (self._features @ spread * self._features).sum(axis=1)
+        leverages: Floats = (self._features @ spread * self._features).sum(axis=1)
         return leverages
 
-    def predict(self, measured: Measured) -> Table:
+    def predict(self, measured: Measured) -> Floats:
         rows = self._rows(measured)
         x, y = self._features[rows], np.array([measured[index] for index in rows])
         if len(rows) < 2:
@@ -45,16 +45,16 @@ class Ridge:
         penalty = _PENALTIES[min(range(len(errors)), key=lambda n: round(errors[n], 14))]
         rank = len(values)
         weights = (y @ basis)[:rank] * values / (values**2 + penalty) @ right[:rank]
-        table: Table = self._features @ weights + np.mean(y - x @ weights)
+        table: Floats = self._features @ weights + np.mean(y - x @ weights)
         return table
 
     def _rows(self, measured: Measured) -> list[int]:
-        """One for each class."""
+        """Returns one measured index for each class."""
         return list({int(self._grid.representative[index]): index for index in measured}.values())
 
 
 class RandomRidge(Ridge):
-    """Pair ridge on measurements bought in a random order."""
+    """This pair ridge buys its measurements in a random order."""
 
     def __init__(self, grid: Grid, seed: int) -> None:
         super().__init__(grid, 2)

@@ -1,4 +1,4 @@
-"""Finding heartbeats in an electrocardiogram."""
+"""This family finds heartbeats in an electrocardiogram."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from runner.experiments.workflows.tables import AS_PUBLISHED
 
 RATE = 360
 SAMPLES = 300 * RATE
-# Annotation codes of the WFDB format.
+# These are annotation codes of the WFDB format.
 BEATS = {*range(1, 14), 25, 30, 31, 34, 35, 38, 41}
 SKIP, AUX = 59, 63
 

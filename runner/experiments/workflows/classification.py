@@ -1,4 +1,4 @@
-"""Logistic regression on a table."""
+"""This family classifies rows by logistic regression."""
 
 from typing import Any
 

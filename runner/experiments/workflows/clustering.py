@@ -1,4 +1,4 @@
-"""k-means on a table, judged against classes that it never sees."""
+"""This family clusters rows by k-means, and is judged against classes that it never sees."""
 
 from pathlib import Path
 

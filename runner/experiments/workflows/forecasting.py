@@ -1,4 +1,4 @@
-"""Forecasts of a series, one step ahead, by ridge regression on its past."""
+"""This family forecasts a series one step ahead, by ridge regression on its past."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Telling a network's hidden edges from pairs that have none."""
+"""This family tells a network's hidden edges from pairs that have none."""
 
 import hashlib
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""Filters that take added noise out of a photograph."""
+"""This family filters added noise out of a photograph."""
 
 from importlib.resources import files
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""Ridge regression on a table."""
+"""This family predicts a number for each row by ridge regression."""
 
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
@@ -41,15 +41,13 @@ def _target_last(table: Array) -> Split:
 
 
 def _concrete(path: Path) -> Split:
-    """Rounded as in WhatWorkedBench's copy, since the spreadsheet has more digits."""
+    """Rounds the values as in WhatWorkedBench's copy, since the spreadsheet has more digits."""
     steps = [Decimal("0.1")] * 8 + [Decimal("0.01")]
-    rounded = [
-        [
-            Decimal(f"{value:.12g}").quantize(step, ROUND_HALF_UP)
-            for value, step in zip(row, steps, strict=True)
-        ]
-        for row in read_numbers(path, 1030, 9)
-    ]
+
+    def round_to(value: float, step: Decimal) -> Decimal:
+        return Decimal(f"{value:.12g}").quantize(step, ROUND_HALF_UP)
+
+    rounded = [list(map(round_to, row, steps)) for row in read_numbers(path, 1030, 9)]
     return _target_last(np.array(rounded, float))
 
 

@@ -1,4 +1,4 @@
-"""Ranking documents for a query by the words that they share."""
+"""This family ranks documents for a query by the words that they share."""
 
 import gzip
 import io
@@ -21,7 +21,7 @@ class Collection(NamedTuple):
     documents: list[str]
     queries: list[str]
     relevant: Array
-    """Of shape (queries, documents): 1 or 0."""
+    """This has a row for each query, with 1 for each relevant document and 0 for the others."""
 
 
 def pipeline(
@@ -63,7 +63,7 @@ def _elements(path: Path, tag: str, expected: int) -> list[str]:
 
 
 def _cranfield(documents: Path, queries: Path, judgements: Path) -> Collection:
-    """The first 64 queries. Judgements number the queries by position, not by their <num>."""
+    """Reads the first 64 queries. Judgements number the queries by position, not by their <num>."""
     relevant = np.zeros((64, 1400))
     for query, _, document, grade in read_numbers(judgements, 1837, 4):
         if 1 <= query <= 64 and 1 <= document <= 1400 and grade > 0:

@@ -1,4 +1,4 @@
-"""Tables of features and a target: reading, splitting and describing them."""
+"""This module reads, splits and describes data sets of features and a target."""
 
 import math
 from importlib import import_module
@@ -50,7 +50,7 @@ def statsmodels_split(name: str, target: str, *left_out: str) -> Split:
 
 
 def read_numbers(path: Path, rows: int, columns: int) -> Array:
-    """A table of known shape. Any lines may come before it, such as a header."""
+    """Reads numbers of a known shape. Any lines may come before them, such as a header."""
     table: list[list[float]] = []
     for number, line in enumerate(read_text(path).replace('"', "").splitlines(), 1):
         if not line.strip(",; \t"):

@@ -5,11 +5,11 @@ from threadpoolctl import threadpool_limits
 from runner.experiments.estimators import ESTIMATORS
 from runner.experiments.estimators.base import investigate
 from runner.experiments.estimators.bayes import Bayes
-from runner.experiments.estimators.bayes.decisions import best_table
 from runner.experiments.estimators.bayes.particles import log_evidence
+from runner.experiments.estimators.bayes.posterior import best_table
 from runner.experiments.estimators.bayes.prior import PRIORS
+from runner.experiments.grading import grade
 from runner.experiments.grid import Grid
-from runner.experiments.scoring import grade
 
 FOUR = Grid(4)
 A, B, C, D = FOUR.bits.T

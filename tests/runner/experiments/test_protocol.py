@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from runner.base.problems import InputError
+from runner.experiments.grading import grade
 from runner.experiments.grid import Grid
 from runner.experiments.lab import Lab, NotAccepted
-from runner.experiments.scoring import grade
 from runner.records.reference import Reference
 from tests.experiments import TABLES, write_suite
 from tests.sites import contents

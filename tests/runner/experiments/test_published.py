@@ -10,9 +10,8 @@ import pytest
 from runner.experiments.estimators import ESTIMATORS
 from runner.experiments.estimators.base import investigate, tied_for_best
 from runner.experiments.estimators.ridge import Ridge
+from runner.experiments.grading import Grader, grade
 from runner.experiments.grid import Grid
-from runner.experiments.regrading import Examiner
-from runner.experiments.scoring import grade
 from runner.experiments.suite import read_references
 from runner.records.schema import Experiment
 
@@ -108,9 +107,9 @@ def test_shared_inference_on_recorded_measurements(data, references, published, 
     for episode in json.loads((data / "whatworked/agent_observations.json").read_text())[cohort]:
         reference = references[episode["task"]]
         bought = [{"mask": mask, "utility": reference.truth[mask]} for mask in episode["masks"]]
-        examiner = Examiner(reference)
-        for inference, table in examiner.tables(Experiment(measurements=bought)).items():
-            scores[inference].append((reference, examiner.grade(table).effect_recovery))
+        grader = Grader(reference)
+        for inference, table in grader.tables(Experiment(measurements=bought)).items():
+            scores[inference].append((reference, grader.grade(table).effect_recovery))
     theirs = {row["method"]: row["value"] for row in published if row["cohort"] == cohort}
     for ours, name in (
         ("gp", "shared_gp"),

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from runner.experiments.notebook import add_measurement, read_notebook
+from runner.experiments.ablations import add_measurement, read_ablations
 
 CLEAN = "scale,prune,warm up,score,notes\n0,0,0,71.5,base\n1,1,1,78.25,\n1,0,0,77,\n0,1,0,,planned\n"
 WORKFLOW = """
@@ -51,8 +51,8 @@ def test_an_unclear_file_is_refused_with_its_place(site, text, words):
 
 def test_seeds_are_repeats_and_a_guess_is_called_one(site):
     file = site.write("ablations.csv", "scale,prune,seed,score\n0,0,0,1\n0,0,1,3\n1,1,0,5\n")
-    notebook = read_notebook(file, None)
-    assert (notebook.options, notebook.measured) == (["scale", "prune"], {0: 2, 3: 5})
+    ablations = read_ablations(file, None)
+    assert (ablations.options, ablations.measured) == (["scale", "prune"], {0: 2, 3: 5})
     command = ("experiment", "suggest", file, "--estimator", "gp-effect")
     assert "too few to tell the options apart" in site.run(*command).stdout
     file.write_text(file.read_text() + "1,0,0,4\n")
@@ -75,4 +75,4 @@ def test_a_workflow_is_measured_within_its_budget_and_never_twice(site):
 def test_an_added_measurement_reads_back_beside_decimal_commas(tmp_path, text):
     (path := tmp_path / "notes.csv").write_text(text)
     add_measurement(path, ["a", "b"], "11", 12.345, None)
-    assert read_notebook(path, None).measured == {0: 2.5, 3: 12.345}
+    assert read_ablations(path, None).measured == {0: 2.5, 3: 12.345}

@@ -1,15 +1,14 @@
-"""`gp-bayes`: a Gaussian process averaged over its kernels, which buys and predicts for effect recovery."""
+"""`gp-bayes` averages a Gaussian process over its kernels, and buys and predicts for effect recovery."""
 
 import numpy as np
 
-from runner.experiments.estimators.bayes.decisions import best_purchase, best_table
 from runner.experiments.estimators.bayes.particles import Particles
-from runner.experiments.estimators.bayes.posterior import Posterior
+from runner.experiments.estimators.bayes.posterior import Posterior, best_purchase, best_table
 from runner.experiments.estimators.bayes.prior import CHOSEN, PRIORS, Prior
-from runner.experiments.grid import Grid, Measured, Table
+from runner.experiments.grid import Floats, Grid, Measured
 
 _TO_CHOOSE, _TO_PREDICT = 2**18, 2**20
-"""Covariance entries that a decision may hold, which sets how many particles have a say."""
+"""A decision may hold this many covariance entries, which limits the particles that take part."""
 _FEWEST, _DRAWS = 8, 2000
 
 
@@ -26,40 +25,38 @@ class Bayes:
         values = self._learn(measured)
         if len(values) < 2:
             return candidates[-1]
-        posterior = self._posterior(values, _TO_CHOOSE)
-        return best_purchase(self._grid, posterior.means, posterior.covariances, candidates)
+        return best_purchase(self._grid, self._posterior(values, _TO_CHOOSE), candidates)
 
-    def predict(self, measured: Measured) -> Table:
+    def predict(self, measured: Measured) -> Floats:
         values = self._learn(measured)
         if not np.ptp(values):
             return np.full(self._grid.size, values[0])
-        # A generator of its own, so that predicting leaves later purchases as they were.
+        # The draws have their own generator, so that predicting does not change later purchases.
         draws = self._posterior(values, _TO_PREDICT).draws(_DRAWS, np.random.default_rng([self._seed, 1]))
-        table: Table = values.min() + np.ptp(values) * best_table(self._grid, draws, self._cells)
+        table: Floats = values.min() + np.ptp(values) * best_table(self._grid, draws, self._cells)
         return table
 
-    def _learn(self, measured: Measured) -> Table:
+    def _learn(self, measured: Measured) -> Floats:
         """Brings the particles up to date, and returns the mean measurement of each class in `_cells`."""
         classes, size = self._grid.representative[list(measured)], self._grid.size
         counts, sums = np.bincount(classes, None, size), np.bincount(classes, list(measured.values()), size)
         known = len(self._cells)
-        # Shuffled, because the first rows of a sorted batch all have its first options off.
+        # New cells are shuffled, because the first rows of a sorted batch all have its first options off.
         self._cells += self._rng.permutation(sorted(set(classes.tolist()) - set(self._cells))).tolist()
-        values: Table = sums[self._cells] / counts[self._cells]
+        values: Floats = sums[self._cells] / counts[self._cells]
         for count in range(max(known + 1, 3), min(len(values), self._most_fitted) + 1):
             if np.ptp(values[:count]):
                 self._particles.update(self._bits[self._cells[:count]], _unit(values[:count]))
         return values
 
-    def _posterior(self, values: Table, entries: int) -> Posterior:
+    def _posterior(self, values: Floats, entries: int) -> Posterior:
         latents = self._particles.latents
         count = min(len(latents), max(_FEWEST, entries // self._grid.size**2))
         latents = latents[np.arange(count) * len(latents) // count]
-        kernels = self._prior.kernels(latents, self._bits)
-        return Posterior(kernels, self._cells, _unit(values))
+        return Posterior(self._prior.kernels(latents, self._bits), self._cells, _unit(values))
 
 
-def _unit(values: Table) -> Table:
-    """From 0 to 1, so that the utilities' scale does not matter."""
-    scaled: Table = (values - values.min()) / (np.ptp(values) or 1)
+def _unit(values: Floats) -> Floats:
+    """Scales the values to span 0 to 1, so that the utilities' unit does not matter."""
+    scaled: Floats = (values - values.min()) / (np.ptp(values) or 1)
     return scaled
