@@ -10,7 +10,7 @@ from runner.models.options import Number, Rules, Settings
 from runner.sandboxes.shell import describe_result
 
 VERSION = "1"
-"""Raise it with any change to what a model is sent: that makes another entry."""
+"""Any change to what a model is sent must raise this version, which makes another entry."""
 
 _ROLE = (
     "You complete a task in a Linux terminal, with nobody to ask. Each command runs in a fresh shell: "

@@ -53,5 +53,5 @@ async def _send(request: httpx2.Request) -> httpx2.Response:
 
 @cache
 def _certificates() -> ssl.SSLContext:
-    """Loading them takes 30 ms of CPU, which every request would otherwise add to the agent's time."""
+    """Loading certificates takes 30 ms of CPU, which every request would add to the agent's time."""
     return httpx2.create_ssl_context(trust_env=False)

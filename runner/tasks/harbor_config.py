@@ -93,7 +93,7 @@ def read_config(path: Path) -> HarborConfig:
 
 
 def _remove_unknown(table: dict[str, Any], model: type[Model], prefix: str) -> Iterator[str]:
-    """Removes the keys that `model` lacks, and yields those that ask for something, as a zero does not."""
+    """Removes the keys that `model` lacks, and yields those whose value asks for something."""
     for key in [key for key in table if key not in model.model_fields]:
         value = table.pop(key)
         if value and prefix + key not in _IGNORED and value != _DEFAULTS.get(prefix + key):

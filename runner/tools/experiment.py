@@ -14,7 +14,7 @@ from runner.sandboxes.shell import describe_result
 from runner.tools.calculator import Calculator
 
 VERSION = "1"
-"""Raise it with any change to what an agent is told or can do: that makes another entry."""
+"""Any change to what an agent is told or can do must raise this version, which makes another entry."""
 DEFAULTS: dict[str, Value] = {"max_calculations": 20, "calculation_timeout": 45, "max_output_chars": 16_000}
 MAX_CODE_CHARACTERS = 100_000
 RIDGES = ("ridge-main", "ridge-pair")

@@ -58,7 +58,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class _Server(socketserver.ThreadingTCPServer):
-    """It stands in for ThreadingUnixStreamServer, which could not even be imported on Windows."""
+    """This is a Unix socket server. It avoids ThreadingUnixStreamServer, which Windows cannot import."""
 
     daemon_threads = True
     request_queue_size = 128
