@@ -11,6 +11,7 @@ import yaml
 from PIL import Image
 
 from generator.base import wording
+from generator.base.metrics import COST
 from tests.browser.board import INDEX, open_panel, press
 from tests.browser.reader import url_of
 from tests.demo import IDS, MARKUP, TASKS, write_demo
@@ -101,7 +102,7 @@ def test_real_numbers_are_written_as_python_writes_them(wolfbench, visit):
             wording.tokens(m["output_tokens"]),
             wording.duration(m["seconds"]),
         ]
-        assert [text.rstrip("+") for text in shown[-4:-1]] == usage and shown[-1] == wording.cost(m)
+        assert [text.rstrip("+") for text in shown[-4:-1]] == usage and shown[-1] == COST.text(m)
 
 
 def test_csv_holds_the_view_and_no_formula(demo, visit):
