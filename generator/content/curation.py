@@ -57,9 +57,10 @@ class Match(Model):
         return self
 
     def covers(self, run: Run, history: History) -> bool:
+        benchmarks = [run.benchmark, *(source.merged_from for source in run.sources() if source.merged_from)]
         paths = [source.path or "" for source in run.sources()] or [""]
         return (
-            _fits(run.benchmark, self.benchmark)
+            any(_fits(name, self.benchmark) for name in benchmarks)
             and any(_fits(name, self.run) for name in (run.id, *run.other_ids()))
             and any(_fits(path, self.source) for path in paths)
             and any(self._covers_settings(settings) for settings in history)

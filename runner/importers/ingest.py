@@ -16,7 +16,7 @@ from runner.privacy.redaction import counting_redactions
 from runner.records.ids import digest
 from runner.records.schema import Run
 from runner.records.settings import canonical
-from runner.records.store import Filed, by_episode
+from runner.records.store import Filed, by_episode, digest_of_files
 
 Check = Callable[[Run, Path], Iterable[Problem]]
 """A check finds what a build would refuse in a run that came from the given file."""
@@ -85,5 +85,5 @@ def _staged(converted: Converted, scratch: Path) -> Filed:
     files_of = by_episode(files)
     if converted.run.source and converted.run.source.format != "proofboard":
         for episode in converted.run.episodes if files else ():
-            episode.file_count = episode.file_count or len(files_of(episode)) or None
+            episode.files_digest = episode.files_digest or digest_of_files(files_of(episode))
     return Filed(converted.run, files)

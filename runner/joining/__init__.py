@@ -1,5 +1,6 @@
 """Makes runs of episodes, so that a board does not depend on the jobs and files that they arrived in.
 
-Stored runs and new ones are taken apart into tries (`series`). A try that is known already is kept once
-(`pool`). The tries are then dealt into runs again (`dealing`), and those are put together (`assembly`).
+Start with `intake.py`, which finds each job's benchmark and writes what `changes.py` works out for it. There,
+stored and new runs are taken apart into tries (`series.py`), a try that is known already is kept once
+(`known.py`), and the tries are sorted into runs again (`runs.py`).
 """

@@ -14,7 +14,7 @@ _READY = "ready"
 
 
 class Draft:
-    """Mirrors the site. A run's folder or a benchmark's file that is empty stands for its removal."""
+    """A draft mirrors the site. A run's folder or a benchmark's file that is empty stands for its removal."""
 
     def __init__(self, site: Path, folder: Path) -> None:
         self._site, self._folder = site, folder

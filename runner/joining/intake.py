@@ -14,7 +14,7 @@ from runner.base.problems import InputError, Problem, refuse, some, warning
 from runner.importers.base import Dataset
 from runner.importers.ingest import Arrival
 from runner.joining import drafts, folders
-from runner.joining.settlement import Grouping, Newcomers, Settlement, settle
+from runner.joining.changes import Changes, Grouping, Newcomers, work_out
 from runner.records import store
 from runner.records.benchmark import ListedTask, benchmarks_folder, find_benchmark, read_benchmark
 from runner.records.ids import entry_id
@@ -26,7 +26,7 @@ from runner.records.task_list import following_text
 
 @dataclass(frozen=True)
 class Imported:
-    """A run that holds something of this import. Its fields are the keys of `import --json`."""
+    """This is a run that holds something of this import. Its fields are the keys of `import --json`."""
 
     benchmark: str
     entry_id: str
@@ -41,7 +41,7 @@ class Imported:
 class Intake:
     runs: list[Imported] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    """What became of benchmark files, in a line each."""
+    """Each line says what became of a benchmark file."""
     problems: list[Problem] = field(default_factory=list)
 
 
@@ -59,11 +59,17 @@ def importing(site: Path) -> Iterator[Path]:
 
 
 def take_in(site: Path, arrivals: list[Arrival], scratch: Path, grouping: Grouping, is_named: bool) -> Intake:
-    """`is_named` where the user has chosen the benchmark."""
+    """`is_named` says that the user has chosen the benchmark."""
     intake = Intake()
     runs = [filed.run for arrival in arrivals for filed, _ in arrival.runs]
-    local = [] if is_named else [run for run in runs if _is_named_after_its_folder(run)]
-    merged = folders.place(local, _shelves(site, {run.benchmark for run in local})) if local else {}
+    merged = (
+        folders.place(site, jobs)
+        if (jobs := [run for run in runs if _is_unplaced(run)]) and not is_named
+        else {}
+    )
+    for arrival in arrivals:
+        for filed, _ in arrival.runs:
+            _keep_edits_from_elsewhere(site, filed)
     new: dict[str, dict[int, list[store.Filed]]] = defaultdict(lambda: defaultdict(list))
     datasets: dict[str, list[Dataset]] = defaultdict(list)
     for position, arrival in enumerate(arrivals):
@@ -88,30 +94,39 @@ def take_in(site: Path, arrivals: list[Arrival], scratch: Path, grouping: Groupi
     return intake
 
 
-def _is_named_after_its_folder(run: Run) -> bool:
-    return bool(run.source and run.source.folder and run.benchmark == folders.folder_id(run.source.folder))
+def _is_unplaced(run: Run) -> bool:
+    """A record from another site may have been filed under another name than its folder's, and stays so."""
+    if run.source is None or run.source.format != "harbor":
+        return False
+    return not run.source.folder or run.benchmark == folders.folder_id(run.source.folder)
 
 
-def _shelves(site: Path, names: set[str]) -> dict[str, folders.Shelf]:
-    """The site's benchmarks that a local folder may belong to."""
-    shelves = {}
-    for path in sorted(benchmarks_folder(site).glob("[!.]*.y*ml")):
+def _keep_edits_from_elsewhere(site: Path, new: store.Filed) -> None:
+    """A job that is imported into a second benchmark takes its files as they stand in the first."""
+    for path in site.glob(f"results/*/{new.run.id}/{store.RUN_FILE}") if new.files else ():
+        if path.parent.parent.name == new.run.benchmark:
+            continue
         with suppress(InputError):
-            described = read_benchmark(path)
-            if path.stem in names or folders.may_take_folders(described):
-                shelves[path.stem] = folders.Shelf(path.stem, described, set(described.digests))
-                shelves[path.stem].add(store.stored_runs(site, path.stem) if described.folders else ())
-    return shelves
+            stored = store.with_files(site, store.read_run(path))
+            twins = {(episode.task, episode.source_id): episode for episode in stored.run.episodes}
+            ours, theirs = store.by_episode(new.files), store.by_episode(stored.files)
+            for episode in new.run.episodes:
+                if twin := twins.get((episode.task, episode.source_id)):
+                    for name in ours(episode):
+                        del new.files[name]
+                    new.files.update(theirs(twin))
+                    for key in ("trace", "verifier_output", "stages", "answer", "files_digest"):
+                        setattr(episode, key, getattr(twin, key))
 
 
 @dataclass
 class _Change:
-    """All that one import changes in one benchmark."""
+    """This is all that one import changes in one benchmark."""
 
     site: Path
     benchmark: str
     gone: list[str]
-    """The benchmarks that become part of this one."""
+    """These benchmarks become part of this one."""
     datasets: list[Dataset]
     draft: drafts.Draft
 
@@ -119,7 +134,7 @@ class _Change:
         stored = chain.from_iterable(
             store.stored_runs(self.site, name) for name in (self.benchmark, *self.gone)
         )
-        done = settle(self.site, self.benchmark, stored, new, grouping)
+        done = work_out(self.site, self.benchmark, stored, new, grouping)
         if not done.sources:
             return
         runs, notes = self._draft_runs(done), self._draft_files(done)
@@ -137,7 +152,7 @@ class _Change:
                 warning(f"results/{self.benchmark}", cause, "Import them with one --reward.")
             )
 
-    def _draft_runs(self, done: Settlement) -> list[Imported]:
+    def _draft_runs(self, done: Changes) -> list[Imported]:
         imported = []
         for name, (old, _) in done.stored.items():
             if name not in done.runs or old.benchmark != self.benchmark:
@@ -160,14 +175,15 @@ class _Change:
                 imported.append(Imported(*identity, status, len(run.episodes), traces))
         return imported
 
-    def _draft_files(self, done: Settlement) -> list[str]:
+    def _draft_files(self, done: Changes) -> list[str]:
         notes, path = [], find_benchmark(self.site, self.benchmark)
         local = {source.folder for run, _ in done.runs.values() for source in run.sources() if source.folder}
+        if path or any(run.source and not run.source.folder for run, _ in done.runs.values()):
+            local = set()  # A submission from another folder must leave the file as it is.
         former = set(self.gone)
         for name in self.gone:
             if old := find_benchmark(self.site, name):
-                described = read_benchmark(old)
-                local, former = local | {*described.folders}, former | {*described.former_ids}
+                former.update(read_benchmark(old).former_ids)
                 self.draft.put_benchmark(old, "")
             notes.append(f"Merged {name} into {self.benchmark}, since they share tasks")
         named = (d for d in self.datasets if folders.folder_id(d.title) == self.benchmark)

@@ -1,45 +1,74 @@
 """Knows a file's episodes again under another name, for formats in which nothing has an id."""
 
+from collections import defaultdict
+
+from runner.importers import IMPORTERS
+from runner.joining.runs import DraftRun
 from runner.joining.series import Series, Try
 
-Slot = tuple[str | int, str]
-"""A run's name or else its attempt, and a task."""
-
-_FACTS = ("score", "outcome", "input_tokens", "output_tokens", "cost_usd", "seconds", "started_at")
 ENOUGH_EPISODES = 10
-"""Fewer scores than this can agree with another run's by chance."""
+"""A smaller part of a run is kept even where it agrees with another run, since it may do so by chance."""
 
 
-def facts_of(own: Try) -> tuple[object, ...]:
-    return tuple(getattr(own.episode, name) for name in _FACTS)
+def is_anonymous(series: Series) -> bool:
+    return series.source.format in IMPORTERS and IMPORTERS[series.source.format].is_anonymous
 
 
 def same_tries(new: Series, known: Series) -> dict[Try, Try]:
-    """Each try of `new` with its twin in `known`. It is empty where the two hold different episodes."""
-    if new.first.settings != known.first.settings:
-        return {}
-    ours, theirs = _by_slot(new), _by_slot(known)
+    """Pairs each try of `new` with its twin in `known`, where the two files hold the same episodes."""
+    ours, theirs = ({(s.label(t.attempt) or t.attempt, t.task): t for t in s.tries} for s in (new, known))
     twins = {ours[slot]: theirs[slot] for slot in ours if slot in theirs}
     is_same_file = _is_same_file(new, known)
     is_read_anew = is_same_file and new.reward != known.reward
-    if not twins or not (is_read_anew or all(facts_of(a) == facts_of(b) for a, b in twins.items())):
+    if not twins or not (is_read_anew or all(own.agrees_with(twin) for own, twin in twins.items())):
         return {}
-    if is_same_file or len({facts_of(own)[2:] for own in twins}) >= 3:  # Such usage does not recur.
+    # Episodes that used three different amounts alike did not do so by chance.
+    if is_same_file or min(len({own.facts[2:] for own in side}) for side in (twins, twins.values())) >= 3:
         return twins
-    if new.supplied != known.supplied:
-        return {}
-    smaller, larger = sorted((ours, theirs), key=len)
-    attempts = {attempt for attempt, _ in smaller}
-    is_whole_runs = smaller.keys() == {slot for slot in larger if slot[0] in attempts}
-    is_excerpt = len(twins) == len(smaller) >= ENOUGH_EPISODES
-    return twins if new.label(min(new.heads)) or is_whole_runs or is_excerpt else {}
-
-
-def _by_slot(series: Series) -> dict[Slot, Try]:
-    return {(series.label(own.attempt) or own.attempt, own.task): own for own in series.tries}
+    is_same_run = new.label(min(new.heads)) or ours.keys() == theirs.keys()
+    return twins if is_same_run and new.supplied == known.supplied else {}
 
 
 def _is_same_file(new: Series, known: Series) -> bool:
     if new.source.origin and known.source.origin:
         return new.source.origin == known.source.origin
     return new.source.path == known.source.path
+
+
+def without_excerpts(drafts: list[DraftRun]) -> list[DraftRun]:
+    """Drops the runs of a file if each of them stands in other files too, as in a later and longer export."""
+    files = {draft: {own.series.source.path for own in draft.tries} for draft in drafts}
+    by_file: dict[str | None, list[DraftRun]] = defaultdict(list)
+    for draft in drafts:
+        for file in files[draft] if all(is_anonymous(own.series) for own in draft.tries) else ():
+            by_file[file].append(draft)
+    kept = dict.fromkeys(drafts)
+
+    def worth(own: list[DraftRun]) -> tuple[int, int, int]:
+        tries = [one for draft in own for one in draft.tries]
+        return len(tries), sum(draft.label is not None for draft in own), sum(bool(one.home) for one in tries)
+
+    for own in sorted(by_file.values(), key=worth) if len(by_file) > 1 else ():
+        twins: dict[DraftRun, DraftRun] = {}
+        for draft in own:
+            free = (
+                other for other in kept if not files[other] & files[draft] and other not in twins.values()
+            )
+            if draft in kept and (twin := next((other for other in free if _holds(other, draft)), None)):
+                twins[draft] = twin
+        is_new = any(one.arrivals for pair in twins.items() for draft in pair for one in draft.tries)
+        for draft, twin in twins.items() if is_new and len(twins) == len(own) else ():
+            del kept[draft]
+            for task, slot in draft.slots.items():
+                twin.slots[task][-1].arrivals += slot[-1].arrivals
+                twin.slots[task][-1].home = twin.slots[task][-1].home or slot[-1].home
+    return list(kept)
+
+
+def _holds(whole: DraftRun, part: DraftRun) -> bool:
+    if None not in (whole.label, part.label) and whole.label != part.label:
+        return False
+    return len(part.slots) >= min(ENOUGH_EPISODES, len(whole.slots)) and all(
+        task in whole.slots and is_anonymous(slot[-1].series) and slot[-1].agrees_with(whole.slots[task][-1])
+        for task, slot in part.slots.items()
+    )

@@ -4,16 +4,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from runner.records.schema import Attempt, Episode, Run, Source
+from runner.records.schema import Attempt, Episode, Run, Source, score_of
 from runner.records.settings import Value, canonical
 from runner.records.store import Filed, by_episode
 
+_FACTS = ("score", "outcome", "input_tokens", "output_tokens", "cost_usd", "seconds", "started_at")
 _LOST = ("infrastructure_error", "verifier_error", "cancelled")
 
 
 @dataclass(eq=False)
 class Try:
-    """One execution of a task. It becomes an episode of a run, or one of an episode's retries."""
+    """A try is one execution of a task. It becomes an episode of a run, or one of an episode's retries."""
 
     episode: Episode
     series: "Series"
@@ -22,11 +23,11 @@ class Try:
     reference_digest: str | None = None
     files: dict[str, Path] = field(default_factory=dict)
     reward: str | None = None
-    """The reward that its score was taken from, where the user chose one."""
+    """Its score was taken from this reward, where the user chose one."""
     home: str | None = None
-    """The id of the stored run that it stands in."""
+    """It stands in the stored run of this id."""
     arrivals: list[str] = field(default_factory=list)
-    """The sources of this import that hold it."""
+    """These sources of the present import hold it."""
 
     @property
     def task(self) -> str:
@@ -34,8 +35,17 @@ class Try:
 
     @property
     def graded(self) -> float:
-        """When it was last graded again, or 0."""
+        """Returns when it was last graded again, or 0."""
         return self.episode.graded_at.timestamp() if self.episode.graded_at else 0
+
+    @property
+    def facts(self) -> tuple[object, ...]:
+        return tuple(getattr(self.episode, name) for name in _FACTS)
+
+    def agrees_with(self, other: "Try") -> bool:
+        """Two tables agree where one only lacks some of the other's columns."""
+        pairs = zip(self.facts, other.facts, strict=True)
+        return self.facts[0] == other.facts[0] and all(a == b or None in (a, b) for a, b in pairs)
 
     @property
     def is_lost(self) -> bool:
@@ -44,16 +54,16 @@ class Try:
 
 @dataclass(eq=False)
 class Series:
-    """All the attempts that one job made with one set of settings."""
+    """A series is all the attempts that one job made with one set of settings."""
 
     id: str
-    """What the ids of its runs share. They end in the number of the attempt."""
+    """The ids of its runs begin with this, and end in the number of the attempt."""
     heads: dict[int, Run] = field(default_factory=dict)
-    """For each attempt, its run with neither episodes nor supplied settings."""
+    """This has each attempt's run, with neither episodes nor supplied settings."""
     supplied: dict[str, Value] = field(default_factory=dict)
     reward: str | None = None
     tries: dict[Try, None] = field(default_factory=dict)
-    """A set that keeps its order."""
+    """This is a set that keeps its order."""
 
     @property
     def first(self) -> Run:
@@ -68,14 +78,14 @@ class Series:
         return max((own.graded for own in self.tries), default=0)
 
     def label(self, attempt: int) -> str | None:
-        """The source's own name for a run. Older records of tables have it only in their job's name."""
+        """Returns the source's name for a run. Older records of tables have it only in their job's name."""
         source = source_of(self.heads.get(attempt, self.first))
         return source.run or (
             (source.job or "").partition("/")[2] or None if source.format == "table" else None
         )
 
     def head(self, attempt: int) -> Run:
-        """The run of one attempt, with the supplied settings and with no episodes."""
+        """Returns the run of one attempt, with the supplied settings and with no episodes."""
         own = self.heads.get(attempt, self.first)
         supplied = sorted(self.supplied.keys() - own.settings.keys()) or None
         told = {"attempt": attempt, "supplied": supplied, "reward": self.reward}
@@ -108,14 +118,18 @@ def take_apart(runs: Iterable[Filed], *, are_stored: bool) -> dict[str, Series]:
         places = []
         for head in _heads(run):
             source, name = source_of(head), head.id.rpartition("-")[0]
-            series = found.setdefault(name, Series(name, reward=source.reward))
+            series = found.setdefault(name, Series(name, reward=source.reward or _reward_of(run)))
             supplied = {key: value for key, value in head.settings.items() if key in (source.supplied or ())}
             series.supplied |= supplied
             head.settings = {key: value for key, value in head.settings.items() if key not in supplied}
             series.heads.setdefault(source.attempt, head)
             places.append((series, source.attempt))
         files_of = by_episode(files)
+        # Older records have no digests, so nobody can tell which of their files were deleted by hand.
+        is_unknown = any(episode.files() and not episode.files_digest for episode in run.episodes)
         for episode in run.episodes:
+            if is_unknown and not episode.files_digest:
+                episode = episode.model_copy(update={"files_digest": "unknown"})
             digests = run.task_digests.get(episode.task), run.reference_digests.get(episode.task)
             for part, played in _tries_in(episode):
                 series, attempt = places[part]
@@ -125,6 +139,15 @@ def take_apart(runs: Iterable[Filed], *, are_stored: bool) -> dict[str, Series]:
     return found
 
 
+def _reward_of(run: Run) -> str | None:
+    """Older records of Harbor jobs do not name the reward that was chosen, but their scores show it."""
+    graded = [(episode.score, episode.rewards) for episode in run.episodes if episode.rewards]
+    if source_of(run).format != "harbor" or all(score == score_of(rewards) for score, rewards in graded):
+        return None
+    names = sorted({name for _, rewards in graded for name in rewards})
+    return next((name for name in names if all(score == score_of(own, name) for score, own in graded)), None)
+
+
 def _heads(run: Run) -> list[Run]:
     bare = run.model_copy(update={"episodes": [], "parts": [], "former_ids": []})
     bare.task_digests, bare.reference_digests = {}, {}
@@ -132,7 +155,7 @@ def _heads(run: Run) -> list[Run]:
 
 
 def _tries_in(episode: Episode) -> Iterator[tuple[int, Episode]]:
-    """Each with the position of its part. A retry that has no part was the harness's own, and stays one."""
+    """Yields each with the position of its part. A retry with no part was the harness's, and stays one."""
     if episode.part is None and not episode.retries:
         yield 0, episode
         return

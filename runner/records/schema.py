@@ -132,7 +132,7 @@ class Episode(Attempt, _Graded):
     trace_url: WebLink | None = Field(None, description="The trace in an outside viewer.")
     verifier_output: RunFile | None = Field(None, description="A text file, relative to run.json.")
     stages: list[Stage] | None = None
-    file_count: int | None = Field(None, ge=0, description="Files imported. One that is deleted stays so.")
+    files_digest: Name | None = Field(None, description="Of its files as imported, so that edits are kept.")
     retries: list[Retry] | None = Field(None, description="Earlier tries that were thrown away.")
     grader: GraderUsage | None = None
     graded_at: Moment | None = Field(None, description="When it was graded again. The latest grade holds.")
@@ -160,6 +160,7 @@ class Source(Model):
     folder: Name | None = Field(None, description="The name of the local folder that held the tasks.")
     reward: Name | None = Field(None, description="The reward that was chosen as the score.")
     unfinished: bool = Field(False, description="Whether the job had stopped short, or was still running.")
+    merged_from: Id | None = Field(None, description="Its benchmark before that became part of another.")
     origin: Name | None = Field(None, description="A digest of where a file lay, to know it again.")
 
 

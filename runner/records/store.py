@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
-from runner.base.files import MB, read_json, write_atomically
+from runner.base.files import MB, read_bytes, read_json, write_atomically
 from runner.base.problems import InputError, refuse
+from runner.records.ids import digest
 from runner.records.schema import SCHEMA_VERSION, Episode, Run
 
 RUN_FILE = "run.json"
@@ -95,3 +97,8 @@ def by_episode(files: Mapping[str, Path]) -> Callable[[Episode], dict[str, Path]
         return {name: path for folder in own for name, path in folder.items()}
 
     return files_of
+
+
+def digest_of_files(files: Mapping[str, Path]) -> str | None:
+    sums = {name: sha256(read_bytes(path, MAX_RUN_BYTES)).hexdigest() for name, path in files.items()}
+    return digest(sums) if sums else None

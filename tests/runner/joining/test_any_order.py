@@ -8,7 +8,7 @@ from itertools import zip_longest
 import pytest
 
 from generator.site import open_site
-from runner.joining.dealing import deal, shares_of
+from runner.joining.runs import attempts_of, sort_into_runs
 from runner.joining.series import take_apart
 from runner.records.schema import Run
 from runner.records.store import Filed
@@ -88,8 +88,11 @@ def dealt(jobs):
             record = {"schema_version": 1, "benchmark": "b", "id": f"job{number}-{attempt}"}
             record |= {"settings": {"model": "m"}, "source": {"format": "harbor", "attempt": attempt}}
             runs.append(Filed(Run.parse(record | {"episodes": episodes}, "test"), {}))
-    shares = [share for own in take_apart(runs, are_stored=False).values() for share in shares_of(own)]
-    return sorted(sorted(slot[-1].episode.source_id for slot in hand.slots.values()) for hand in deal(shares))
+    attempts = [share for own in take_apart(runs, are_stored=False).values() for share in attempts_of(own)]
+    return sorted(
+        sorted(slot[-1].episode.source_id for slot in draft.slots.values())
+        for draft in sort_into_runs(attempts)
+    )
 
 
 def test_trials_split_anyhow_make_the_runs_of_one_job():

@@ -89,7 +89,16 @@ def test_folders_become_one_benchmark_when_a_later_job_links_them(site, tmp_path
     assert ranked(site) == {"m1": (1, 66.7), "m2": (1, 100), "m3": (1, 0)}
     assert sorted(path.name for path in site.root.glob("results/*/")) == ["easy", "other"]
     site.run("build")
-    assert "boards/easy/index.html" in (site.public / "boards/hard/index.html").read_text()
+    assert "../easy/index.html" in (site.public / "boards/hard/index.html").read_text()
+    site.write("content/curation.yaml", {"exclusions": [{"match": {"benchmark": "hard"}, "reason": "No."}]})
+    assert ranked(site).keys() == {"m2", "m3"}
+
+
+def test_a_job_from_another_folder_leaves_the_benchmarks_file_alone(site, tmp_path):
+    site.run("import", play(tmp_path / "ours", TEN, dataset="tasks"))
+    before = (file := site.root / "content/benchmarks/tasks.yaml").read_text()
+    site.run("import", play(tmp_path / "theirs", TEN, dataset="my-checkout", model="m2"))
+    assert (len(ranked(site)), file.read_text()) == (2, before)
 
 
 def test_a_local_folder_joins_a_benchmark_that_the_maintainer_wrote(site, tmp_path):

@@ -75,9 +75,7 @@ def test_links_and_rules_follow_a_run_that_was_joined(site, tmp_path):
     [whole] = records(site)
     site.write("content/curation.yaml", {"exclusions": [{"match": {"run": second["id"]}, "reason": "No."}]})
     site.run("build")
-    assert (
-        f"runs/{whole['id']}.html" in (site.public / f"boards/demo-1.0/runs/{second['id']}.html").read_text()
-    )
+    assert f"{whole['id']}.html" in (site.public / f"boards/demo-1.0/runs/{second['id']}.html").read_text()
     assert ranked(site) == {}
 
 
@@ -175,3 +173,68 @@ def test_inspects_later_log_holds_in_either_order(tmp_path, case, score):
         for log in order:
             site.run("import", log)
         assert list(ranked(site).values()) == [(1, score)]
+
+
+def regrade(folder, of, scores, day, **more):
+    job = Job(folder, datasets=[{"path": "/data/fixed"}])
+    for task, score in scores.items():
+        origin = {"source_trial": {"trial_id": f"{of}-{task}".rjust(20, "0"), "action": "regrade"}}
+        when = dict.fromkeys(("started_at", "finished_at"), f"2026-03-{day:02}T10:00:00Z")
+        name = f"{folder.name}-{task}".rjust(20, "0")
+        trial = job.trial(task, score, dataset="fixed", config=origin, id=name, **when, **more)
+        write_json(trial / "verifier/test-stdout.txt", f"swordfish on day {day}")
+    return folder
+
+
+def test_the_last_of_a_chain_of_regrades_holds_in_any_order_and_from_any_folder(tmp_path):
+    jobs = [
+        play(tmp_path / "played", dict.fromkeys(FOUR, 0)),
+        regrade(tmp_path / "second", "played", dict.fromkeys(FOUR, 1), 2),
+        regrade(tmp_path / "third", "second", FOUR, 3),
+    ]
+    for number, order in enumerate(permutations(jobs)):
+        site = SiteFolder(tmp_path / str(number))
+        for job in order:
+            site.run("import", job)
+        assert site.query("select benchmark, score from runs") == [{"benchmark": "demo-1.0", "score": 0.5}]
+
+
+def test_a_replay_completes_the_restart_and_not_the_job_that_was_given_up(site, tmp_path):
+    site.run("import", play(tmp_path / "given-up", {"a": 1, "b": None, "c": None, "d": None}))
+    site.run("import", play(tmp_path / "restart", FOUR | {"d": None}, day=2))
+    site.run("import", play(tmp_path / "replay", {"d": 0}, day=3))
+    assert ranked(site) == {"m1": (1, 50)}
+
+
+def test_a_scrubbed_secret_returns_neither_with_a_regrade_nor_in_another_benchmark(site, tmp_path):
+    job = regrade(tmp_path / "second", "played", FOUR, 2)
+    site.run("import", job)
+    for path in site.root.rglob("verifier.txt"):
+        path.write_text("[gone]")
+    site.run("import", job, "--benchmark", "mine")
+    site.run("import", regrade(tmp_path / "third", "played", dict.fromkeys(FOUR, 1), 3))
+    assert not [name for name, data in contents(site.root).items() if b"swordfish" in data]
+    assert {row["score"] for row in site.query("select score from runs")} == {0.5, 1}
+
+
+@pytest.mark.parametrize("heading", ["model", "run"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_table_and_its_parts_count_once(site, tmp_path, order, heading):
+    first, second = ([(run, f"t{n},{int(n < 3 * run)}") for n in range(12)] for run in (1, 2))
+    for name, rows in [("a", first[:8]), ("b", first[8:]), ("c", second), ("all", first + second)][::order]:
+        is_named = name == "all" and heading == "run"
+        lines = [f"{row},m,{run}" if is_named else f"{row},m" for run, row in rows]
+        (table := tmp_path / f"{name}.csv").write_text(
+            "\n".join(["task,score,model" + ",run" * is_named, *lines])
+        )
+        site.run("import", table, "--benchmark", "b")
+    assert ranked(site) == {"m": (2, 37.5)}
+
+
+def test_an_older_record_keeps_its_reward_and_gains_what_is_now_read(site):
+    site.run("import", CASES / "harbor/two-rewards", "--reward", "strict")
+    [path], [run] = site.root.rglob("run.json"), records(site)
+    del run["source"]["reward"], run["settings"]["model"]
+    write_json(path, run)
+    site.run("import", CASES / "harbor/two-rewards")
+    assert list(ranked(site).values()) == [(1, 0)]

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from runner.base.problems import InputError, errors_in, refuse, warning
-from runner.importers import IMPORTERS
 from runner.importers.ingest import Arrival
-from runner.joining.assembly import assemble
-from runner.joining.dealing import Hand, Share, deal, shares_of
-from runner.joining.pool import Pool
-from runner.joining.records import completed
-from runner.joining.series import Series, can_be_taken_apart, take_apart
+from runner.joining.known import KnownTries
+from runner.joining.lookalikes import without_excerpts
+from runner.joining.merging import completed
+from runner.joining.runs import DraftRun, JobAttempt, assemble, attempts_of, sort_into_runs
+from runner.joining.series import can_be_taken_apart, take_apart
 from runner.records import store
 from runner.records.copies import Fingerprint, find_copies, fingerprint
 from runner.records.schema import Episode, Run
@@ -20,43 +19,51 @@ from runner.records.store import Filed
 from runner.records.task_list import Vote, vote_of
 
 Grouping = Callable[[list[Run]], Sequence[Hashable]]
-"""Gives equal keys to runs that may be joined: those of one entry, as the maintainer has curated it."""
+"""A grouping gives equal keys to runs that may be joined, which are those of one curated entry."""
 
 Newcomers = list[tuple[Arrival, list[Filed]]]
 
 
 @dataclass
-class Settlement:
+class Changes:
     stored: dict[str, Filed] = field(default_factory=dict)
-    """The stored runs that the new ones can bear on, by id. The others stay as they are."""
+    """These are the stored runs that the new ones can bear on. The others stay as they are."""
     runs: dict[str, Filed] = field(default_factory=dict)
-    """What those and the new runs become."""
+    """This is what those and the new runs become."""
     sources: dict[str, str] = field(default_factory=dict)
-    """For each run that holds something of this import, the first source that it came from."""
+    """This names the first source of each run that holds something of this import."""
     votes: list[Vote] = field(default_factory=list)
-    """Of all the benchmark's runs."""
+    """Every run of the benchmark has a vote on its task list."""
 
 
-def settle(
+def work_out(
     site: Path, benchmark: str, stored: Iterable[Run], new: Newcomers, grouping: Grouping
-) -> Settlement:
-    done, prints, rewards = Settlement(), list[Fingerprint](), set[str]()
+) -> Changes:
+    done, prints, rewards = Changes(), list[Fingerprint](), set[str]()
     is_near = _nearness([filed.run for _, runs in new for filed in runs], grouping)
     for run in stored:
         prints.append(fingerprint(run))
         rewards.update(source.reward for source in run.sources() if source.reward)
         if not is_near(run) and run.benchmark == benchmark:
             done.votes.append(vote_of(run))
-        elif done.stored.setdefault(run.id, store.with_files(site, run)).run is not run:
+        elif run.id not in done.stored:
+            done.stored[run.id] = store.with_files(site, run)
+            for source in filter(None, (run.source, *run.sources())) if run.benchmark != benchmark else ():
+                source.merged_from = source.merged_from or run.benchmark
+        else:
             cause = f"holds the run {run.id}, and so does a benchmark that shares its tasks"
             raise refuse(f"results/{run.benchmark}", cause, "Delete one of the two.")
     done.runs = {name: filed for name, filed in done.stored.items() if not can_be_taken_apart(filed.run)}
     parts = (filed for name, filed in done.stored.items() if name not in done.runs)
-    pool = Pool(take_apart(parts, are_stored=True), rewards)
-    bare = _pour(new, pool, done, prints)
-    pool.rescore()
-    hands = [hand for shares in _by_entry(pool, done, grouping) for hand in deal(shares)]
-    _assemble(hands, done)
+    known_tries = KnownTries(take_apart(parts, are_stored=True), rewards)
+    bare = _add_jobs(new, known_tries, done, prints)
+    known_tries.rescore()
+    drafts = [
+        draft
+        for attempts in _by_entry(known_tries, done, grouping)
+        for draft in without_excerpts(sort_into_runs(attempts))
+    ]
+    _assemble(drafts, done)
     done.sources |= {name: source for name, source in bare.items() if name in done.runs}
     for name, (run, files) in done.runs.items():
         if run.benchmark != benchmark:
@@ -78,7 +85,9 @@ def _nearness(new: list[Run], grouping: Grouping) -> Callable[[Run], bool]:
     return lambda run: bool(marks(run) & known) or grouping([run])[0] in entries
 
 
-def _pour(new: Newcomers, pool: Pool, done: Settlement, prints: list[Fingerprint]) -> dict[str, str]:
+def _add_jobs(
+    new: Newcomers, known_tries: KnownTries, done: Changes, prints: list[Fingerprint]
+) -> dict[str, str]:
     """Adds each job's runs. Returns the sources of those that hold no episode, by run id."""
     alike: dict[str, list[Fingerprint]] = defaultdict(list)
     for own in prints:
@@ -86,21 +95,27 @@ def _pour(new: Newcomers, pool: Pool, done: Settlement, prints: list[Fingerprint
     bare: dict[str, str] = {}
     for arrival, runs in new:
         try:
-            _pour_job(arrival, runs, pool, done, alike)
+            _add_job(arrival, runs, known_tries, done, alike)
             bare |= {run.id: arrival.job.source for run, _ in runs if not run.episodes}
         except InputError as error:
             arrival.report(error.problems)
     return bare
 
 
-def _pour_job(
-    arrival: Arrival, runs: list[Filed], pool: Pool, done: Settlement, alike: dict[str, list[Fingerprint]]
+def _add_job(
+    arrival: Arrival,
+    runs: list[Filed],
+    known_tries: KnownTries,
+    done: Changes,
+    alike: dict[str, list[Fingerprint]],
 ) -> None:
     """A job that is refused adds nothing."""
     source = arrival.job.source
     parts = (filed for filed in runs if can_be_taken_apart(filed.run))
-    twins = {own: pool.twins(own, _is_anonymous(own)) for own in take_apart(parts, are_stored=False).values()}
-    known = {f"{own.id}-{n}" for own in twins if twins[own] or own.id in pool.series for n in own.heads}
+    twins = {own: known_tries.twins(own) for own in take_apart(parts, are_stored=False).values()}
+    known = {
+        f"{own.id}-{n}" for own in twins if twins[own] or own.id in known_tries.series for n in own.heads
+    }
     _refuse_copies([run for run, _ in runs if run.id not in known and run.id not in done.runs], alike)
     for filed in (filed for filed in runs if not can_be_taken_apart(filed.run)):
         earlier = done.runs.get(filed.run.id)
@@ -114,15 +129,11 @@ def _pour_job(
     for own in tries:
         own.arrivals.append(source)
     for series, found in twins.items():
-        pool.add(series, found)
-
-
-def _is_anonymous(series: Series) -> bool:
-    return series.source.format in IMPORTERS and IMPORTERS[series.source.format].is_anonymous
+        known_tries.add(series, found)
 
 
 def _refuse_copies(runs: list[Run], alike: dict[str, list[Fingerprint]]) -> None:
-    """For runs that share no id with a stored one. A build would refuse those that are copies even so."""
+    """A build would refuse a copy even where it shares no id with the original, so it is not stored."""
     prints = [fingerprint(run) for run in runs]
     others = dict.fromkeys(other for own in prints for other in alike[own.key])
     folders = {own.folder for own in prints}
@@ -134,25 +145,25 @@ def _refuse_copies(runs: list[Run], alike: dict[str, list[Fingerprint]]) -> None
         alike[own.key].append(own)
 
 
-def _by_entry(pool: Pool, done: Settlement, grouping: Grouping) -> Iterable[list[Share]]:
-    shares = [share for series in pool.series.values() for share in shares_of(series)]
+def _by_entry(known_tries: KnownTries, done: Changes, grouping: Grouping) -> Iterable[list[JobAttempt]]:
+    attempts = [attempt for series in known_tries.series.values() for attempt in attempts_of(series)]
     stand_ins = []
-    for share in shares:  # A rule that names a stored run goes on to cover each of its parts.
-        homes = {own.home for slot in share.slots.values() for own in slot if own.home}
+    for attempt in attempts:  # A rule that names a stored run goes on to cover each of its parts.
+        homes = {own.home for slot in attempt.slots.values() for own in slot if own.home}
         ids = [name for home in homes for name in (home, *done.stored[home].run.former_ids)]
-        stand_ins.append(share.head.model_copy(update={"former_ids": ids}))
-    groups: dict[Hashable, list[Share]] = defaultdict(list)
-    for key, share in zip(grouping(stand_ins), shares, strict=True):
-        groups[key].append(share)
+        stand_ins.append(attempt.head.model_copy(update={"former_ids": ids}))
+    groups: dict[Hashable, list[JobAttempt]] = defaultdict(list)
+    for key, attempt in zip(grouping(stand_ins), attempts, strict=True):
+        groups[key].append(attempt)
     return groups.values()
 
 
-def _assemble(hands: list[Hand], done: Settlement) -> None:
-    ids = {hand.founder.head.id for hand in hands} | done.runs.keys()
+def _assemble(drafts: list[DraftRun], done: Changes) -> None:
+    ids = {draft.first.head.id for draft in drafts} | done.runs.keys()
     heirs: dict[str, str] = {}
-    for hand in hands:
-        tries = [own for slot in hand.slots.values() for own in slot]
-        run, files = assemble(hand)
+    for draft in drafts:
+        tries = draft.tries
+        run, files = assemble(draft)
         homes = [home for home in dict.fromkeys(own.home for own in tries) if home]
         inherited = [home for home in homes if home == run.id or home not in ids]
         inherited = [home for home in inherited if heirs.setdefault(home, run.id) == run.id]
@@ -179,5 +190,5 @@ def _by_task(run: Run) -> list[Episode]:
 
 
 def _loose(stored: Filed) -> Iterable[tuple[str, Path]]:
-    """The files that belong to no episode, such as a README."""
+    """Yields the files that belong to no episode, such as a README."""
     return ((name, path) for name, path in stored.files.items() if not name.startswith("traces/"))

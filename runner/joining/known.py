@@ -1,4 +1,4 @@
-"""Every try of some entries, each held once however often it was imported."""
+"""Holds every try of some entries once, however often it was imported."""
 
 import posixpath
 from collections import Counter, defaultdict
@@ -6,16 +6,16 @@ from collections.abc import Hashable, Iterator
 from itertools import count
 
 from runner.base.problems import refuse, some
-from runner.joining.lookalikes import facts_of, same_tries
+from runner.joining.lookalikes import is_anonymous, same_tries
+from runner.joining.merging import merge
 from runner.joining.series import Series, Try, source_of
-from runner.joining.versions import merge
 from runner.records.schema import Run, score_of
 
 SHORTEST_UNIQUE_ID = 16
 """A shorter id, such as a row number, is taken to be unique only within its job."""
 
 
-class Pool:
+class KnownTries:
     def __init__(self, stored: dict[str, Series], rewards: set[str]) -> None:
         """`rewards` are those that the benchmark's stored runs are scored by."""
         self.series = stored
@@ -27,8 +27,8 @@ class Pool:
             for own in series.tries:
                 self._index(own)
 
-    def twins(self, new: Series, is_anonymous: bool) -> dict[Try, list[Try]]:
-        """For each try of `new` that is known already, the tries that are the same."""
+    def twins(self, new: Series) -> dict[Try, list[Try]]:
+        """Finds, for each try of `new` that is known already, the tries that are the same."""
         if new.id in self.series:
             _renumber(new, self.series[new.id])
         times = Counter((own.task, own.episode.source_id) for own in new.tries)
@@ -37,9 +37,9 @@ class Pool:
             is_repeated = times[own.task, own.episode.source_id] > 1
             if known := [k for k in self._known(own) if k.attempt == own.attempt or not is_repeated]:
                 found[own] = known
-        if is_anonymous and new.id in self.series:
+        if is_anonymous(new) and new.id in self.series:
             _refuse_contradictions(found)
-        for other in self._by_settings[_recorded(new)] if is_anonymous else ():
+        for other in self._by_settings[_recorded(new)] if is_anonymous(new) else ():
             if other.id != new.id and other.tries:
                 for own, twin in same_tries(new, other).items():
                     found.setdefault(own, [twin])
@@ -55,11 +55,12 @@ class Pool:
                 self._index(own)
                 continue
             known, *doubles = twins[own]
-            for double in doubles:  # A regrade may be stored as a run of its own.
-                if double.episode.source_id in (own.episode.regrade_ids or ()):
-                    double.series.tries.pop(double, None)
             was_regrade, is_regrade = bool(known.episode.regrade_ids), bool(own.episode.regrade_ids)
             merge(known, own)
+            for double in doubles:  # A regrade that came before what it graded stands as a try of its own.
+                if double.episode.source_id in (own.episode.regrade_ids or ()):
+                    double.series.tries.pop(double, None)
+                    merge(known, double)
             if known.series is series:
                 known.attempt = max(known.attempt, own.attempt)
             elif not is_regrade and (was_regrade or is_leaving.get(known.series)):
@@ -83,7 +84,7 @@ class Pool:
                     _score_by(own, series.reward)
 
     def _open(self, new: Series, others: list[Series]) -> Series:
-        """The pool's series for `new`. It keeps what earlier imports of these tries were told."""
+        """Returns the known series for `new`, which keeps what earlier imports of these tries were told."""
         if (series := self.series.get(new.id)) is None:
             series = self.series[new.id] = Series(new.id)
             self._by_settings[_recorded(new)].append(series)
@@ -115,10 +116,11 @@ class Pool:
 
 
 def _keys(own: Try) -> Iterator[Hashable]:
+    job = own.series.source.job or own.series.id
     if own.episode.source_id is None:
         yield own.series.id, own.task, own.attempt
     for name in filter(None, (own.episode.source_id, *(own.episode.regrade_ids or ()))):
-        yield (own.task, name) if len(name) >= SHORTEST_UNIQUE_ID else (own.series.id, own.task, name)
+        yield (own.task, name) if len(name) >= SHORTEST_UNIQUE_ID else (job, own.task, name)
 
 
 def _renumber(new: Series, known: Series) -> None:
@@ -147,13 +149,10 @@ def _may_be_one(known: Try, new: Try) -> bool:
     if known.episode.regrade_ids or new.episode.regrade_ids or known.graded != new.graded:
         return True
     # A later release may read other settings from the very same job.
-    is_same_job = (
-        len({(s.job, posixpath.basename(s.path or "")) for s in (known.series.source, new.series.source)})
-        == 1
-    )
+    jobs = {(own.series.source.job, posixpath.basename(own.series.source.path or "")) for own in (known, new)}
     differing = {name for name, _ in ours.items() ^ theirs.items()} - {"agent_version"}
     start = new.episode.started_at
-    return is_same_job or (start is not None and start == known.episode.started_at and not differing)
+    return len(jobs) == 1 or (start is not None and start == known.episode.started_at and not differing)
 
 
 def _gives_way(known: Series, new: Series) -> bool:
@@ -167,21 +166,19 @@ def _gives_way(known: Series, new: Series) -> bool:
 
 def _one_head(known: Run, new: Run, is_fuller: bool) -> Run:
     """Stored text wins, since the maintainer may have scrubbed it."""
-    version = {name: value for name, value in new.settings.items() if name == "agent_version"}
+    kept = {name: value for name, value in known.settings.items() if name != "agent_version" or not is_fuller}
     ours, theirs = source_of(known), source_of(new)
     source = {"unfinished": ours.unfinished and theirs.unfinished}
     source |= {name: getattr(ours, name) or getattr(theirs, name) for name in ("folder", "run")}
     return known.model_copy(
         update={
-            "settings": known.settings | version if is_fuller else version | known.settings,
+            "settings": new.settings | kept,
             "conditions": new.conditions | known.conditions,
             "labels": new.labels | known.labels,
             "source": ours.model_copy(update=source),
             "started_at": min(filter(None, (known.started_at, new.started_at)), default=None),
             "finished_at": max(filter(None, (known.finished_at, new.finished_at)), default=None),
-            "tasks": known.tasks
-            if set(new.tasks) <= set(known.tasks)
-            else sorted({*known.tasks, *new.tasks}),
+            "tasks": sorted({*known.tasks, *new.tasks}) if set(new.tasks) - set(known.tasks) else known.tasks,
         }
     )
 
@@ -195,7 +192,7 @@ def _refuse_contradictions(twins: dict[Try, list[Try]]) -> None:
         {
             own.task
             for own, (known, *_) in twins.items()
-            if facts_of(own) != facts_of(known) and all(t.episode.score is not None for t in (own, known))
+            if not own.agrees_with(known) and all(t.episode.score is not None for t in (own, known))
         }
     )
     if changed:
