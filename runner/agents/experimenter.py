@@ -4,6 +4,7 @@ import json
 
 from runner.agents import conversation
 from runner.agents.base import Assignment
+from runner.experiments.tools import TOOLS
 from runner.failures import out_of_time
 from runner.models.base import Call, Json, Reply, arguments_of
 from runner.models.options import Number, Rules, Settings
@@ -15,7 +16,7 @@ _TEXT_FORM = (
     'To use a tool, reply with one fenced ```json block, such as {"tool": "submit", "estimator": '
     '"ridge-pair"}; you will be shown the result. A ```python block is a call of calculate. Only the first '
     "block of a reply counts. The tools:\n"
-) + "\n".join(f"- {tool.name} {json.dumps(tool.arguments)}: {tool.description}" for tool in tools.TOOLS)
+) + "\n".join(f"- {tool.name} {json.dumps(tool.arguments)}: {tool.description}" for tool in TOOLS)
 SYSTEM = {"calls": _ROLE + "Use the tools, and end by calling submit.", "text": _ROLE + _TEXT_FORM}
 _REMINDER = "No table has been submitted, and without one the score is 0. Use a tool to go on."
 TOOL_RULES: Rules = {
@@ -52,7 +53,7 @@ def run(assignment: Assignment) -> None:
     assignment.instruction += f"\n\n{toolset.status()}"
     behaviour = conversation.Behaviour(
         system=SYSTEM[str(assignment.settings["tools"])],
-        tools=[tool.definition for tool in tools.TOOLS],
+        tools=[tool.definition for tool in TOOLS],
         written_call=_written_call,
         execute=execute,
         is_done=lambda: lab.submitted is not None,

@@ -8,8 +8,8 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
+from runner.experiments.tools import TOOLS
 from runner.jobs.outside_episode import OutsideEpisode
-from runner.tools.experiment import TOOLS
 
 
 def serve(episode: OutsideEpisode) -> None:

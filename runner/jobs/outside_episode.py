@@ -16,6 +16,7 @@ from typing import Any
 
 from runner.agents.experimenter import TOOL_RULES
 from runner.agents.log import Log, add_result
+from runner.experiments.tools import TOOLS
 from runner.failures import EpisodeEnded, SandboxFailed, out_of_time
 from runner.jobs.episode import DEFAULT_TIMEOUT, EpisodeState, PlannedEpisode, record, spec_of
 from runner.jobs.job_runs import JobRuns
@@ -64,7 +65,7 @@ class OutsideEpisode:
         assert task.lab
         self._lab, self._timeout = task.lab, planned.entry.limits.timeout or task.timeout or DEFAULT_TIMEOUT
         self._began: float | None = None
-        self._state = EpisodeState(Log(tools=[tool.definition for tool in tools.TOOLS]), ended=_UNDELIVERED)
+        self._state = EpisodeState(Log(tools=[tool.definition for tool in TOOLS]), ended=_UNDELIVERED)
         kind = SANDBOXES[planned.entry.limits.sandbox]
         kind.check()
         start = partial(kind.start, spec_of(planned, task.spec))

@@ -52,7 +52,7 @@ def test_long_tables_come_in_parts_and_every_column_is_explained(built, tmp_path
     with open_site(built.root, output=tmp_path) as site:
         site.database.compute()
         episodes = files.write_table(site.database, tmp_path, "episodes")
-        for view in files.VIEWS:
+        for view in meanings.TABLES:
             assert meanings.explain(view, list(site.database.columns(view))).get("", ["run"]) == ["run"]
         with pytest.raises(duckdb.PermissionException):
             site.database.execute(f"COPY runs TO '{built.root}/runs.csv'")

@@ -8,8 +8,6 @@ import sys
 import duckdb
 import pytest
 
-from generator import build
-
 
 @pytest.mark.parametrize("command", ["validate", "build"])
 def test_a_closed_pipe_is_no_success(site, command):
@@ -37,5 +35,5 @@ def in_a_query(root):
 
 @pytest.mark.parametrize("interrupted", [in_python, in_a_query])
 def test_ctrl_c_gives_one_word_and_130(site, monkeypatch, interrupted):
-    monkeypatch.setattr(build, "build_site", interrupted)
+    monkeypatch.setattr("generator.cli.build.build_site", interrupted)
     assert site.run("build", code=130).stderr == "\nStopped.\n"

@@ -139,7 +139,8 @@ def _pattern(value: str) -> str | None:
         return exact
     if len(value) >= 12 and is_random(value):
         return r"(?:\r?\n)?".join(map(re.escape, value))
-    if is_placeholder(value):
+    # A long value that the job used as a key is removed even if it reads like a placeholder.
+    if is_placeholder(value) and (len(value) < 16 or "/" in value):
         return None
     if re.fullmatch(r"[A-Za-z][a-z]{,14}|[A-Z]{,15}", value) and not is_random(value):
         return rf"(?<=://){exact}(?![\w.-])"

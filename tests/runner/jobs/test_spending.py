@@ -49,7 +49,7 @@ def test_an_outage_sets_the_entry_aside_and_retry_errors_mends_it(site, tmp_path
 
 
 def test_a_key_comes_from_a_dotenv_file_and_is_redacted_even_when_echoed(site, tmp_path):
-    key = "shaped-unlike-any-key"
+    key = "not-shaped-like-any-key"
     (tmp_path / ".env").write_bytes(f'\ufeffexport MY_KEY="{key}"\r\n'.encode())
     with ModelServer(error(500, f"Bad day for {key}."), Say(f"Your key is {key}.")) as server:
         site.run("run", plan_for(server, tmp_path, "MY_KEY"))
