@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -6,6 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import docker
+import jinja2
 import pytest
 from filelock import FileLock
 from hypothesis import settings
@@ -19,6 +21,8 @@ pytest_plugins = ["tests.browser.fixtures"]
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 
+gc.set_threshold(100_000)  # A test process holds many objects, which makes each collection slow.
+
 ROOT = Path(__file__).parent.parent
 MEMORY = "/dev/shm"
 SLOWEST_FILES = ("test_starter.py", "test_wolfbench.py", "test_pages.py", "test_sandboxes.py", "test_job.py")
@@ -28,6 +32,21 @@ def pytest_collection_modifyitems(items):
     """The slowest files start first, so that no worker is left alone with one at the end."""
     order = {name: position for position, name in enumerate(SLOWEST_FILES)}
     items.sort(key=lambda item: order.get(item.path.name, len(order)))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def templates_compiled_once():
+    """Hundreds of tests build a site, and each would spend half of that time compiling the same templates."""
+    compile_anew, compiled = jinja2.Environment.compile, {}
+
+    def compile_once(environment, source, *names, **more):
+        if (key := (source, *names, *more.items())) not in compiled:
+            compiled[key] = compile_anew(environment, source, *names, **more)
+        return compiled[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(jinja2.Environment, "compile", compile_once)
+        yield
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from generator.analysis.kinds import EXPERIMENTS, Kind, kind_of
 from generator.analysis.marks import Mark, read_marks
 from generator.analysis.naming import Names
-from generator.base.metrics import AMOUNTS, BAR, Metric
+from generator.base.metrics import AMOUNTS, Metric
 from generator.content.curation import CuratedRun, EntryNotes
 from generator.db.database import Row
 from generator.site import Site
@@ -17,7 +17,6 @@ from runner.records.benchmark import Benchmark
 from runner.records.ids import safe_name
 from runner.records.settings import Value, as_text
 
-METRICS = tuple(metric.key for metric in BAR)
 COLOURS = 8
 """This is as many as `static/css/theme.css` defines."""
 _OPEN_FLAGS = "(SELECT count(*) FROM flags WHERE flags.run = runs.run AND dismissed IS NULL)"

@@ -6,8 +6,13 @@ that a reader's own choices need, and tests/generator/test_browser_kernel.py hol
 
 from collections.abc import Sequence
 from functools import cache
-from math import atan, dist, exp, lgamma, log, pi, sqrt
-from typing import NamedTuple
+from math import dist, exp, lgamma, log, pi, sqrt
+from typing import Any, NamedTuple
+
+import numpy as np
+
+Numbers = Any
+"""This is one number, or an array of them."""
 
 LEVEL = 0.05
 """A gap is significant when its p-value is at most this."""
@@ -48,33 +53,50 @@ def sample(values: Sequence[float], weights: Sequence[float]) -> Sample:
 
 def gap(a: Sample, b: Sample) -> Gap:
     """Tests `a` less `b` with a paired t-test, or with a sign test where every task differs alike."""
-    tasks, difference = len(a.deviations), round(a.mean - b.mean, 12)
+    tasks = len(a.deviations)
+    difference, error, p = map(float, _test(a.mean - b.mean, dist(a.deviations, b.deviations), tasks))
+    return Gap(difference, None if tasks < 2 else error, tasks, p)
+
+
+def all_gaps(means: Numbers, deviations: Numbers) -> dict[str, Numbers]:
+    """Tests every two samples as one family. `deviations` has a row a sample, and a column a task.
+
+    Returns columns with a row for each pair, in which `a` and `b` are the positions of the two samples.
+    """
+    a, b = np.triu_indices(len(means), 1)
+    distances = [np.linalg.norm(deviations[n + 1 :] - own, axis=1) for n, own in enumerate(deviations)]
+    difference, error, p = _test(means[a] - means[b], np.concatenate(distances), deviations.shape[1])
+    return {"a": a, "b": b, "difference": difference, "standard_error": error, "p": p, "p_holm": holm(p)}
+
+
+def _test(difference: Numbers, distance: Numbers, tasks: int) -> tuple[Numbers, Numbers, Numbers]:
+    """Returns the rounded difference, its standard error and its p-value."""
+    difference = np.round(difference, 12)
     if tasks < 2:
-        return Gap(difference, None, tasks, 1.0)
-    error = round(dist(a.deviations, b.deviations) * sqrt(tasks / (tasks - 1)), 12)
-    if error < 1e-10:  # Rounding the means can leave this much where there is no spread.
-        return Gap(difference, 0, tasks, 2 * 0.5**tasks if difference else 1.0)
-    return Gap(difference, error, tasks, t_tail(difference / error, tasks - 1))
+        return difference, np.full_like(difference, np.nan), np.ones_like(difference)
+    error = np.round(distance * sqrt(tasks / (tasks - 1)), 12)
+    is_alike = error < 1e-10  # Rounding the means can leave this much where there is no spread.
+    by_t = t_tail(difference / np.maximum(error, 1e-10), tasks - 1)
+    by_sign = np.where(difference == 0, 1, 2 * 0.5**tasks)
+    return difference, np.where(is_alike, 0, error), np.where(is_alike, by_sign, by_t)
 
 
-def holm(ps: Sequence[float]) -> list[float]:
+def holm(ps: Numbers) -> Numbers:
     """Returns the p-values of one family of tests, in the same order, after Holm's correction."""
-    corrected, highest = [1.0] * len(ps), 0.0
-    for smaller, position in enumerate(sorted(range(len(ps)), key=ps.__getitem__)):
-        highest = max(highest, ps[position] * (len(ps) - smaller))
-        corrected[position] = min(1.0, highest)
-    return corrected
+    order, corrected = np.argsort(ps), np.ones(len(ps))
+    corrected[order] = np.maximum.accumulate(np.sort(ps) * np.arange(len(ps), 0, -1))
+    return np.minimum(1, corrected)
 
 
-def t_tail(t: float, df: int) -> float:
+def t_tail(t: Numbers, df: int) -> Numbers:
     """Returns the chance that Student's t lies beyond ±t (Abramowitz and Stegun, 26.7.3 and 26.7.4)."""
     t, odd, spread = abs(t), df % 2, df + t * t
     series, ratio = float(df > 1), df / spread
     for k in range(df - 2, 1, -2):
         series = 1 + series * ratio * (k - 1) / k
     if odd:
-        return max(0.0, 1 - 2 / pi * (atan(t / sqrt(df)) + t * sqrt(df) / spread * series))
-    return max(0.0, 1 - t / sqrt(spread) * series)
+        return np.maximum(0, 1 - 2 / pi * (np.arctan(t / sqrt(df)) + t * sqrt(df) / spread * series))
+    return np.maximum(0, 1 - t / np.sqrt(spread) * series)
 
 
 @cache
@@ -86,6 +108,6 @@ def t_quantile(df: int) -> float:
     t, step = 1.959963984540054, 1.0
     while step > 1e-9:
         density = exp(lgamma((df + 1) / 2) - lgamma(df / 2) - (df + 1) / 2 * log(1 + t * t / df))
-        step = (t_tail(t, df) - 0.05) * sqrt(df * pi) / 2 / density
+        step = (float(t_tail(t, df)) - 0.05) * sqrt(df * pi) / 2 / density
         t += step
     return t

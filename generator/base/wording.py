@@ -51,8 +51,10 @@ def tokens(number: float | None) -> str:
     if number is None:
         return UNKNOWN
     for size, unit in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if number >= size * 99.95:
+            return fixed(int(number / size + 0.5), 0) + unit
         if number >= size * 0.9995:
-            return fixed(number / size, 0 if number >= size * 99.95 else 1) + unit
+            return fixed(number / size, 1) + unit
     return fixed(number, 0)
 
 

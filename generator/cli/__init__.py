@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator, Mapping
 from importlib import import_module
+from keyword import iskeyword
 from pathlib import Path
 from typing import Any, cast
 
@@ -13,26 +14,29 @@ from generator.cli.output import PIPE_CLOSED, STOPPED, report
 from runner.base.problems import InputError, Problem
 
 COMMANDS = {
-    "init": "init",
-    "import": "import_",
-    "run": "run",
-    "validate": "validate",
-    "build": "build",
-    "serve": "serve",
-    "show": "show",
-    "compare": "compare",
-    "query": "query",
-    "export": "export",
-    "experiment": "experiment",
+    "init": "Start a site, ready to push to GitHub.",
+    "import": "Convert outside results into records.",
+    "run": "Run a plan, and write its records and traces.",
+    "validate": "Report every problem in the site at once.",
+    "build": "Write the site into public/.",
+    "serve": "Preview the site, and rebuild it on every change.",
+    "show": "Print the board of one benchmark, or of all.",
+    "compare": "Compare two entries, or two revisions of a study.",
+    "query": "Run read-only SQL over the results.",
+    "export": "Write a checksummed snapshot of content/ and results/.",
+    "experiment": "Plan ablations, and check or serve experiment suites.",
 }
-"""Each command's module in this folder, which is also the name of its function."""
+"""Each command is the function of its name, in the module of its name. `--help` lists them from here."""
 
 
 class _Table(Mapping[str, click.Command]):
     """Imports a command when it is asked for."""
 
     def __getitem__(self, name: str) -> click.Command:
-        command: click.Command = getattr(import_module(f"generator.cli.{COMMANDS[name]}"), COMMANDS[name])
+        if name not in COMMANDS:
+            raise KeyError(name)
+        module = f"{name}_" if iskeyword(name) else name
+        command: click.Command = getattr(import_module(f"generator.cli.{module}"), module)
         return command
 
     def __iter__(self) -> Iterator[str]:
@@ -77,8 +81,9 @@ class _Commands(click.Group):
             report([Problem(str(error.filename or ""), error.strerror or str(error), remedy, code="system")])
         raise SystemExit(1)
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
 
 
 @click.group(

@@ -7,11 +7,11 @@ from typing import Any
 import click
 
 from generator.analysis import comparison
-from generator.analysis.boards import METRICS, Board, Entry, read_boards
+from generator.analysis.boards import Board, Entry, read_boards
 from generator.analysis.comparison import Comparison
 from generator.analysis.studies.change import MEASURES
 from generator.base import paired, wording
-from generator.base.metrics import COST
+from generator.base.metrics import BAR, COST
 from generator.cli import compare_gate as gate
 from generator.cli.output import json_option, print_json, print_table, report
 from generator.site import open_site
@@ -152,9 +152,9 @@ def _print(board: Board, c: Comparison) -> None:
     click.secho(printable(board.title), bold=True)
     rows = []
     for side, entry in (("A", c.a), ("B", c.b)):
-        scores = (wording.points(entry.metrics[name]) for name in METRICS)
+        scores = (metric.text(entry.metrics) for metric in BAR)
         rows.append((side, entry.name, len(entry.counted), *scores, COST.text(entry.metrics)))
-    headings = ("", "Entry", "Runs", *map(str.title, METRICS), "Cost a run")
+    headings = ("", "Entry", "Runs", *(metric.title for metric in BAR), "Cost a run")
     print_table(headings, rows, ["left"] * 2 + ["right"] * 7)
 
     gap, said = c.gap, c.verdict

@@ -106,7 +106,7 @@ def import_(
                     site, arrivals, drafts, partial(_entries, read_curation(site)), bool(benchmark)
                 )
                 problems += (*(p for arrival in arrivals for p in arrival.problems), *intake.problems)
-                boards = _boards(site, {run.benchmark for run in intake.runs}, problems)
+                boards = _boards(site, {run.benchmark for run in intake.runs}, problems, not as_json)
     problems = list(map(opened.as_named, problems))
     report(problems if verbose else import_report.in_brief(problems))
     if intake.runs:
@@ -151,15 +151,15 @@ def _entries(curation: Curation, runs: list[Run]) -> list[Hashable]:
     return [(run.entry_id, *map(id, run.exclusions)) for run in curation.apply(runs)]
 
 
-def _boards(site: Path, benchmarks: set[str], problems: list[Problem]) -> list[Board]:
-    """The boards that the import made. What else is wrong with the site is for `validate` to say."""
+def _boards(site: Path, benchmarks: set[str], problems: list[Problem], are_shown: bool) -> list[Board]:
+    """Reads the boards that the import made. What else is wrong with the site is for `validate` to say."""
     if not benchmarks:
         return []
     try:
         with open_site(site, only=benchmarks, tolerant=True) as opened:
             runs = ((run.record.benchmark, run.entry_id, run.record.labels) for run in opened.runs)
             problems += label_conflicts(runs)
-            return read_boards(opened)
+            return read_boards(opened) if are_shown else []
     except InputError as error:
         cause = f"has {count(len(errors_in(error.problems)), 'error')}, so its boards cannot be shown"
         problems.append(warning(site.resolve(), cause, "`proofboard validate` lists them."))

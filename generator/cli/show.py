@@ -3,9 +3,9 @@ from pathlib import Path
 
 import click
 
-from generator.analysis.boards import METRICS, Board, read_boards
+from generator.analysis.boards import Board, read_boards
 from generator.base import wording
-from generator.base.metrics import COST
+from generator.base.metrics import BAR, COST
 from generator.cli.output import json_option, print_json, print_table
 from generator.site import open_site
 from runner.base.problems import count, printable, refuse
@@ -45,7 +45,7 @@ def _print_board(board: "Board") -> None:
     )
     click.secho(printable(f"{board.title}: {sizes}{left_out}"), bold=True)
     cost = ["Cost a run"] if board.metered else []
-    headers = ("Rank", "Entry", "Runs", *map(str.title, METRICS), "95% interval", *cost, "Id")
+    headers = ("Rank", "Entry", "Runs", *(metric.title for metric in BAR), "95% interval", *cost, "Id")
     for budget, entries in groupby(board.ranked, lambda entry: entry.metrics["budget"]):
         if board.several_budgets:
             click.secho("\n" + printable(f"Budget {budget}" if budget else "No budget"), bold=True)
@@ -54,7 +54,7 @@ def _print_board(board: "Board") -> None:
                 wording.rank(entry.metrics),
                 entry.name,
                 entry.metrics["runs"],
-                *(wording.points(entry.metrics[metric]) for metric in METRICS),
+                *(metric.text(entry.metrics) for metric in BAR),
                 wording.interval(entry.metrics),
                 *(COST.text(entry.metrics) for _ in cost),
                 entry.id,

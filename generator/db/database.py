@@ -3,17 +3,18 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, fields
-from itertools import islice
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Self
 
 import duckdb
+import numpy as np
 
 from generator.base import paired
 from generator.base.metrics import AMOUNTS
 from generator.content.curation import CuratedRun
-from generator.db.gaps import all_gaps
 from generator.load.results import StoredRun
 from runner.base.problems import refuse
 from runner.records.benchmark import Benchmark
@@ -89,11 +90,10 @@ class Database:
         return {place for (place,) in used}
 
     def _insert(self, table: str, rows: Iterable[Row]) -> None:
-        """Inserts the rows as batches of JSON, which need no file and so work after `seal` too."""
-        shape, remaining = literal(json.dumps([self.columns(f"stored.{table}")])), iter(rows)
-        insert = f"INSERT INTO stored.{table} SELECT unnest(from_json(?, {shape}), max_depth := 2)"
-        while batch := list(islice(remaining, 10_000)):
-            self._connection.execute(insert, [json.dumps(batch)])
+        (path := self._scratch / f"{table}.ndjson").write_text(
+            "".join(json.dumps(row) + "\n" for row in rows)
+        )
+        self._copy(table, [path])
 
     def _copy(self, table: str, paths: list[Path]) -> None:
         """Reads files with declared columns, which is far faster than inserting rows and guesses no type."""
@@ -123,8 +123,21 @@ class Database:
                 if name == "episodes":  # The view holds all that this table does.
                     self._connection.execute("DROP TABLE stored.episodes")
                 if name == "averages":
-                    self._insert("gaps", all_gaps(self.rows("FROM averages")))
+                    self._test_pairs()
                 self._kept.add(name)
+
+    def _test_pairs(self) -> None:
+        """Fills `stored.gaps` with the paired test of every two entries that are ranked together."""
+        averages = self.rows("FROM averages ORDER BY field, average DESC, number")
+        for ranked in (list(rows) for _, rows in groupby(averages, itemgetter("field"))):
+            columns = ("number", "average", "deviations")
+            numbers, means, deviations = (np.array([row[name] for row in ranked]) for name in columns)
+            gaps = paired.all_gaps(means, deviations)
+            self._connection.register("tested", gaps | {side: numbers[gaps[side]] for side in "ab"})
+            self._connection.execute(
+                "INSERT INTO stored.gaps SELECT *, p_holm <= ? FROM tested", [paired.LEVEL]
+            )
+            self._connection.unregister("tested")
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
         cursor = self._connection.execute(sql, parameters)

@@ -66,7 +66,6 @@ class Output:
             "versioned": self._addresses.__getitem__,
             "TABS": [page for page in board_pages if page.name],
             "BAR": metrics.BAR,
-            "METRICS": [metric.key for metric in metrics.BAR],
             "KINDS": kinds,
         }
         static = assets.collect(search_path)

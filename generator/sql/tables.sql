@@ -63,7 +63,7 @@ CREATE TABLE stored.prices (
     origin VARCHAR, override BOOLEAN
 );
 
--- db/gaps.py fills this with the paired tests. Entries go by their numbers in `averages`, and a is the higher.
+-- The database fills this from base/paired.py. Entries go by their numbers in `averages`, and a is the higher.
 CREATE TABLE stored.gaps (
     a INTEGER, b INTEGER, difference DOUBLE, standard_error DOUBLE, p DOUBLE, p_holm DOUBLE, significant BOOLEAN
 );

@@ -81,7 +81,7 @@ def find_changes(database: Database, board: Board, entries: list[Entry], factors
             if effect:
                 families[setting, measure].append(effect)
     for family in families.values():
-        for effect, p in zip(family, paired.holm([e.gap.p for e in family]), strict=True):
+        for effect, p in zip(family, paired.holm([e.gap.p for e in family]).tolist(), strict=True):
             effect.p_holm = p
     return sorted(changes, key=lambda c: (not c.score.clear, -abs(c.size), c.before.id, c.after.id))
 

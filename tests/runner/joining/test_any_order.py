@@ -57,7 +57,12 @@ def import_somehow(site, sources, chance, *options):
     waiting = [*sources, *chance.sample(sources, 2)]
     chance.shuffle(waiting)
     while waiting:
-        site.run("import", *(waiting.pop() for _ in range(min(len(waiting), chance.randint(1, 3)))), *options)
+        site.run(
+            "import",
+            *(waiting.pop() for _ in range(min(len(waiting), chance.randint(1, 3)))),
+            *options,
+            "--json",
+        )
     return board(site)
 
 

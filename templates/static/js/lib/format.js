@@ -48,7 +48,8 @@ export function dollars(amount) {
 export function tokens(number) {
   if (number === null) return UNKNOWN;
   for (const [size, unit] of /** @type {const} */ ([[1e9, "B"], [1e6, "M"], [1e3, "k"]])) {
-    if (number >= size * 0.9995) return fixed(number / size, number >= size * 99.95 ? 0 : 1) + unit;
+    if (number >= size * 99.95) return fixed(Math.round(number / size), 0) + unit;
+    if (number >= size * 0.9995) return fixed(number / size, 1) + unit;
   }
   return fixed(number, 0);
 }
