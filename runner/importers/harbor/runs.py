@@ -95,16 +95,20 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
 
 def _group(job: HarborJob, report: list[Problem]) -> list[_Group]:
     groups: dict[tuple[str | None, str], _Group] = {}
+    read: dict[str, tuple[Recorded, str]] = {}  # Nearly all trials of a job have the same configuration.
     for trial in job.trials:
+        written = {name: bytes(raw) for name, raw in trial.config.items() if name not in _PER_TRIAL}
         try:
-            config = {k: json.loads(bytes(raw)) for k, raw in trial.config.items() if k not in _PER_TRIAL}
-            recorded = settings_of(config, trial.agent_info or AgentInfo())
+            if (key := repr((written, trial.agent_info))) not in read:
+                config = {name: json.loads(text) for name, text in written.items()}
+                recorded = settings_of(config, trial.agent_info or AgentInfo())
+                read[key] = recorded, digest([recorded.settings, recorded.version], 32)
         except (ValueError, RecursionError) as error:
             cause = "is nested too deeply" if isinstance(error, RecursionError) else str(error.args[0])
             file = f"{trial.folder}/result.json"
             report.append(Problem(file, cause, "Copy it again from the job.", "config"))
             continue
-        identity = digest([recorded.settings, recorded.version], 32)
+        recorded, identity = read[key]
         group = groups.setdefault((trial.source, identity), _Group(recorded, trial.source))
         group.private |= recorded.private
         group.trials.append(trial)

@@ -1,9 +1,8 @@
 // The controls above the chart: which metrics, in which unit and order, and each view's own options.
 
 import { dropList, segments } from "../lib/controls.js";
-import { METRICS } from "../lib/data.js";
 import { el } from "../lib/dom.js";
-import { BAR } from "../lib/metrics.js";
+import { BAR, BAR_KEYS } from "../lib/metrics.js";
 import { agentsOf } from "./filters.js";
 import { resorted, sortOf, SORTS } from "./select.js";
 import { toggled } from "./state.js";
@@ -15,11 +14,11 @@ import { toggled } from "./state.js";
 /** A first click picks that metric alone; further ones add and remove. @param {Page} page @returns {Control<State>} */
 function metricsControl(page) {
   const chips = BAR.map((own, i) => {
-    const metric = METRICS[i];
+    const metric = BAR_KEYS[i];
     const onclick = (/** @type {MouseEvent} */ event) => {
       const { metrics } = page.current(), modified = event.shiftKey || event.ctrlKey || event.metaKey;
-      const chosen = metrics.length === METRICS.length && !modified ? [metric] : toggled(metrics, metric);
-      page.update({ metrics: METRICS.filter((other) => chosen.includes(other)) });
+      const chosen = metrics.length === BAR_KEYS.length && !modified ? [metric] : toggled(metrics, metric);
+      page.update({ metrics: BAR_KEYS.filter((other) => chosen.includes(other)) });
     };
     return el(
       "button",
@@ -35,14 +34,14 @@ function metricsControl(page) {
   });
   const all = el("button", { type: "button", class: "link" }, "All");
   all.addEventListener("click", () => {
-    page.update({ metrics: METRICS });
+    page.update({ metrics: BAR_KEYS });
     chips[0].focus();
   });
   return {
     element: el("div", { class: "chips metric-chips", role: "group", "aria-label": "Metrics" }, chips, all),
     show({ metrics }) {
-      chips.forEach((chip, i) => chip.setAttribute("aria-pressed", String(metrics.includes(METRICS[i]))));
-      all.hidden = metrics.length === METRICS.length;
+      chips.forEach((chip, i) => chip.setAttribute("aria-pressed", String(metrics.includes(BAR_KEYS[i]))));
+      all.hidden = metrics.length === BAR_KEYS.length;
     },
   };
 }

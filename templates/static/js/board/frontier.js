@@ -3,13 +3,13 @@
 import { incomplete } from "../lib/format.js";
 import { coverageOf, valueOf } from "../lib/metrics.js";
 
-/** @import { Metric } from "../lib/data.js" */
+/** @import { BarKey } from "../lib/data.js" */
 /** @import { Bar } from "./select.js" */
 /** @import { Metric as Amount } from "../lib/metrics.js" */
 
 /**
  * Cheapest first. A sum that lacks episodes is too low, so it cannot earn a place.
- * @param {Bar[]} bars @param {Amount} amount @param {Metric} metric
+ * @param {Bar[]} bars @param {Amount} amount @param {BarKey} metric
  */
 export function frontier(bars, amount, metric) {
   const points = bars.filter(({ metrics }) =>

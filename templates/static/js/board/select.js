@@ -4,7 +4,7 @@ import { nameOf, scoresOf, valueName } from "../lib/data.js";
 import { AMOUNTS, AXES, BAR, CHANCES, valueOf } from "../lib/metrics.js";
 import { scoresOn, sum } from "../lib/statistics.js";
 
-/** @import { Board, Entry, Metric, Metrics, Run } from "../lib/data.js" */
+/** @import { Board, Entry, BarKey, Metrics, Run } from "../lib/data.js" */
 /** @import { State } from "./state.js" */
 
 /** @typedef {{entry: Entry, metrics: Metrics, highlighted: boolean}} Bar */
@@ -15,7 +15,7 @@ import { scoresOn, sum } from "../lib/statistics.js";
  * @property {Bar[]} all Every entry in order, shown or not.
  * @property {Bar[]} bars Those that are shown.
  * @property {number[]} tasks The positions of the chosen tasks.
- * @property {Metric} metric The one that stands for an entry where there is room for only one.
+ * @property {BarKey} metric The one that stands for an entry where there is room for only one.
  * @property {number} unpriced Entries that a limit on cost left out because theirs is unknown.
  */
 

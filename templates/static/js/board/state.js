@@ -1,10 +1,11 @@
 // Turns an address into the state of a board's view, and back. docs/site.md is the reference.
 // Ids that mean nothing today are kept, so that the reader can be told of them.
 
-import { entriesCalled, METRICS } from "../lib/data.js";
+import { entriesCalled } from "../lib/data.js";
+import { BAR_KEYS } from "../lib/metrics.js";
 import { toQuery } from "../lib/url.js";
 
-/** @import { Board, Metric } from "../lib/data.js" */
+/** @import { Board, BarKey } from "../lib/data.js" */
 
 /** Parameters that take one of a few words. The first is the default. */
 const WORDS = /** @type {const} */ ({
@@ -35,7 +36,7 @@ function wordsOf(board) {
  * @property {number | null} maxCost
  * @property {string[]} tasks
  * @property {string[]} categories
- * @property {Metric[]} metrics
+ * @property {BarKey[]} metrics
  * @property {string} sort Empty for the default.
  * @property {string} lead The agent whose scores order the groups of columns; empty for the best bar.
  * @property {string[]} highlight
@@ -63,7 +64,7 @@ export function readState(board, query) {
   }
   const words = wordsOf(board)
     .map(([key, known]) => [key, known.find((word) => word === given.get(key)) ?? known[0]]);
-  const metrics = METRICS.filter((metric) => list("metrics").includes(metric));
+  const metrics = BAR_KEYS.filter((metric) => list("metrics").includes(metric));
   const maxCost = Number(given.get("max_cost") || NaN);
   return {
     ...Object.fromEntries(words),
@@ -72,7 +73,7 @@ export function readState(board, query) {
     maxCost: Number.isFinite(maxCost) && maxCost >= 0 ? maxCost : null,
     tasks: distinct(given.getAll("task")),
     categories: distinct(given.getAll("category")),
-    metrics: metrics.length ? metrics : METRICS,
+    metrics: metrics.length ? metrics : BAR_KEYS,
     sort: given.get("sort") ?? "",
     lead: aliasOf(board, "agent", given.get("lead") ?? ""),
     highlight: distinct(list("highlight").flatMap(current)),
@@ -101,7 +102,7 @@ export function writeState(board, state) {
   add("max_cost", String(state.maxCost ?? ""));
   state.categories.forEach((category) => add("category", category));
   state.tasks.forEach((task) => add("task", task));
-  if (state.metrics.length < METRICS.length) add("metrics", state.metrics.join(","));
+  if (state.metrics.length < BAR_KEYS.length) add("metrics", state.metrics.join(","));
   add("sort", state.sort);
   add("dir", state.dir);
   add("lead", state.lead);

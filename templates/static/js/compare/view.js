@@ -2,7 +2,8 @@
 
 /** @import { Board, Entry, Metrics } from "../lib/data.js" */
 /** @import { Comparison } from "./comparison.js" */
-import { entryHref, METRICS } from "../lib/data.js";
+import { entryHref } from "../lib/data.js";
+import { BAR_KEYS } from "../lib/metrics.js";
 import { el, svg } from "../lib/dom.js";
 import { capitalised, cost, count, points, rank, signed } from "../lib/format.js";
 import { settingOf } from "./comparison.js";
@@ -85,7 +86,7 @@ function entryCard(board, side, entry) {
     ...board.metered ? [m.cost_usd === null ? "cost unknown" : `${cost(m)} a run`] : [],
     `${count(m.timeouts, "timeout")} in ${count(m.episodes, "episode")}`,
   ];
-  const metrics = METRICS.map((metric) =>
+  const metrics = BAR_KEYS.map((metric) =>
     el(
       "div",
       {},
@@ -119,7 +120,7 @@ function bar(m) {
   return svg(
     "svg",
     { class: "bar", "aria-hidden": true },
-    METRICS.map((metric) =>
+    BAR_KEYS.map((metric) =>
       svg("rect", { class: metric, width: `${points(m[metric])}%`, y: 3, height: 16, rx: 2 })
     ).reverse(),
     svg("line", { class: "mean", x1: mean, x2: mean, y1: 1, y2: 26 }),

@@ -16,8 +16,8 @@
  * @property {number} unscored
  */
 
-/** @typedef {"solid" | "worst" | "average" | "best" | "ceiling"} Metric */
-/** @typedef {Record<Metric, number> & Record<"ci_low" | "ci_high" | "pass_at_k" | "pass_hat_k", number | null>} Scores */
+/** @typedef {"solid" | "worst" | "average" | "best" | "ceiling"} BarKey */
+/** @typedef {Record<BarKey, number> & Record<"ci_low" | "ci_high" | "pass_at_k" | "pass_hat_k", number | null>} Scores */
 /** @typedef {Scores & Usage & {runs: number, rank_low: number | null, rank_high: number | null}} Metrics */
 
 /**
@@ -65,9 +65,6 @@
  * @property {Entry[]} entries Best first, within each budget.
  * @property {string[]} unranked Ids of entries with no counted run.
  */
-
-/** @type {Metric[]} */
-export const METRICS = ["solid", "worst", "average", "best", "ceiling"];
 
 /** What a data script that has already run left under `key`. @param {string} key @returns {any} */
 export function loaded(key) {

@@ -2,7 +2,7 @@
 
 import { el, svg } from "./dom.js";
 
-/** @import { Metric } from "./data.js" */
+/** @import { BarKey } from "./data.js" */
 /** @import { Attributes } from "./dom.js" */
 
 export const FONT = "Inter, system-ui, Segoe UI, Roboto, Helvetica, Arial, sans-serif";
@@ -17,7 +17,7 @@ export function forgetColours() {
 
 /**
  * Returns the present value of one of the style sheet's colours, such as "ink" or "series-2", as `rgb()`.
- * @param {string} name @param {Metric} [metric] With a metric, it is that metric's shade of the colour.
+ * @param {string} name @param {BarKey} [metric] With a metric, it is that metric's shade of the colour.
  */
 export function colour(name, metric) {
   let found = colours.get(`${name} ${metric}`);
@@ -41,7 +41,7 @@ export function mix(front, back, share) {
   return `rgb(${[0, 1, 2].map((i) => Math.round(a[i] * share + b[i] * (1 - share))).join(",")})`;
 }
 
-/** A metric that is drawn alone gets the full colour. @param {string} series @param {Metric} metric @param {Metric[]} drawn */
+/** A metric that is drawn alone gets the full colour. @param {string} series @param {BarKey} metric @param {BarKey[]} drawn */
 export function shade(series, metric, drawn) {
   return drawn.length === 1 ? colour(series) : colour(series, metric);
 }

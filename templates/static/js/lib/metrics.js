@@ -24,6 +24,7 @@ import { FORMATS, incomplete } from "./format.js";
 /** @type {Record<"bar" | "chances" | "amounts" | "axes", Metric[]>} Only those that apply to this board. */
 const groups = loaded("board").metrics;
 export const BAR = groups.bar;
+export const BAR_KEYS = BAR.map(({ key }) => /** @type {import("./data.js").BarKey} */ (key));
 export const CHANCES = groups.chances;
 export const AMOUNTS = groups.amounts;
 export const AXES = groups.axes;

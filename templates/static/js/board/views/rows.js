@@ -1,6 +1,7 @@
 // The default view: one row an entry. The build wrote the rows; this orders, hides and updates them.
 
-import { METRICS, nameOf } from "../../lib/data.js";
+import { nameOf } from "../../lib/data.js";
+import { BAR_KEYS } from "../../lib/metrics.js";
 import { byId, el } from "../../lib/dom.js";
 import { points, rank } from "../../lib/format.js";
 import { intervalText, scoreText, tickText } from "../context.js";
@@ -45,7 +46,7 @@ function adopt(context) {
 export function drawRows(context) {
   const { state, selection } = context, table = byId("rows"), body = byId("rows-body");
   if (!rows.size) adopt(context);
-  const left = METRICS.filter((metric) => !state.metrics.includes(metric)).map((metric) => `no-${metric}`);
+  const left = BAR_KEYS.filter((metric) => !state.metrics.includes(metric)).map((metric) => `no-${metric}`);
   const classes = [...left, ...state.metrics.length === 1 ? ["one-metric"] : []].join(" ");
   if (table.className !== classes) table.className = classes;
   table.querySelectorAll(".axis span").forEach((tick, i) => tick.textContent = tickText(context, i / 4));
@@ -85,14 +86,14 @@ function reveal(row, shown) {
 /** @param {Context} context @param {Row} row @param {Metrics} metrics */
 function rewrite(context, row, metrics) {
   const [place, , plot, ...cells] = row.element.children;
-  [...METRICS.map((metric) => metrics[metric]), metrics.pass_hat_k, metrics.pass_at_k]
+  [...BAR_KEYS.map((metric) => metrics[metric]), metrics.pass_hat_k, metrics.pass_at_k]
     .forEach((value, i) => cells[i].textContent = scoreText(context, value));
   plot.firstElementChild?.setAttribute("aria-label", `95% interval ${intervalText(context, metrics)}`);
   if (row.metrics !== metrics) {
     if (place.lastElementChild) place.lastElementChild.textContent = rank(metrics);
     const [ceiling, best, average, worst, solid, mean, interval] = plot.querySelectorAll(".bar > *");
     [solid, worst, average, best, ceiling].forEach((shape, i) =>
-      shape.setAttribute("width", `${points(metrics[METRICS[i]])}%`)
+      shape.setAttribute("width", `${points(metrics[BAR_KEYS[i]])}%`)
     );
     span(mean, metrics.average, metrics.average);
     span(interval, metrics.ci_low ?? 0, metrics.ci_high ?? 0);
