@@ -32,7 +32,7 @@ class Task:
     position: int
     """This is its place among the board's tasks, and among each run's marks."""
 
-    @property
+    @cached_property
     def query(self) -> str:
         return quote(self.name)
 

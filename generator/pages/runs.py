@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
+from types import SimpleNamespace
 
 from generator.analysis.boards import Board
 from generator.analysis.marks import HAS_TRACE, mark
@@ -14,16 +15,24 @@ from runner.base.problems import count
 from runner.records.ids import safe_name
 from runner.records.settings import as_text
 
-_EPISODES = f"SELECT * EXCLUDE (stages), {HAS_TRACE} AS traced FROM episodes WHERE run = ?"
+_EPISODES = f"""
+SELECT task, score, outcome, input_tokens, cached_tokens, output_tokens, cost_usd, cost_estimated, seconds,
+    trace_url, {HAS_TRACE} AS traced, error, changed, retries, settings, conditions,
+    if(score IS NULL OR len(json_keys(rewards)) > 1, rewards, NULL) AS rewards
+FROM episodes WHERE run = ?
+"""
 
 
 def write(site: Site, board: Board, output: Output) -> None:
     flags, rulings = _by("run_id", read_flags(site, board)), _by("run_id", read_rulings(site, board))
     slugs = {task.name: task.slug for task in board.tasks}
     for run in board.runs:
-        episodes = {row["task"]: row for row in site.database.rows(_EPISODES, run.metrics["run"])}
-        for row in episodes.values():
-            row |= {"mark": mark(row["score"], kind=board.kind), "remarks": _remarks(row)}
+        episodes = {
+            row["task"]: SimpleNamespace(
+                **row, mark=mark(row["score"], kind=board.kind), remarks=_remarks(row)
+            )
+            for row in site.database.rows(_EPISODES, run.metrics["run"])
+        }
         rows = [
             (name, slugs.get(name) or safe_name(name), name in slugs, episodes.get(name))
             for name in sorted({*slugs, *episodes})
@@ -54,10 +63,7 @@ def _remarks(episode: Row) -> list[str]:
         remarks.append("another version of the task")
     if episode["retries"]:
         remarks.append(f"after {count(episode['retries'], 'retry', 'retries')}")
-    settings, conditions, rewards = (
-        json.loads(episode[key] or "{}") for key in ("settings", "conditions", "rewards")
-    )
-    shown = (settings, conditions, rewards if episode["score"] is None or len(rewards) > 1 else {})
+    shown = (json.loads(episode[key]) for key in ("settings", "conditions", "rewards") if episode[key])
     return remarks + [f"{name} {as_text(value)}" for values in shown for name, value in values.items()]
 
 
