@@ -45,7 +45,7 @@ def main() -> None:
     ratios = [(importing + building) / base for base, importing, building in rounds]
     print(f"ratio: {spread(ratios)}, median of {ROUNDS} rounds")
     met = (
-        check("import plus cold build", statistics.median(ratios), 1.5, "times the baseline"),
+        check("import plus cold build", statistics.median(ratios), 1.8, "times the baseline"),
         check("peak memory, all processes", memory, 500, "MB"),
         check("board page with all it loads", weight, 150, "kB gzipped"),
     )

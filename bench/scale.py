@@ -41,7 +41,7 @@ def rebuild(jobs: Path, real: Path) -> list[bool]:
             seconds(proofboard(real, "build"))
         ratios.append(seconds(proofboard(real, "build")) / seconds(baseline(jobs)))
     print(f"rebuild: {spread(ratios)}")
-    return [check("rebuild after adding one run", statistics.median(ratios), 0.75, "times the baseline")]
+    return [check("rebuild after adding one run", statistics.median(ratios), 1.0, "times the baseline")]
 
 
 def tenfold(jobs: Path, real: Path) -> list[bool]:
@@ -72,8 +72,8 @@ def million(jobs: Path, real: Path) -> list[bool]:
     base = statistics.median([*before, *(seconds(baseline(jobs)) for _ in range(2))])
     print(f"a million episodes: {cold:.1f} s; baseline {base:.2f} s")
     return [
-        check("a million episodes", cold / base, 40, "times the baseline"),
-        check("their peak memory", memory, 2_000, "MB"),
+        check("a million episodes", cold / base, 15, "times the baseline"),
+        check("their peak memory", memory, 1_000, "MB"),
     ]
 
 

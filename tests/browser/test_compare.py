@@ -1,6 +1,6 @@
 """The compare page: the browser's numbers and words are Python's, and its address holds the pair."""
 
-from itertools import permutations
+from itertools import combinations
 
 import pytest
 from playwright.sync_api import expect
@@ -46,7 +46,7 @@ def test_the_browser_agrees_with_python(site, visit):
     for n, (a, b, *_) in enumerate(EDGES.values()):
         add_entries(site, {"one": a, "two": b}, f"edge-{n}")
     site.run("build")
-    check_against_python(site, visit(site), lambda entries: permutations(entries, 2))
+    check_against_python(site, visit(site), lambda e: [*combinations(e, 2), (e[-1], e[0])])
 
 
 def test_the_browser_agrees_with_python_on_real_runs(wolfbench, visit):

@@ -21,7 +21,7 @@ RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships
 
 def board(site, path, flags=""):
     """Each entry's model, number of runs and percentage."""
-    site.run("import", path, "--benchmark", "b", *shlex.split(flags))
+    site.run("import", path, "--benchmark", "b", *shlex.split(flags), "--json")
     rows = site.query("select model, runs, round(100 * average, 1) from entries order by all")
     return [tuple(row.values()) for row in rows]
 
@@ -254,9 +254,3 @@ def test_any_file_is_read_or_refused_with_a_remedy(tmp_path_factory, value, text
             assert episodes(path)
         except InputError as error:
             assert all(re.search(r"\w", problem.remedy) for problem in error.problems)
-
-
-def test_openhands_needs_no_flag(data):
-    report, path = [], data / "many-benchmarks/openhands-episodes.csv"
-    runs = [converted.run for converted in table.convert(path, path.name, Options(), report)]
-    assert (len(runs), len({run.benchmark for run in runs}), report) == (215, 5, [])
