@@ -49,6 +49,16 @@ def templates_compiled_once():
         yield
 
 
+@pytest.fixture(autouse=True)
+def quick_imports(request, monkeypatch):
+    """An import ends by measuring its boards, which takes longer than the rest of a small one.
+
+    Tests ask for the board themselves, so that last step is left out unless one is marked `whole_import`.
+    """
+    if not request.node.get_closest_marker("whole_import"):
+        monkeypatch.setattr("generator.cli.import_._boards", lambda *_: [])
+
+
 @pytest.fixture
 def site(tmp_path):
     return SiteFolder(tmp_path / "site")

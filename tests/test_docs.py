@@ -145,6 +145,7 @@ def steps(block, home):
                 yield words
 
 
+@pytest.mark.whole_import
 @pages_with("sh")
 def test_the_documented_commands_work(page, workplace, tmp_path, monkeypatch):
     home = Path(shutil.copytree(workplace, tmp_path / "home"))

@@ -96,6 +96,7 @@ def test_a_run_takes_the_version_of_most_of_its_trials(site, job):
     assert by_task(run, "settings") == {"a": {"agent_version": "1.9"}, "b": None, "c": None, "d": None}
 
 
+@pytest.mark.whole_import
 def test_labels_are_kept_but_make_no_entry(site, tmp_path):
     for name in ("int4", "nvfp4"):
         job = Job(tmp_path / name, model_display=f"M1 {name}", thinking_display="max")

@@ -21,7 +21,7 @@ RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships
 
 def board(site, path, flags=""):
     """Each entry's model, number of runs and percentage."""
-    site.run("import", path, "--benchmark", "b", *shlex.split(flags), "--json")
+    site.run("import", path, "--benchmark", "b", *shlex.split(flags))
     rows = site.query("select model, runs, round(100 * average, 1) from entries order by all")
     return [tuple(row.values()) for row in rows]
 

@@ -8,6 +8,8 @@ import yaml
 from tests.runner.joining.boards import CASES, play, ranked, tasks
 from tests.sites import SiteFolder
 
+pytestmark = pytest.mark.whole_import
+
 TEN = dict.fromkeys("abcdefghij", 1)
 
 
