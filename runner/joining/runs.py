@@ -57,7 +57,7 @@ def attempts_of(series: Series) -> list[JobAttempt]:
     """Splits a job into its attempts. In a job that was resumed, two tries can claim one attempt."""
     attempts = {attempt: JobAttempt(series, series.head(attempt)) for attempt in series.heads}
     by_task: dict[str, list[Try]] = defaultdict(list)
-    for own in sorted(series.tries, key=lambda own: (own.attempt, _start(own), own.episode.source_id or "")):
+    for own in sorted(series.tries, key=_place_in_job):
         by_task[own.task].append(own)
     for task, tries in by_task.items():
         attempt, slot = 0, Slot()
@@ -86,6 +86,11 @@ def sort_into_runs(attempts: list[JobAttempt]) -> list[DraftRun]:
             homes.get(task, drafts[-1]).take(part, task)
     _order_attempts(_linked(drafts))
     return drafts
+
+
+def _place_in_job(own: Try) -> tuple[int, float, bool, str]:
+    """Where the times do not tell, a try without a score is taken to have come first."""
+    return own.attempt, _start(own), own.episode.score is not None, own.episode.source_id or ""
 
 
 def _start(own: Try) -> float:

@@ -172,7 +172,7 @@ def test_inspects_later_log_holds_in_either_order(tmp_path, case, score):
         site = SiteFolder(tmp_path / str(number))
         for log in order:
             site.run("import", log)
-        assert list(ranked(site).values()) == [(1, score)]
+        assert (list(ranked(site).values()), len(records(site))) == ([(1, score)], 1)
 
 
 def regrade(folder, of, scores, day, **more):
