@@ -12,6 +12,7 @@ from pathlib import Path
 from playwright.sync_api import Browser, sync_playwright
 
 from bench.browser import launch
+from bench.copies import variant_of
 from bench.measure import check, proofboard, seconds, spread, unpack_real_runs
 
 BENCHMARK = "terminal-bench-2.0"
@@ -35,9 +36,7 @@ def grow(site: Path, entries: int) -> None:
     originals = list(by_settings.values())
     for number in range(entries - len(originals)):
         for path in originals[number % len(originals)]:
-            run = json.loads(path.read_text())
-            run["settings"]["variant"] = f"copy-{number // len(originals)}"
-            run["id"] += f"-{number}"
+            run = variant_of(path, number // len(originals))
             (folder := path.parent.with_name(run["id"])).mkdir()
             (folder / "run.json").write_text(json.dumps(run))
 

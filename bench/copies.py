@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,17 @@ _WORDS = json.__doc__.split() if json.__doc__ else []
 _COMMANDS = ("cat src/{}.c", "make {} 2>&1 | tail", "python3 -c 'import {}'", "grep -rn {} . > found.txt")
 
 
+def variant_of(path: Path, number: int) -> dict[str, Any]:
+    """Reads a run as one of another entry. It gets other times, since a build refuses a plain copy."""
+    run: dict[str, Any] = json.loads(path.read_bytes())
+    run["id"] += f"-{number}"
+    run["settings"]["variant"] = f"copy {number}"
+    for episode in run["episodes"]:
+        if started := episode.get("started_at"):
+            episode["started_at"] = str(datetime.fromisoformat(started) + timedelta(seconds=number + 1))
+    return run
+
+
 def write_copies(real: Path, site: Path, copies: int, traced_share: float = 0) -> None:
     """`real` is a site that has imported the runs."""
     seconds(proofboard(site, "init"))
@@ -20,9 +32,7 @@ def write_copies(real: Path, site: Path, copies: int, traced_share: float = 0) -
     rng = random.Random(0)
     for path in sorted(real.glob("results/*/*/run.json")):
         for copy in range(copies):
-            run = json.loads(path.read_bytes())
-            run["id"] += f"-{copy}"
-            run["settings"]["variant"] = f"copy {copy}"
+            run = variant_of(path, copy)
             folder = site / "results" / run["benchmark"] / run["id"]
             folder.mkdir(parents=True)
             for number, episode in enumerate(run["episodes"]):

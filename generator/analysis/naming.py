@@ -1,4 +1,4 @@
-"""Display names: the maintainer's first, then a label that submitters agree on, then the setting itself."""
+"""Chooses display names: the maintainer's, or else a label that submitters agree on, or else the value."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -55,7 +55,7 @@ class Names:
     def details(
         self, settings: Mapping[str, Value], namesakes: Sequence[Mapping[str, Value]]
     ) -> dict[str, str]:
-        """What follows model and agent, by setting: enough to tell an entry from others with both alike."""
+        """Returns words for enough settings to tell an entry from others of the same model and agent."""
         shown = {
             name: form.format(self.value(name, settings[name]))
             for name, form in _SHOWN_WHERE_THEY_VARY.items()

@@ -11,10 +11,9 @@ from generator.analysis.boards import Board, read_boards
 from generator.base.folders import require_site
 from generator.base.workers import in_parallel
 from generator.cli import import_report
-from generator.cli.columns import parse_columns
 from generator.cli.import_sources import Sources, search
 from generator.cli.output import json_option, print_json, report, say_next
-from generator.cli.settings import parse_settings
+from generator.cli.pairs import parse_columns, parse_settings
 from generator.content.curation import Curation
 from generator.content.files import read_curation
 from generator.load.checks import check_privacy, false_marks

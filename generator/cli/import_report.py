@@ -1,4 +1,4 @@
-"""What `import` says when it is done. What was stored goes to stdout, and the rest to stderr."""
+"""Says what `import` has done. What was stored goes to stdout, and the rest to stderr."""
 
 import shlex
 import textwrap
@@ -29,7 +29,7 @@ MOST_BOARDS = 8
 
 
 def in_brief(problems: list[Problem]) -> list[Problem]:
-    """Every error, and one short line for each of the most common kinds of warning."""
+    """Keeps every error, and one short line for each of the most common kinds of warning."""
     kinds: dict[str, list[Problem]] = defaultdict(list)
     for problem in dict.fromkeys(problems):
         if problem.severity == "warning":
@@ -82,7 +82,7 @@ def say_stored(intake: Intake, restored: list[Restored]) -> None:
 
 
 def say_boards(site: Path, boards: list[Board]) -> None:
-    """The top of each board, what is unranked, and one command for the first thing that can be put right."""
+    """Prints the top of each board, what is unranked, and one command that helps with that."""
     for board in boards[:MOST_BOARDS]:
         click.echo()
         for line in _lines(board):

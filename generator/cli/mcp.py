@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from generator.base.folders import require_site
-from generator.cli.settings import parse_settings
+from generator.cli.pairs import parse_settings
 from runner.base.backoff import RetryPolicy
 from runner.base.extras import require_extra
 from runner.base.problems import refuse, some

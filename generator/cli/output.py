@@ -65,7 +65,7 @@ def _cell(value: Any) -> str:
 
 
 def command_for(site: Path) -> str:
-    """How a command for this site begins, typed where the user stands."""
+    """Returns how a command for this site begins, when it is typed in the user's folder."""
     return "proofboard" if site == Path() else f"proofboard -C {shlex.quote(str(site))}"
 
 

@@ -41,7 +41,7 @@ def apply_rulings(database: "Database", rulings: list[Ruling], runs: list[Curate
 
 
 def _rows(ruling: Ruling, position: int) -> Iterator[dict[str, Any]]:
-    """One for each task that it scores, and for each task and audit that it dismisses."""
+    """Yields a row for each task that it scores, and for each task and audit that it dismisses."""
     audits = [*ruling.dismiss, *([None] if ruling.score is not None else [])]
     for task, audit in product(ruling.tasks or [""], audits):
         yield {

@@ -26,7 +26,7 @@ Subject = TypeVar("Subject", Board, list[Board])
 
 @dataclass(frozen=True)
 class Page(Generic[Subject]):
-    """One kind of page, of a board or of the whole site. `write` may write many of them, with their data."""
+    """This is one kind of page, of a board or of the site. `write` may write many, with their data."""
 
     write: Callable[[Site, Subject, "Output"], None]
     name: str | None = None

@@ -13,7 +13,7 @@ from runner.privacy.redaction import Redactor
 from runner.records import atif
 
 File = dict[str, Any]
-"""A `StoredFile` of `static/js/trace/store.js`."""
+"""This is a `StoredFile` of `static/js/trace/store.js`."""
 
 
 class RunFiles:
@@ -25,7 +25,7 @@ class RunFiles:
         self._packed: dict[tuple[str, str], File] = {}
 
     def collect(self, traces: Iterable[str], outputs: Iterable[str]) -> dict[str, File]:
-        """The named files and those that they lead to, by name."""
+        """Packs the named files and those that they lead to, and returns each under its name."""
         found: dict[str, File] = {}
         pending = [(name, "trace") for name in traces] + [(name, "text") for name in outputs]
         for name, kind in pending:
@@ -60,7 +60,7 @@ class RunFiles:
         return file | {"at": self._bundle.add(data), "bytes": len(data)}
 
     def _links(self, name: str, trace: atif.Trace) -> list[tuple[str, str]]:
-        """Each reference as it is written, and the file that it means."""
+        """Pairs each reference, as it is written, with the file that it means."""
         links = []
         for reference in dict.fromkeys(holder[key] for holder, key in atif.references(trace)):
             if reference.lower().startswith(("http://", "https://", "data:")):

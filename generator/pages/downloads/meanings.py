@@ -1,4 +1,4 @@
-"""The views that a site offers as files, and what each column holds, in words for its reader."""
+"""Lists the views that a site offers as files, and says what each column holds."""
 
 from generator.base.metrics import AMOUNTS
 
