@@ -112,7 +112,7 @@ def import_(
         import_report.say_handled(arrivals, problems)
     if as_json:
         rows = [row for snapshot in restored for row in import_report.restored_rows(site, snapshot)]
-        print_json(rows + list(map(asdict, intake.runs)))
+        print_json(map(asdict, (*rows, *intake.runs)))
     else:
         import_report.say_stored(intake, restored)
         import_report.say_boards(site, boards)

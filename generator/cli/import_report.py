@@ -4,9 +4,8 @@ import shlex
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -19,7 +18,6 @@ from runner.importers import IMPORTERS
 from runner.importers.ingest import Arrival
 from runner.joining.intake import Imported, Intake
 from runner.records.benchmark import find_benchmark
-from runner.records.ids import entry_id
 from runner.records.store import read_run
 
 MOST_WARNINGS = 5
@@ -116,16 +114,14 @@ def _fix(site: Path, board: Board) -> str | None:
     return None
 
 
-def restored_rows(site: Path, snapshot: Restored) -> list[dict[str, Any]]:
+def restored_rows(site: Path, snapshot: Restored) -> list[Imported]:
     rows = []
     for name in snapshot.runs:
         try:
             run = read_run(site / name)
         except InputError:
             continue  # It is restored as it was exported; `validate` reports it.
-        traces = sum(any(part.trace for part in (e, *(e.stages or ()))) for e in run.episodes)
-        status = "new" if name in snapshot.written else "unchanged"
-        values = (run.benchmark, entry_id(run.settings), run.id, name.rpartition("/")[0], status)
-        keys = (key.name for key in fields(Imported))
-        rows.append(dict(zip(keys, (*values, len(run.episodes), traces), strict=True)))
+        rows.append(
+            Imported.of(run, name.rpartition("/")[0], "new" if name in snapshot.written else "unchanged")
+        )
     return rows

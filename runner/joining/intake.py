@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from runner.base.folders import changing, work_folder
 from runner.base.problems import InputError, Problem, refuse, some, warning
@@ -23,6 +23,8 @@ from runner.records.schema import Run
 from runner.records.study import update_study
 from runner.records.task_list import following_text
 
+Status = Literal["new", "updated", "unchanged"]
+
 
 @dataclass(frozen=True)
 class Imported:
@@ -32,9 +34,14 @@ class Imported:
     entry_id: str
     run_id: str
     source: str
-    status: Literal["new", "updated", "unchanged"]
+    status: Status
     episodes: int
     traces: int
+
+    @classmethod
+    def of(cls, run: Run, source: str, status: Status) -> Self:
+        traces = sum(any(part.trace for part in (e, *(e.stages or ()))) for e in run.episodes)
+        return cls(run.benchmark, entry_id(run.settings), run.id, source, status, len(run.episodes), traces)
 
 
 @dataclass
@@ -67,13 +74,11 @@ def take_in(site: Path, arrivals: list[Arrival], scratch: Path, grouping: Groupi
         if (jobs := [run for run in runs if _is_unplaced(run)]) and not is_named
         else {}
     )
-    for arrival in arrivals:
-        for filed, _ in arrival.runs:
-            _keep_edits_from_elsewhere(site, filed)
     new: dict[str, dict[int, list[store.Filed]]] = defaultdict(lambda: defaultdict(list))
     datasets: dict[str, list[Dataset]] = defaultdict(list)
     for position, arrival in enumerate(arrivals):
         for filed, dataset in arrival.runs:
+            _keep_edits_from_elsewhere(site, filed)
             try:
                 if dataset not in datasets[filed.run.benchmark][-1:]:
                     check_references(site, filed.run.benchmark, dataset.references)
@@ -168,11 +173,8 @@ class _Change:
             if filed != stored:
                 self.draft.put_run(filed)
             if name in done.sources:
-                traces = sum(any(part.trace for part in (e, *(e.stages or ()))) for e in run.episodes)
-                identity = (self.benchmark, entry_id(run.settings), name, done.sources[name])
-                status: Literal["new", "updated", "unchanged"]
-                status = "new" if stored is None else "unchanged" if filed == stored else "updated"
-                imported.append(Imported(*identity, status, len(run.episodes), traces))
+                status: Status = "new" if stored is None else "unchanged" if filed == stored else "updated"
+                imported.append(Imported.of(run, done.sources[name], status))
         return imported
 
     def _draft_files(self, done: Changes) -> list[str]:
