@@ -82,10 +82,11 @@ def test_actionlint_passes():
 
 
 @pytest.mark.parametrize("path", WORKFLOWS, ids=lambda path: path.name)
-def test_only_the_job_that_publishes_may_write_and_none_gets_a_secret(path):
+def test_only_the_job_that_publishes_may_write_or_gets_a_secret_and_it_runs_nothing_of_the_site(path):
     workflow = yaml.safe_load(path.read_text())
-    assert "secrets." not in path.read_text() and "pull_request_target" not in path.read_text()
+    assert "secrets." not in str(workflow | {"jobs": None}) and "pull_request_target" not in path.read_text()
     for name, job in workflow["jobs"].items():
+        assert ("actions/checkout" if name == "deploy" else "secrets.") not in str(job)
         rights = job.get("permissions", workflow["permissions"])
         assert rights == (
             {"pages": "write", "id-token": "write"} if name == "deploy" else {"contents": "read"}

@@ -16,11 +16,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from generator.site import Site
-from runner.base.files import write_atomically
+from runner.base.files import read_text, write_atomically
 from runner.base.problems import refuse
 
 ON_SITE, UPLOAD_FOLDER = "static/traces", "public-traces"
 _UPLOADED = f"{'[0-9a-f]' * 2}/{'[0-9a-f]' * 64}.bin"
+_WORKFLOW = ".github/workflows/deploy.yml"
 _CHUNKS_A_GROUP = 4
 
 _Stamp = tuple[int, int, int]
@@ -65,6 +66,7 @@ class ChunkStore:
             for path in (self._uploads, *self._uploads.glob("??")):
                 if path.is_symlink() or path.is_file():
                     raise refuse(path, "is not a plain folder", "Move it away, and build again.")
+            _check_workflow(root / _WORKFLOW)
 
     def add(self, data: bytes) -> str:
         """Returns the chunk's name."""
@@ -137,6 +139,13 @@ class ChunkStore:
                     os.link(old, new)
                 self._stamps[name] = stamp
         return name in self._stamps
+
+
+def _check_workflow(path: Path) -> None:
+    """One that an earlier release wrote would publish pages whose traces are nowhere."""
+    if path.is_file() and "upload-pages-artifact" in (text := read_text(path)) and UPLOAD_FOLDER not in text:
+        cause = f"publishes the site, but does not upload {UPLOAD_FOLDER}/ to its `traces_url`"
+        raise refuse(_WORKFLOW, cause, "Delete it, and run `proofboard init` to get one that does.")
 
 
 def _stamp(path: Path) -> _Stamp:

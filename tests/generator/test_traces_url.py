@@ -98,6 +98,12 @@ def test_a_template_from_before_the_key_is_refused(site):
     assert "templates/_base.html: does not tell pages" in site.run("build", code=1).stderr
 
 
+def test_a_workflow_from_before_the_key_is_refused(site):
+    site.write("content/site.yaml", {"traces_url": URL})
+    site.write(".github/workflows/deploy.yml", "steps: [{uses: actions/upload-pages-artifact@v4}]")
+    assert "deploy.yml: publishes the site, but does not upload" in site.run("build", code=1).stderr
+
+
 def test_no_chunk_is_written_through_a_link(site, tmp_path_factory):
     site.write("content/site.yaml", {"traces_url": URL})
     (site.root / "public-traces").symlink_to(tmp_path_factory.mktemp("outside"))
