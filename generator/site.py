@@ -1,6 +1,5 @@
 """Opens a site: its content, its curated runs and the database of metrics over them."""
 
-import shutil
 import tempfile
 from collections.abc import Container, Iterator
 from contextlib import ExitStack, contextmanager
@@ -21,8 +20,7 @@ from generator.load.results import StoredRun, read_runs
 from generator.load.stand_ins import keep_kinds
 from generator.load.survey import survey_site
 from generator.load.versions import Carrying, inherit, with_older
-from generator.private import has_private_tasks, write_copy
-from runner.base.folders import work_file, work_folder
+from generator.private import folder_of_copy, has_private_tasks, remove_copy, write_copy
 from runner.base.problems import InputError, Problem, errors_in
 from runner.privacy.site_patterns import site_patterns
 from runner.records.carrying import Version
@@ -79,39 +77,17 @@ def open_site(
                 _open(root, without, only, newest, tolerant, output, rank_by, fill_cache)
             )
             if with_private or not has_private_tasks(site.content.benchmarks):
+                if output:
+                    remove_copy(root)
                 yield site
                 return
-            copy = stack.enter_context(_folder_of_copy(root, is_kept=output is not None))
-            write_copy(root, site.content, site.stored[: site.records], site.database, copy)
+            copy = stack.enter_context(folder_of_copy(root, is_kept=output is not None))
+            write_copy(root, site.content, site.stored[: site.records], site.database, site.cache, copy)
         try:
             with _open(copy, (), only, newest, True, output, rank_by, fill_cache) as published:
                 yield replace(published, warnings=site.warnings)
         except InputError as error:
             raise InputError(*(problem.inside(copy) for problem in error.problems)) from None
-
-
-@contextmanager
-def _folder_of_copy(root: Path, *, is_kept: bool) -> Iterator[Path]:
-    """A build's copy always lies in the same place, and leaves only its cache there."""
-    if not is_kept:
-        with tempfile.TemporaryDirectory() as scratch:
-            yield Path(scratch)
-        return
-    folder = work_file(root, "published")
-
-    def clear() -> None:
-        for path in folder.iterdir():
-            if path.is_symlink() or not path.is_dir():
-                path.unlink()
-            elif path != work_folder(folder):
-                shutil.rmtree(path)
-
-    folder.mkdir(parents=True, exist_ok=True)
-    clear()
-    try:
-        yield folder
-    finally:
-        clear()
 
 
 @contextmanager

@@ -13,7 +13,7 @@ link to an outside viewer.
 `query`, `show`, `compare`, `validate` and `run` use the real names.
 """
 
-from generator.private.copy import write_copy
+from generator.private.copy import folder_of_copy, remove_copy, write_copy
 from generator.private.veil import has_private_tasks, may_have_private_tasks
 
-__all__ = ["has_private_tasks", "may_have_private_tasks", "write_copy"]
+__all__ = ["folder_of_copy", "has_private_tasks", "may_have_private_tasks", "remove_copy", "write_copy"]

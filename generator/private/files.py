@@ -11,11 +11,19 @@ from runner.base.files import file_inside, read_bytes
 from runner.base.problems import InputError
 from runner.records import atif
 from runner.records.schema import Episode
+from runner.records.store import RUN_FILE
 
 _OF_THE_FORMAT = frozenset({"schema_version", "source", "type", "status"})
 
 
-def files_of(folder: Path, episodes: Iterable[Episode], barred: Container[Path] = ()) -> dict[str, Path]:
+def public_files(folder: Path, shown: list[Episode], hidden: list[Episode]) -> dict[str, str]:
+    """Pairs each name that may be published with the file that it means, both from the run's folder."""
+    secret = {*_files_of(folder, hidden).values(), (folder / RUN_FILE).resolve()}
+    files, top = _files_of(folder, shown, secret), folder.resolve()
+    return {name: path.relative_to(top).as_posix() for name, path in files.items()}
+
+
+def _files_of(folder: Path, episodes: Iterable[Episode], barred: Container[Path] = ()) -> dict[str, Path]:
     """Returns the files that the episodes name, and all that their traces lead to, by their names."""
     found: dict[str, Path] = {}
     seen: set[Path] = set()

@@ -1,5 +1,6 @@
 """Finds the names of private tasks in other text, such as a public task's trace or a post."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -33,6 +34,7 @@ class Mentions:
         self._hidden_pattern = _pattern(self._hidden)
         longer = {form for form in kept if self._hidden and self._hidden_pattern.search(_bytes(form))}
         self._pattern, self._kept = _pattern(self._hidden | longer), longer
+        self.digest = hashlib.sha256(ascii((sorted(self._hidden), sorted(longer))).encode()).digest()
 
     def are_in(self, data: bytes) -> bool:
         """This is a quick test, which may also say yes to what `text` then leaves alone."""

@@ -36,15 +36,13 @@ Measured = dict[str, dict[str, list[Row]]]
 """This holds what was worked out from one run's files, by task and then by table."""
 
 
-def measured(database: Database, run: int, tasks: list[str]) -> Measured:
-    found: Measured = defaultdict(lambda: defaultdict(list))
-    for table in ("process", "markers", "flags", "effects"):
-        for row in database.rows(f"FROM stored.{table} WHERE run = ? AND task IN ?", run, tasks):
-            del row["run"]
-            found[row.pop("task")][table].append(row)
-    sql = "SELECT task, original_score FROM episodes WHERE run = ? AND task IN ?"
-    for row in database.rows(sql, run, tasks):
-        found[row["task"]]["episodes"].append(row)
+def measured(database: Database, runs: list[int], tasks: list[str]) -> dict[int, Measured]:
+    found: dict[int, Measured] = {run: defaultdict(lambda: defaultdict(list)) for run in runs}
+    sources = {table: f"FROM stored.{table}" for table in ("process", "markers", "flags", "effects")}
+    sources["episodes"] = "SELECT run, task, original_score FROM episodes"
+    for table, source in sources.items() if tasks else ():
+        for row in database.rows(f"{source} WHERE run IN ? AND task IN ?", runs, tasks):
+            found[row.pop("run")][row.pop("task")][table].append(row)
     return found
 
 

@@ -5,11 +5,13 @@ import shutil
 
 import pytest
 
+from generator.private import files as private_files
 from generator.private.mentions import Mentions
 from generator.site import open_site
+from runner.base import files
 from tests.experiments import write_suite
 from tests.generator.validate.test_submission import commit, git
-from tests.sites import SiteFolder
+from tests.sites import SiteFolder, contents
 from tests.trace_sites import call, trace
 from tests.unpacking import everything_in, holding
 
@@ -174,6 +176,40 @@ def test_making_a_task_private_clears_it_from_the_last_build_and_its_cache(site)
     site.run("build")
     unpacked = everything_in(site.public)
     assert holding("hush", unpacked) == holding("visible\\n", unpacked) == {}
+
+
+def test_a_rebuild_reads_only_what_changed_and_keeps_nothing_stale(site, monkeypatch):
+    site.add_benchmark(["open", "wide", {"name": NAME, "private": True}, OTHER], allowance="25%")
+    add_run(site, "one", 1)
+    add_run(site, "gone", 0, start=2)
+    copy, read, original = site.root / ".proofboard/published", set(), files.read_bytes
+    for module in (files, private_files):
+        monkeypatch.setattr(module, "read_bytes", lambda path, most: read.add(path) or original(path, most))
+
+    def runs_read():
+        read.clear()
+        with open_site(site.root, output=site.public):
+            return {path.parent.name for path in read if path.name == "open.json"}
+
+    assert runs_read() == {"one", "gone"}
+    shutil.rmtree(site.root / "results/demo/gone")
+    add_run(site, "new", 0.5, start=3)
+    assert runs_read() == {"new"}
+    (copy / "results/demo/one/open.json").write_text(json.dumps(trace("hush")))
+    (copy / "content/pages/stray.md").write_text("hush")
+    assert runs_read() == {"one"}
+    site.write("content/benchmarks/other.yaml", {"private": True, "tasks": ["visible"]})
+    assert runs_read() == {"one", "new"}
+    kept = {name: data for name, data in contents(copy).items() if not name.startswith(".")}
+    assert b"visible" not in kept["results/demo/one/open.json"]
+
+    shutil.rmtree(site.root / ".proofboard")
+    runs_read()
+    assert kept == {name: data for name, data in contents(copy).items() if not name.startswith(".")}
+    (site.root / "content/benchmarks/other.yaml").unlink()
+    site.add_benchmark(["open", "wide", NAME, OTHER], allowance="25%")
+    runs_read()
+    assert not copy.exists()
 
 
 def test_a_stand_in_does_not_depend_on_the_name(tmp_path):
