@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from math import ceil
 from typing import TypeVar
 
 import click
@@ -21,6 +22,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 MOST_WORKERS = 8
+_LARGEST_BATCH, _FEWEST_BATCHES = 32, 64
 
 
 @contextmanager
@@ -38,26 +40,32 @@ def cores() -> int:
 def in_parallel(function: Callable[[T], R], items: Sequence[T], label: str, fewest: int = 40) -> Iterator[R]:
     """Yields `function` of each item, in order. With less than `fewest` items, no process is started.
 
-    Only a few items are under way at a time, so the results need not all fit in memory.
+    Many items go to the workers in batches. Only a few batches are under way at a time, so the results need
+    not all fit in memory.
     """
     if len(items) < fewest or cores() == 1:
         yield from map(function, items)
         return
+    size = min(_LARGEST_BATCH, ceil(len(items) / _FEWEST_BATCHES))
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(cores(), context, start_worker, (active_patterns(),))
-    pending: deque[Future[R]] = deque()
+    pending: deque[Future[list[R]]] = deque()
     try:
         with progress(label, len(items)) as advance:
-            for position, item in enumerate(items, 1):
-                pending.append(pool.submit(function, item))
-                while pending and (len(pending) > 4 * cores() or position == len(items)):
-                    yield pending.popleft().result()
-                    advance(1)
+            for start in range(0, len(items), size):
+                pending.append(pool.submit(_each, function, items[start : start + size]))
+                while pending and (len(pending) > 3 * cores() or start + size >= len(items)):
+                    yield from (results := pending.popleft().result())
+                    advance(len(results))
     except BrokenProcessPool:
         remedy = "Check the free memory, and try again."
         raise refuse("", "a worker process was killed", remedy, code="system") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _each(function: Callable[[T], R], batch: Sequence[T]) -> list[R]:
+    return [function(item) for item in batch]
 
 
 def start_worker(patterns: tuple[str, ...] = ()) -> None:

@@ -51,9 +51,10 @@ class Connection:
 
     def insert(self, table: str, rows: Iterable[Row]) -> None:
         """Sends the rows as one JSON text, which is far faster than one by one. Unknown keys are ignored."""
-        select = "SELECT unnest(from_json(?, ?), max_depth := 2)"
-        texts = [json.dumps(list(rows)), json.dumps([self._types(table)])]
-        self._connection.execute(f"INSERT INTO stored.{table} {select}", texts)
+        if listed := list(rows):
+            select = "SELECT unnest(from_json(?, ?), max_depth := 2)"
+            texts = [json.dumps(listed), json.dumps([self._types(table)])]
+            self._connection.execute(f"INSERT INTO stored.{table} {select}", texts)
 
     def _copy(self, table: str, paths: list[Path]) -> None:
         """Reads files with declared columns, so that no type is guessed."""

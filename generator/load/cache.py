@@ -13,7 +13,6 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, partial
-from importlib.metadata import distributions
 from pathlib import Path
 from types import ModuleType
 from typing import TypeVar
@@ -24,7 +23,7 @@ from runner.base.files import MAX_JSON_BYTES, read_bytes
 from runner.base.folders import user_cache, work_folder
 from runner.base.problems import InputError
 from runner.privacy.site_patterns import active_patterns
-from runner.records.store import MAX_RUN_BYTES
+from runner.records.store import MAX_RUN_BYTES, RUN_FILE
 
 T = TypeVar("T")
 
@@ -74,6 +73,8 @@ class Cache:
 
     def digest_of(self, name: str, folder: Path) -> bytes | None:
         """Returns `folder_digest`, without reading the files again if none has been touched."""
+        if os.listdir(folder) == [RUN_FILE]:  # One file is as quick to read as an item of the cache.
+            return folder_digest(folder)
         return self.get("digest", name, _stamps(folder), partial(folder_digest, folder))
 
     def keep_only(self, names: Iterable[str]) -> None:
@@ -123,7 +124,7 @@ def source_digest(package: ModuleType) -> bytes:
 @cache
 def _software() -> tuple[object, ...]:
     """Identifies the code that this process runs: ours, Python, and every installed package."""
-    packages = sorted(f"{package.name} {package.version}" for package in distributions())
+    packages = sorted(path.name for folder in sys.path for path in Path(folder).glob("*.dist-info"))
     return source_digest(generator), source_digest(runner), sys.version, packages
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from runner.base.files import file_inside
@@ -66,12 +66,17 @@ def hide_private(run: Run) -> None:
 
 def false_marks(file: str, run: Run) -> Iterator[Problem]:
     for part, name, value in _named_values(run):
-        letters = unicodedata.normalize("NFKD", f"{name}: {as_text(value)}").casefold()
-        visible = "".join(c for c in letters if unicodedata.category(c) not in ("Cf", "Mn"))
-        if _MARK.search(visible.translate(_LOOKALIKES)):
+        if _looks_verified(f"{name}: {as_text(value)}"):
             cause = "could pass for the verified mark"
             remedy = "Reword it. Only a maintainer marks an entry verified, in content/curation.yaml."
             yield Problem(file, cause, remedy, f"{part}.{name}", code="maintainer-only")
+
+
+@lru_cache(10_000)
+def _looks_verified(text: str) -> bool:
+    letters = unicodedata.normalize("NFKD", text).casefold()
+    visible = "".join(c for c in letters if unicodedata.category(c) not in ("Cf", "Mn"))
+    return bool(_MARK.search(visible.translate(_LOOKALIKES)))
 
 
 def missing_files(run: Run, path: Path) -> Iterator[Problem]:

@@ -1,5 +1,6 @@
 -- These are the views that users query and download. The tables of `computed` hold scores from 0, the worst, to 1,
 -- the best. Where a benchmark ranks by another metric, these views give that metric's own values.
+-- The short ones are tables, since planning a query over these macros takes longer than running it.
 CREATE MACRO main.in_units(score, worst, span) AS if(worst = 0 AND span = 1, score,
     round(worst + score * span, (11 - ceil(log10(abs(span))))::INTEGER));
 CREATE MACRO main.value_of(benchmark, score) AS
@@ -8,16 +9,16 @@ CREATE MACRO main.gap_of(benchmark, gap) AS gap * coalesce($spans[benchmark], 1)
 
 CREATE VIEW main.episodes AS SELECT * EXCLUDE (own_score, value) REPLACE (own_score AS score) FROM computed.episodes;
 
-CREATE VIEW main.runs AS
+CREATE TABLE main.runs AS
 SELECT * EXCLUDE (valued)
     REPLACE (value_of(benchmark, score) AS score, value_of(benchmark, played_score) AS played_score)
 FROM computed.runs;
 
-CREATE VIEW main.reports AS
+CREATE TABLE main.reports AS
 SELECT * REPLACE (value_of(benchmark, score) AS score, abs(gap_of(benchmark, standard_error)) AS standard_error)
 FROM computed.reports;
 
-CREATE VIEW main.entries AS
+CREATE TABLE main.entries AS
 SELECT * REPLACE (
     value_of(benchmark, solid) AS solid, value_of(benchmark, worst) AS worst, value_of(benchmark, average) AS average,
     value_of(benchmark, best) AS best, value_of(benchmark, "ceiling") AS "ceiling",
@@ -37,9 +38,9 @@ SELECT * REPLACE (
 )
 FROM computed.pairs;
 
-CREATE VIEW main.flags AS SELECT * REPLACE (value_of(benchmark, score) AS score) FROM computed.flags;
+CREATE TABLE main.flags AS SELECT * REPLACE (value_of(benchmark, score) AS score) FROM computed.flags;
 
-CREATE VIEW main.metrics AS
+CREATE TABLE main.metrics AS
 SELECT
     benchmark, entry_id, metric, in_units(score, worst, best - worst) AS value,
     in_units(if(best > worst, m.ci_low, m.ci_high), worst, best - worst) AS ci_low,

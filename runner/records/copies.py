@@ -8,9 +8,12 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
+from hashlib import sha256
+
+import msgspec
 
 from runner.base.problems import Problem, warning
-from runner.records.ids import digest, run_id
+from runner.records.ids import run_id
 from runner.records.schema import Run
 
 _RENAMED = {
@@ -58,29 +61,34 @@ def fingerprint(run: Run) -> Fingerprint:
     starts = starts or ([run.started_at] if run.started_at else [])
     facts: list[object]
     if is_timed:
-        facts = [(e.task, e.started_at and e.started_at.timestamp(), e.seconds) for e in episodes]
+        facts = [(e.task, e.started_at, e.seconds) for e in episodes]
     else:
         facts = [run.settings, str(starts), *(e.model_dump_json(exclude=_RENAMED) for e in episodes)]
     passed = [episode.task for episode in episodes if episode.score == 1]
     job = table = None
     if (source := run.source) and source.job:
-        job = digest([run.benchmark, source.job, source.attempt, run.settings, str(run.started_at)], 32)
+        job = _digest([run.benchmark, source.job, source.attempt, run.settings, str(run.started_at)])
         is_imported = source.format == "table" and run.id == run_id(source.job, run.settings, source.attempt)
         table = source.path if is_imported else None
     return Fingerprint(
         f"results/{run.benchmark}/{run.id}",
-        digest([run.benchmark, facts if episodes else run.id], 32),
+        _digest([run.benchmark, facts if episodes else run.id]),
         is_timed,
         is_exact,
         any(start.time() != time() for start in starts),
-        digest([e.rewards if e.score is None else e.score for e in episodes], 32) if is_telling else None,
-        digest(run.settings, 32),
+        _digest([e.rewards if e.score is None else e.score for e in episodes]) if is_telling else None,
+        _digest(run.settings),
         job,
         table,
-        digest([run.benchmark, run.settings.get("agent"), passed], 32) if passed else None,
+        _digest([run.benchmark, run.settings.get("agent"), passed]) if passed else None,
         run.started_at,
         bool(source and source.format == "wolfbench"),
     )
+
+
+def _digest(facts: object) -> str:
+    """No fingerprint is stored, so unlike an id it may take the quickest recipe."""
+    return sha256(msgspec.json.encode(facts, order="deterministic")).hexdigest()[:32]
 
 
 def find_copies(prints: Iterable[Fingerprint], submitted: Container[str] = ()) -> Iterator[Problem]:

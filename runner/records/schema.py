@@ -90,10 +90,10 @@ class Attempt(Model):
             raise ValueError("has more cached tokens than input tokens", "Count the cache in input_tokens.")
         if self.output_tokens is not None and (self.reasoning_tokens or 0) > self.output_tokens:
             raise ValueError("has more reasoning than output tokens", "Count reasoning in output_tokens.")
+        if not self.requests:
+            return self
         for name in ("input_tokens", "cached_tokens", "cache_write_tokens", "output_tokens"):
-            if self.requests and sum(getattr(r, name) or 0 for r in self.requests) != (
-                getattr(self, name) or 0
-            ):
+            if sum(getattr(group, name) or 0 for group in self.requests) != (getattr(self, name) or 0):
                 raise ValueError(f"has requests that do not add up to its {name}", "Correct or remove them.")
         return self
 
@@ -200,9 +200,10 @@ class Episode(Attempt, _Graded):
 
     def files(self) -> list[str]:
         """Returns the files in the run's folder that this episode names."""
-        parts: list[Episode | Stage | Retry] = [self, *(self.stages or ()), *(self.retries or ())]
-        names = [name for part in parts for name in (part.trace, part.verifier_output, part.test_report)]
-        return [name for name in names if name]
+        names = [self.trace, self.verifier_output, self.test_report]
+        for part in (*(self.stages or ()), *(self.retries or ())):
+            names += part.trace, part.verifier_output, part.test_report
+        return list(filter(None, names))
 
 
 class Source(Model):
@@ -298,7 +299,7 @@ class Run(Model):
             raise ValueError(f"has several episodes of {repeated}", "Put each attempt in a run of its own.")
         if self.tasks and (unplanned := set(tasks).difference(self.tasks)):
             raise ValueError(f"has unplanned episodes of {some(sorted(unplanned))}", "Add them to `tasks`.")
-        for episode in self.episodes:
+        for episode in (episode for episode in self.episodes if episode.part or episode.retries):
             for played in (episode, *(episode.retries or ())):
                 if (played.part or 0) >= max(1, len(self.parts)):
                     raise ValueError(f"has no part {played.part} for {episode.task}", "Correct its `part`.")
