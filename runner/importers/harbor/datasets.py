@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from typing import Any
 
 from runner.importers.base import Dataset
@@ -30,8 +31,14 @@ def dataset_of(job: HarborJob, source: str | None) -> Dataset:
     return Dataset(
         source or NO_DATASET,
         None if version in ("", "latest", "head") else version,
-        descriptions={task: Description.of(str, url=url) for task, url in links.items()},
+        descriptions={task: _described(url) for task, url in links.items()},
     )
+
+
+@lru_cache(20_000)
+def _described(url: str) -> Description:
+    """Most jobs have the same tasks, which then share their descriptions."""
+    return Description.of(str, url=url)
 
 
 def _page_of(task: Any) -> str | None:

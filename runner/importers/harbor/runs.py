@@ -4,13 +4,16 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from runner.base.problems import Problem, count, refuse, some, warning
+import msgspec
+
+from runner.base.problems import InputError, Problem, count, refuse, some, warning
 from runner.importers.base import Converted, Options
 from runner.importers.common import new_run, reporting, with_zone
 from runner.importers.harbor.agents import (
@@ -133,12 +136,12 @@ def _private(job: HarborJob, groups: list[_Group]) -> set[str]:
 
 def _group(job: HarborJob, report: list[Problem]) -> list[_Group]:
     groups: dict[tuple[str | None, str], _Group] = {}
-    read: dict[str, tuple[Recorded, str]] = {}  # Nearly all trials of a job have the same configuration.
+    read: dict[bytes, tuple[Recorded, str]] = {}  # Nearly all trials of a job have the same configuration.
     for trial in job.trials:
-        written = {name: bytes(raw) for name, raw in trial.config.items() if name not in _PER_TRIAL}
+        written = {name: raw for name, raw in trial.config.items() if name not in _PER_TRIAL}
         try:
-            if (key := repr((written, trial.agent_info))) not in read:
-                config = {name: json.loads(text) for name, text in written.items()}
+            if (key := msgspec.json.encode((written, trial.agent_info))) not in read:
+                config = {name: json.loads(bytes(raw)) for name, raw in written.items()}
                 recorded = settings_of(config, trial.agent_info or AgentInfo())
                 read[key] = recorded, digest([recorded.settings, recorded.version], 32)
         except (ValueError, RecursionError) as error:
@@ -207,6 +210,8 @@ def _validated(
     record: dict[str, Any], trials: list[Trial], options: Options, job: Path, report: list[Problem]
 ) -> Run:
     """Where a trial holds impossible values, the run goes on without it."""
+    with suppress(InputError):
+        return new_run(record, options, job)
     episodes = []
     for trial, episode in zip(trials, record["episodes"], strict=True):
         with reporting(report):
