@@ -1,5 +1,7 @@
 """Writes the public views as CSV, Parquet and JSON, each file small enough for any host."""
 
+import gzip
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -81,7 +83,7 @@ def _write(
     while start < rows:
         path = folder / (f"{view}.{suffix}" if length == rows else f"{view}-{len(files) + 1:03}.{suffix}")
         source = f"SELECT {select} FROM (SELECT {clean} FROM main.{view} LIMIT {length} OFFSET {start})"
-        database.execute(f"COPY ({source}) TO {literal(str(path))} ({options})")
+        _copy(database, source, options, path)
         if (size := path.stat().st_size) <= MOST_BYTES or length == 1:
             files.append(File(path.name, size))
             start += length
@@ -89,6 +91,16 @@ def _write(
             path.unlink()
             length = (length + 1) // 2
     return files
+
+
+def _copy(database: Database, source: str, options: str, path: Path) -> None:
+    """DuckDB's own gzip has one level, which takes four times as long as writing the text."""
+    plain = path.with_name(path.name.removesuffix(".gz"))
+    database.execute(f"COPY ({source}) TO {literal(str(plain))} ({options})")
+    if plain != path:
+        with plain.open("rb") as text, gzip.GzipFile(path, "wb", compresslevel=3, mtime=0) as packed:
+            shutil.copyfileobj(text, packed, MB)
+        plain.unlink()
 
 
 def _recipe(types: dict[str, str], suffix: str) -> tuple[str, str]:
