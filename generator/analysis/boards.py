@@ -175,6 +175,11 @@ class Board:
         """Where there is room for one ranking only, the largest budget's entries stand for the board."""
         return [entry for entry in self.bars if entry.metrics["budget"] == self.bars[-1].metrics["budget"]]
 
+    @cached_property
+    def has_repeats(self) -> bool:
+        """Without an entry of several runs, the five figures of a bar are one."""
+        return any(entry.metrics["runs"] > 1 for entry in self.ranked)
+
     @property
     def several_budgets(self) -> bool:
         return len(self.leaders) < len(self.bars)

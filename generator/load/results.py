@@ -19,7 +19,7 @@ from runner.records.copies import Fingerprint, fingerprint
 from runner.records.reference import Reference
 from runner.records.schema import Run
 from runner.records.settings import Value
-from runner.records.store import RUN_FILE, episode_lines, read_run
+from runner.records.store import RUN_FILE, read_run
 from runner.records.study import Marker
 
 
@@ -122,7 +122,7 @@ def _read(path: Path, expected: Expected) -> _Result:
         add_trace_rows(run, path.parent, expected.markers, rows)
     add_opinion_rows(run, rows)
     add_withheld_rows((e for e in run.episodes if e.task in expected.stand_ins or e.task not in known), rows)
-    rows.tables["episodes"] += episode_lines(run)
+    rows.add_episodes(run)
     for task in changed:
         rows.add("changed", task=task)
     record = run.model_copy(update={"episodes": [], "tasks": [], "task_digests": {}})

@@ -12,26 +12,31 @@ from generator.traces.instruction import instruction_in
 from generator.traces.process import answer_of, first_step, measure
 from generator.traces.steps import read_steps
 from runner.privacy.redaction import Redactor
-from runner.records.schema import Run
+from runner.records.schema import Episode, Run
 from runner.records.study import Marker
 
 MOST_ANSWER_CHARACTERS = 500
 
 
 class Rows:
-    """Each row is a JSON object. It lacks the run's number, which changes as other runs are added."""
+    """Each row is a JSON object on a new line. It lacks the run's number, which changes as runs are added."""
 
     def __init__(self) -> None:
-        self.tables: dict[str, list[bytes]] = defaultdict(list)
+        self.tables: dict[str, bytearray] = defaultdict(bytearray)
 
     def add(self, table: str, **columns: Any) -> None:
-        self.tables[table].append(json.dumps(columns).encode())
+        self.tables[table] += b"\n" + json.dumps(columns).encode()
+
+    def add_episodes(self, run: Run) -> None:
+        to_json = Episode.__pydantic_serializer__.to_json
+        for episode in run.episodes:
+            self.tables["episodes"] += b"\n" + to_json(episode, exclude_none=True)
 
     def write(self, folder: Path, run: int) -> None:
         """Gives each row the run's number, and appends it to its table's file for the database."""
         for table, rows in self.tables.items():
-            with open(folder / f"{table}-rows.ndjson", "ab") as file:
-                file.writelines(b'{"run":%d,%s\n' % (run, row.removeprefix(b"{")) for row in rows)
+            with open(f"{folder}/{table}-rows.ndjson", "ab") as file:
+                file.write(rows.replace(b"\n{", b'\n{"run":%d,' % run))
 
 
 def add_opinion_rows(run: Run, rows: Rows) -> None:

@@ -41,7 +41,6 @@ def write(site: Site, board: Board, output: Output) -> None:
     context = {
         "board": board,
         "lead": lead_of(board),
-        "repeats": data["repeats"],
         "priced": data["priced"],
         "updated": last_update(site, {board.id}),
         "titles": board_titles(site),
@@ -87,7 +86,7 @@ def _board(site: Site, board: Board, other_metrics: list[dict[str, Any]]) -> dic
         "kind": {"has_passes": board.kind.has_passes, "episode_page": board.kind.episode_page},
         "metered": board.metered,
         "priced": any(entry.metrics["cost_usd"] is not None for entry in board.bars),
-        "repeats": any(entry.metrics["runs"] > 1 for entry in board.ranked),
+        "repeats": board.has_repeats,
         "metrics": {
             group: [
                 metric.as_data() | {"meaning": board.kind.meaning(metric)}

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from types import UnionType
 from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
@@ -19,6 +20,7 @@ Location = tuple[int | str, ...]
 Complain = Callable[[Location, str, str, Code], None]
 
 
+@lru_cache(10_000)
 def plain_key(key: str) -> str:
     """Returns `top_p` for each of `Top-P`, `top p` and `topP`."""
     return re.sub(r"[\s-]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key.strip())).lower()

@@ -51,17 +51,12 @@ def serialise(run: Run) -> bytes:
     """Writes one key or episode a line, so that a pull request's diff can be read."""
     head = run.model_dump(mode="json", exclude_defaults=True, exclude={"episodes"})
     lines = [b'  "%s": %s,\n' % (key.encode(), _on_one_line(value)) for key, value in head.items()]
-    episodes = b"    " + b",\n    ".join(episode_lines(run)) if run.episodes else b""
+    episodes = ",\n".join(f"    {e.model_dump_json(exclude_defaults=True)}" for e in run.episodes).encode()
     return b'{\n%s  "episodes": [\n%s\n  ]\n}\n' % (b"".join(lines), episodes)
 
 
 def _on_one_line(value: object) -> bytes:
     return msgspec.json.format(msgspec.json.encode(value), indent=0)
-
-
-def episode_lines(run: Run) -> list[bytes]:
-    """Returns each episode as a JSON object, without the keys that hold their defaults."""
-    return [episode.model_dump_json(exclude_defaults=True).encode() for episode in run.episodes]
 
 
 def write_run(site: Path, run: Run, files: Mapping[str, bytes] | None = None) -> None:

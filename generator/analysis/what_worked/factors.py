@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import combinations
 
 from runner.records.settings import Value, as_text, listing_order
@@ -52,6 +53,12 @@ def precedence(name: str) -> tuple[bool, tuple[int, str]]:
     return name in _INCIDENTAL, listing_order(name)
 
 
+@lru_cache(10_000)
+def _leaders(names: frozenset[str]) -> tuple[str, ...]:
+    leaders = (name for name in names if not any(carries(other, name) for other in names))
+    return tuple(sorted(leaders, key=precedence))
+
+
 class Factors:
     """This class indexes the settings of a board's entries, which are known by their positions."""
 
@@ -77,9 +84,7 @@ class Factors:
 
     def changes(self, a: Items, b: Items) -> tuple[str, ...]:
         """Returns the settings that differ, less those that another carries."""
-        names = {name for name, _ in a ^ b}
-        leaders = (name for name in names if not any(carries(other, name) for other in names))
-        return tuple(sorted(leaders, key=precedence))
+        return _leaders(frozenset([name for name, _ in a ^ b]))
 
     def partners(self, items: Items) -> dict[str, int]:
         """Counts, by setting, the entries that would make a clean pair with another."""
