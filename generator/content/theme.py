@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
+from generator.content.svg import harmless_svg
 from runner.base.files import MB, file_inside, read_bytes
 from runner.base.model import plain_key
 from runner.base.problems import refuse
@@ -50,4 +51,5 @@ def read_logo(content: Path, name: str) -> tuple[str, bytes]:
         remedy = f"Name a file in content/ that ends in {', '.join(_PICTURES)}."
         cause = f"is {name!r}, which is not a picture there"
         raise refuse(content / "site.yaml", cause, remedy, "logo", code="missing")
-    return f"static/logo{path.suffix.lower()}", read_bytes(path, MAX_LOGO_BYTES)
+    suffix, picture = path.suffix.lower(), read_bytes(path, MAX_LOGO_BYTES)
+    return f"static/logo{suffix}", harmless_svg(path, picture) if suffix == ".svg" else picture

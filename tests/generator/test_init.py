@@ -81,6 +81,8 @@ def test_a_site_can_have_its_own_logo_and_colours(site):
         ("colours:\n  accent: #7a1f5c", "starts a comment"),
         ("colours: {accent: 'red; } body { display: none'}", "Quote one or two colours"),
         ("logo: ../.gitignore", "not a picture there"),
+        ("logo: broken.svg", "content/broken.svg: is not well-formed SVG"),
     ):
+        site.write("content/broken.svg", "<svg")
         site.write("content/site.yaml", text)
         assert words in site.run("validate", code=1).output
