@@ -1,15 +1,12 @@
 """What a site holds as a whole: which benchmarks have results, and when they last changed."""
 
 from collections.abc import Container
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 
 from generator.analysis.boards import Board
 from generator.content.curation import CuratedRun
 from generator.site import Site
-from runner.records.store import RUN_FILE, run_folder
 from runner.records.versions import lineage
-
-_DAY = 86_400
 
 
 def opens_the_site(site: Site, board: Board) -> bool:
@@ -29,17 +26,11 @@ def board_titles(site: Site) -> dict[str, str]:
 
 
 def last_update(site: Site, benchmarks: Container[str]) -> date | None:
-    """Returns the day of the latest result."""
-    runs = (run for run in site.runs if run.record.benchmark in benchmarks)
-    return max((moment_of(site, run).date() for run in runs), default=None)
+    """Returns the day of the latest result that has a date."""
+    moments = (moment_of(run) for run in site.runs if run.record.benchmark in benchmarks)
+    return max((moment.date() for moment in moments if moment), default=None)
 
 
-def moment_of(site: Site, run: CuratedRun) -> datetime:
-    """A result that has no date counts from the day when its file was written."""
-    record = run.record
-    if record.started_at:
-        return record.started_at
-    folder = run_folder(site.root, record.benchmark, record.id)
-    # A run that was carried over from an older version has no folder of its own.
-    written = (folder / RUN_FILE if folder.exists() else site.root / "results").stat().st_mtime
-    return datetime.fromtimestamp(written // _DAY * _DAY, UTC)
+def moment_of(run: CuratedRun) -> datetime | None:
+    """Only a record can date its result, since the time of its file changes with every checkout."""
+    return run.record.started_at or run.record.finished_at

@@ -1,7 +1,6 @@
 """What a reader sees before touching anything."""
 
 import gzip
-import os
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
@@ -22,7 +21,6 @@ def test_single_runs_show_one_number_and_the_lead(site, visit):
     site.add_benchmark(TASKS)
     for model, solved, cost in (("top", 32, 1), ("near", 31, 0.25), ("far", 4, 0.01)):
         add(site, model, solved, cost)
-    os.utime(site.root / "results/demo/top/run.json", (4_000_000_000, 4_000_000_000))
     site.run("build")
     page = visit(site).open("index.html")
     expect(page.locator(".tiles b")).to_have_text(["top", "80.0%", "2.5 points", "No", "$40"])
@@ -31,7 +29,7 @@ def test_single_runs_show_one_number_and_the_lead(site, visit):
         ["1", "top", "", "80.0%", "$40"]
     )
     expect(page.locator(".contender")).to_have_text(["1", "2"])
-    expect(page.locator(".byline")).to_contain_text("Updated 2 Oct 2096")
+    expect(page.locator(".byline")).not_to_contain_text("Updated")
     assert "Solid" not in page.inner_text("main")
     page.get_by_label("Search entries").fill("ar")
     expect(page.locator("#notices")).to_contain_text("The best of them is near, 2.5 points behind")

@@ -43,6 +43,13 @@ def cold(site):
     return contents(site.public)
 
 
+def test_a_fresh_checkout_builds_the_same_bytes(built):
+    before = contents(built.public)
+    for path in built.root.rglob("*"):
+        os.utime(path, (1_000_000_000, 1_000_000_000))
+    assert cold(built) == before
+
+
 def test_a_cached_build_is_a_cold_one_whatever_changed(built, monkeypatch):
     monkeypatch.setattr(cache, "SETTLING_NANOSECONDS", 0)
     built.run("build")

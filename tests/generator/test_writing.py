@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-from datetime import datetime
 from xml.etree import ElementTree
 
 import duckdb
@@ -92,13 +91,11 @@ def test_validate_knows_the_addresses_that_a_build_writes(name, request):
 
 
 def test_the_feed_has_posts_and_entries_newest_first(writings):
-    (undated, *dated), written = feed_of(writings), (writings.root / "results").stat().st_mtime
-    assert undated[0] == f"{URL}boards/demo/entries/{UNDATED}.html"
-    assert abs(datetime.fromisoformat(undated[1]).timestamp() - written) < 2 * 86_400
-    assert dated == [
+    assert feed_of(writings) == [
         (f"{URL}posts/later.html", "2026-04-01T00:00:00Z", "2026-04-01T00:00:00Z"),
         (URL + POST, "2026-03-04T00:00:00Z", "2026-03-04T00:00:00Z"),
         (f"{URL}boards/demo/entries/{LEADER}.html", "2026-03-02T10:00:00Z", "2026-03-05T10:00:00Z"),
+        (f"{URL}boards/demo/entries/{UNDATED}.html", None, "1970-01-01T00:00:00Z"),
     ]
 
 
@@ -124,7 +121,7 @@ def test_a_crowded_site_with_no_address_has_its_leaders_badge_and_a_relative_fee
     site.run("build")
     assert list(contents(site.public / "boards/demo/badges")) == [f"{LEADER}.svg"]
     assert "badges/" not in (site.public / f"boards/demo/entries/{UNDATED}.html").read_text()
-    assert feed_of(site)[1][0] == "posts/later.html"
+    assert feed_of(site)[0][0] == "posts/later.html"
 
 
 def test_downloads_hold_no_control_characters(writings, tmp_path):

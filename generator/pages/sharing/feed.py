@@ -14,7 +14,7 @@ from runner.base.problems import count
 
 MOST_ENTRIES = 500
 _UNKNOWN = datetime(1970, 1, 1, tzinfo=UTC)
-"""Atom demands a time of every item. The time of the build would make an undated post new again and again."""
+"""Atom demands a time of every item. The time of the build would make an undated one new again and again."""
 
 
 class Item(NamedTuple):
@@ -28,7 +28,7 @@ class Item(NamedTuple):
 
 def write(site: Site, boards: list[Board], output: Output) -> None:
     config = site.content.config
-    items = _newest_first([item for board in boards if not board.newer for item in _entries(site, board)])
+    items = _newest_first([item for board in boards if not board.newer for item in _entries(board)])
     del items[MOST_ENTRIES:]
     for post in output.library.posts:
         date, changed = post.matter.date, post.matter.updated
@@ -50,18 +50,18 @@ def _newest_first(items: list[Item]) -> list[Item]:
     return sorted(items, key=lambda item: item.published or _UNKNOWN, reverse=True)
 
 
-def _entries(site: Site, board: Board) -> Iterator[Item]:
+def _entries(board: Board) -> Iterator[Item]:
     """An entry is as old as its first result that counts, and was updated by its last."""
     for entry in board.bars:
         results = [run.curated for run in entry.counted] + [
             r.curated for r in entry.reports if r.metrics["counted"]
         ]
-        times = [moment_of(site, result) for result in results]
+        times = [moment for result in results if (moment := moment_of(result))]
         runs = "" if entry.is_reported else f", from {count(entry.metrics['runs'], 'run')}"
         yield Item(
             f"boards/{board.id}/entries/{entry.id}.html",
             f"{entry.name} on {board.title}",
             f"It scores {score_of(board, entry)}{runs}.",
-            min(times),
-            max(times),
+            min(times, default=None),
+            max(times, default=_UNKNOWN),
         )
