@@ -22,6 +22,7 @@ pytest_plugins = ["tests.browser.fixtures"]
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 
+os.environ.pop("CI", None)  # In CI, commands say less of a site with private tasks.
 gc.set_threshold(100_000)  # A test process holds many objects, which makes each collection slow.
 
 ROOT = Path(__file__).parent.parent

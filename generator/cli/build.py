@@ -1,11 +1,13 @@
+from functools import partial
 from pathlib import Path
 
 import click
 
 from generator.build import build_site
 from generator.cli.output import report
+from generator.validate.public_log import for_public_log, is_in_ci
 from runner.base.files import MB
-from runner.base.problems import count
+from runner.base.problems import InputError, Problem, count
 
 
 @click.command()
@@ -17,8 +19,12 @@ def build(site: Path) -> None:
     public/ stays as it was. With `traces_url` in content/site.yaml, the traces go into
     public-traces/, for you to upload.
     """
-    built = build_site(site)
-    report(built.warnings)
+    printable = partial(for_public_log, site) if is_in_ci() else list[Problem]
+    try:
+        built = build_site(site)
+    except InputError as error:
+        raise InputError(*printable(error.problems)) from None
+    report(printable(built.warnings))
     home = site / "public" / "index.html"
     click.echo(f"Built {count(built.pages, 'page')} from {count(built.runs, 'run')}: {home}")
     if upload := built.upload:

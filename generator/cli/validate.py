@@ -1,13 +1,13 @@
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import get_args
 
 import click
 
 from generator.cli.output import json_option, print_json, report
-from generator.private import may_have_private_tasks
 from generator.validate.annotations import annotation, with_lines
+from generator.validate.public_log import for_public_log, is_in_ci
 from generator.validate.submission.git import prefix_of
 from generator.validate.summary import summarise
 from generator.validate.validation import Validation, validate_site, validate_submission
@@ -39,7 +39,8 @@ script should go by the code, because the wording may change. The codes are: {_C
 def validate(site: Path, form: str | None, base: str | None, summary: Path | None, as_json: bool) -> None:
     """Report every problem in the site at once.
 
-    Exits with 1 if any of them is an error; warnings alone exit with 0.
+    Exits with 1 if any of them is an error; warnings alone exit with 0. In CI, a site with private
+    tasks gets only each problem's file and kind.
 
     \b
     Before a pull request:
@@ -59,13 +60,13 @@ def validate(site: Path, form: str | None, base: str | None, summary: Path | Non
         found = Validation(list(error.problems), None)
     errors = len(errors_in(found.problems))
     form = "json" if as_json else form
-    _print(found.problems, form, site)
+    public = for_public_log(site, found.problems, is_unveiled=found.is_unveiled)
+    _print(public if form == "github" or is_in_ci() else found.problems, form, site)
     if form != "json":
         checked = "" if found.runs is None else f"{count(found.runs, 'run')} checked: "
         click.echo(f"{checked}{count(errors, 'error')}, {count(len(found.problems) - errors, 'warning')}.")
     if summary:
-        is_open = not may_have_private_tasks(site)  # A problem may quote anything in a record.
-        summary.write_text(summarise(found, lists_problems=is_open), encoding="utf-8")
+        summary.write_text(summarise(replace(found, problems=public), lists_problems=True), encoding="utf-8")
     elif base is not None and form != "json":
         click.echo(f"\n{summarise(found, lists_problems=False)}", nl=False)
     if errors:

@@ -10,7 +10,8 @@ holds the name, the build stops. Its category, family and rewards are shown only
 too, or `metrics` declares the reward. A ruling on it loses its reason, and a run that played it loses its
 link to an outside viewer.
 
-`query`, `show`, `compare`, `validate` and `run` use the real names.
+`query`, `show`, `compare`, `validate` and `run` use the real names. `validate/public_log.py` keeps them out
+of what `validate` and `build` print in CI.
 """
 
 from generator.private.copy import folder_of_copy, remove_copy, write_copy

@@ -31,6 +31,8 @@ class Validation:
     """A submission adds this many runs."""
     reviews: list[Review] | None = None
     """These say what the new runs do to each board. It is None if errors prevent comparing."""
+    is_unveiled: bool = False
+    """The submission has changed a file that kept tasks private."""
 
 
 def validate_site(root: Path) -> Validation:
@@ -69,7 +71,7 @@ def validate_submission(root: Path, base: str, summary_file: Path | None) -> Val
             if old := before.get(review.board.id):
                 review.before, review.scale_before = old.entries, old.scale
     problems = _to_report(problems + refused, found.problems + doubts)
-    return Validation(problems, runs, len(submitted), reviews if is_compared else None)
+    return Validation(problems, runs, len(submitted), reviews if is_compared else None, changes.is_unveiled)
 
 
 def _breaches(site: Site) -> Iterator[Problem]:

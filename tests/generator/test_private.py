@@ -1,10 +1,13 @@
 """Every text of a private task holds the word "hush", which nothing that is published may hold."""
 
 import json
+import re
 import shutil
 
 import pytest
+from click.testing import CliRunner
 
+from generator.cli import main
 from generator.private import files as private_files
 from generator.private.mentions import Mentions
 from generator.site import open_site
@@ -165,6 +168,46 @@ def test_the_summary_of_a_pull_request_holds_nothing_of_it(built, tmp_path):
     result = site.run("validate", "--base", "main", "--summary", summary := tmp_path / "summary.md", code=1)
     assert "hush.txt" in result.output
     assert "`solution`" in summary.read_text() and "hush" not in summary.read_text().lower()
+
+
+def workflow_logs(site, summary):
+    """Returns all that the commands of the site's workflows print, and their exit codes."""
+    text = "".join(path.read_text() for path in sorted(site.root.glob(".github/workflows/*.yml")))
+    text = text.replace("HEAD^1", "main").replace('"$GITHUB_STEP_SUMMARY"', str(summary))
+    commands = dict.fromkeys(re.findall(r"run: proofboard (?:-C submission )?(.*)", text))
+    runner = CliRunner(env={"CI": "true"})
+    results = [runner.invoke(main, ["-C", str(site.root), *own.split()]) for own in commands]
+    return "".join(own.output for own in results) + summary.read_text(), [own.exit_code for own in results]
+
+
+def test_the_workflows_print_nothing_of_it(site, tmp_path):
+    benchmark = site.add_benchmark(["open", {"name": NAME, "private": True}])
+    git(site, "init", "-b", "main")
+    commit(site)
+    site.add_run("short", {"agent": "a"}, {"open": 1})
+    site.add_run("broken", {"agent": "b"}, {"open": 1, NAME: {"score": 1, "trace": "hush/t.json"}})
+    site.write("results/demo/broken/hush/t.json", "{hush")
+    site.add_run("for-hush-logs", {"agent": "c"}, {"open": 1, NAME: {"outcome": "hush"}})
+    assert "hush" in site.run("validate", code=1).output
+    assert "hush" not in site.run("validate", "--format", "github", code=1).output
+    logs, codes = workflow_logs(site, summary := tmp_path / "summary.md")
+    assert "hush" not in logs and codes == [1, 1, 1]
+    assert "::error file=site/results/demo/for-private-task/run.json::" in logs
+    assert "::results/demo/broken: is not well-formed" in logs
+
+    for run in ("broken", "for-hush-logs"):
+        shutil.rmtree(site.root / "results/demo" / run)
+    site.write("content/curation.yaml", {"rulings": [{"match": {}, "tasks": ["hush"], "score": 0}]})
+    benchmark.write_text(benchmark.read_text() + "introduction: [hush")
+    assert "hush" not in workflow_logs(site, summary)[0]
+
+    git(site, "restore", "site/content")
+    summary.unlink()
+    check = ("validate", "--base", "main", "--format", "github")
+    assert "does not count: It lacks 1 of the 2 tasks" in site.run(*check).output
+    site.add_benchmark(["open", NAME])
+    site.write("results/demo/short/hush.txt", "The submission has made the task public.")
+    assert "hush" not in site.run(*check, code=1).output
 
 
 def test_making_a_task_private_clears_it_from_the_last_build_and_its_cache(site):

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,8 @@ from pathlib import Path
 from runner.base.problems import InputError, refuse
 
 _ORDINARY_MODES = ("100644", "100755", "000000")
+_BENCHMARK = re.compile(r"content/benchmarks/[^/]+\.ya?ml", re.IGNORECASE)
+_PRIVATE = re.compile(r"""private["' ]*:""", re.IGNORECASE)
 _DIFF = ("diff", "--raw", "-z", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty")
 
 
@@ -23,6 +26,8 @@ class Changes:
     """These are links, submodules and nested repositories."""
     merged: set[str]
     """This is every file at the merge base or at the base's tip."""
+    is_unveiled: bool
+    """A merged benchmark's file that speaks of private tasks was changed or deleted."""
 
 
 def _git(folder: Path, *arguments: str, failure: InputError | None = None) -> str:
@@ -73,11 +78,14 @@ def changes_since(site: Path, ref: str, ignored: Path | None = None) -> Changes:
     # Another submission may have brought the same file since this one began.
     twins = {name for name in touched - at_base.keys() if name in at_tip and _blob(top, name) == at_tip[name]}
     merged = at_base.keys() | at_tip.keys()
+    altered, blobs = (touched & merged) - twins, at_base | at_tip
+    benchmarks = (blobs[name] for name in altered if _BENCHMARK.fullmatch(local(name)))
     return Changes(
         {local(name) for name in touched - merged},
-        {local(n): "changed" if os.path.lexists(top / n) else "deleted" for n in (touched & merged) - twins},
+        {local(n): "changed" if os.path.lexists(top / n) else "deleted" for n in altered},
         set(map(local, special)),
         set(map(local, merged)),
+        any(_PRIVATE.search(_git(top, "cat-file", "blob", blob)) for blob in benchmarks),
     )
 
 
