@@ -68,9 +68,12 @@ SCENARIOS = [
     Scenario(500, (1,), drift=0.02),
     Scenario(500, (1, 5), drift=0.02),
     Scenario(500, (3,), part_credit=True, drift=0.02),
+    Scenario(500, (1,), drift=0.04),
+    Scenario(500, (1,), drift=0.04, models=1),
+    Scenario(500, (1,), drift=0.08, models=2),
+    Scenario(500, (1, 1, 1, 1, 2), drift=0.04),
+    Scenario(89, (1,), drift=0.08, models=6),
 ]
-UNSEEN = Scenario(500, (1,), drift=0.04)
-"""Single runs cannot show drift, and this is twice what is assumed. No test could tell it from an effect."""
 
 
 def simulate(scenario: Scenario, effects: Sequence[float], rng: np.random.Generator) -> Evidence:
@@ -154,10 +157,11 @@ def main(pages: int) -> int:
     false = {str(each): false_shares(each, pages, seed) for seed, each in enumerate(SCENARIOS)}
     _show(f"Pages with a false finding, of {pages} with no real effect", false)
     print(f"Over all scenarios: {np.mean([row['any'] for row in false.values()]):.1%}\n")
-    _show("A known limit: strong drift that no entry shows", {str(UNSEEN): false_shares(UNSEEN, pages)})
     powered = [Scenario(89, (5,), models=6), Scenario(89, (5,), part_credit=True), Scenario(500, (3,))]
     rows = {str(each): power(each, [EFFECT] * each.models, pages) for each in powered}
     _show("A gain of 3 points on every model is found (any reversal is false)", rows)
+    single = Scenario(89, (1,), models=6)
+    _show("A gain of 10 points is found in single runs", {str(single): power(single, [0.1] * 6, pages)})
     cases = {"+15, 0, 0 (false)": (0.15, 0, 0), "+15, 0, -15 (real)": (0.15, 0, -0.15)}
     rows = {name: power(Scenario(89, (5,)), effects, pages) for name, effects in cases.items()}
     _show("Reversals on 89 tasks and 5 runs, by each model's gain", rows)

@@ -180,7 +180,7 @@ def resolution(board: Board) -> Resolution:
     """Takes the median over neighbours in the ranking, which are the pairs that are hard to tell apart."""
     samples = [sample(entry.scores, board.weighing) for entry in _leaders(board)]
     neighbours = [[pair] for pair in pairwise(samples)]
-    gaps = paired.gaps(neighbours, board.weighing, [0] * len(neighbours))
+    gaps = paired.gaps(neighbours, board.weighing, [paired.NO_DRIFT] * len(neighbours))
 
     def smallest(tests: Iterable[paired.Test]) -> float | None:
         errors = [test.standard_error for test in tests if test.standard_error]

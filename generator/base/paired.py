@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from generator.base.reruns import Reruns
-from generator.base.samples import Estimate, Sample, Spread, Tasks, Term, batches, estimate, stack
+from generator.base.samples import MOST_DF, Estimate, Sample, Spread, Tasks, Term, batches, estimate, stack
 from generator.base.student import LEVEL, Numbers, t_quantile, t_tail
 
 FEWEST_STEPS = 6
 """A sign test needs this many episodes or tasks, all going one way, to reach `LEVEL`."""
+NO_DRIFT = (0, MOST_DF)
 
 Pair = tuple[Sample, Sample]
 
@@ -49,13 +50,19 @@ def gap(pairs: Sequence[Pair], tasks: Tasks, *, limit: float = 1, assumed_drift:
 
     Several pairs are averaged within each task first, and a sample may be in more than one of them.
     """
-    return gaps([pairs], tasks, [assumed_drift], limit)[0]
+    return gaps([pairs], tasks, [(assumed_drift, MOST_DF)], limit)[0]
 
 
 def gaps(
-    groups: Sequence[Sequence[Pair]], tasks: Tasks, assumed_drifts: Sequence[float], limit: float = 1
+    groups: Sequence[Sequence[Pair]],
+    tasks: Tasks,
+    assumed_drifts: Sequence[tuple[float, int]],
+    limit: float = 1,
 ) -> list[Gap]:
-    """Returns the `gap` of each group of pairs. Groups with as many samples are tested as one stack."""
+    """Returns the `gap` of each group of pairs. Groups with as many samples are tested as one stack.
+
+    Each group has a drift to assume if all its runs are single: a variance and its degrees of freedom.
+    """
     by_size: dict[int, list[int]] = defaultdict(list)
     for position, pairs in enumerate(groups):
         by_size[len({id(own) for pair in pairs for own in pair})].append(position)
@@ -69,7 +76,7 @@ def gaps(
 def _gaps(groups: Sequence[Sequence[Pair]], tasks: Tasks, drifts: Numbers, limit: float) -> Iterator[Gap]:
     terms, seconds = zip(*(_terms(pairs, tasks) for pairs in groups), strict=True)
     columns = (zip(*column, strict=True) for column in zip(*terms, strict=True))
-    found = estimate([(np.array(factors), stack(samples)) for factors, samples in columns], tasks, drifts)
+    found = estimate([(np.array(factors), stack(samples)) for factors, samples in columns], tasks, *drifts.T)
 
     def tests(spread: Spread, ps: Numbers) -> Iterator[Test]:
         columns = (column.tolist() for column in (spread.variance, ps, *_interval(found, spread, ps, limit)))

@@ -18,9 +18,9 @@ FEW_TASKS = 30
 """A test on fewer tasks than this is approximate."""
 FEWEST_FAMILIES = 3
 """Two families say too little of other families, so their tasks are taken one by one."""
-_MOST_DF = 200
+MOST_DF = 200
 """Beyond this, Student's t hardly changes."""
-_FEWEST_DRIFT_DF = 2
+FEWEST_DRIFT_DF = 2
 """With one, two runs that happen to differ would stretch an interval over the whole scale."""
 NOTHING = 1e-20
 """Rounding can leave this much variance where there is none."""
@@ -102,11 +102,13 @@ def batches(items: Sequence[T], tasks: Tasks) -> Iterator[Sequence[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
-def estimate(terms: Sequence[Term], tasks: Tasks, assumed_drift: Numbers = 0) -> Estimate:
+def estimate(
+    terms: Sequence[Term], tasks: Tasks, assumed_drift: Numbers = 0, assumed_df: Numbers = MOST_DF
+) -> Estimate:
     """Estimates the weighted mean over tasks of a sum of terms.
 
     A term may be a stack of samples, which gives a stack of estimates. `assumed_drift` is the variance
-    between runs to allow for where no entry has two.
+    between runs to allow for where no entry has two, and `assumed_df` says how well that is known.
     """
     used = np.any([factor != 0 for factor, _ in terms], axis=0)
     count, weights = used.sum(-1), _shares(tasks.weights * used)
@@ -124,7 +126,7 @@ def estimate(terms: Sequence[Term], tasks: Tasks, assumed_drift: Numbers = 0) ->
 
     exposure = sum((weights * factor).sum(-1) ** 2 / own.runs for factor, own in terms)
     drift_df = sum(own.runs - 1 for _, own in terms)
-    drift = drift_of(sum(own.drift for _, own in terms), drift_df, exposure, assumed_drift)
+    drift = drift_of(sum(own.drift for _, own in terms), drift_df, exposure, assumed_drift, assumed_df)
 
     # This is the cluster-robust variance in its CR2 form. With equal weights and no families, it is s²/T.
     shares, sums = _by_cluster(weights, tasks), _by_cluster(deviations, tasks)
@@ -141,10 +143,12 @@ def estimate(terms: Sequence[Term], tasks: Tasks, assumed_drift: Numbers = 0) ->
     return Estimate(np.round(mean, 12), count, similar, rerun, typical * reach, luck)
 
 
-def drift_of(squares: Numbers, df: Numbers, exposure: Numbers, assumed: Numbers = 0) -> Spread:
+def drift_of(
+    squares: Numbers, df: Numbers, exposure: Numbers, assumed: Numbers = 0, assumed_df: Numbers = MOST_DF
+) -> Spread:
     """Returns the variance that drift adds to a mean, of the sum of its samples' `drift`."""
     variance = exposure * np.where(df, np.maximum(0, squares) / np.maximum(df, 1), assumed)
-    return Spread(variance, np.where(df, np.maximum(df, _FEWEST_DRIFT_DF), _MOST_DF))
+    return Spread(variance, np.where(df, np.maximum(df, FEWEST_DRIFT_DF), assumed_df))
 
 
 def interval(own: Sample, tasks: Tasks, is_share: bool = True) -> Interval | None:
@@ -204,4 +208,4 @@ def with_drift(own: Spread, drift: Spread) -> Spread:
     variance = np.where(variance < NOTHING, 0, variance)
     share = np.where(variance, drift.variance / np.maximum(variance, NOTHING), 0)
     df = 1 / ((1 - share) / np.maximum(own.df, 1) + share / drift.df)
-    return Spread(variance, np.clip(np.floor(df + 1e-6), 1, _MOST_DF).astype(int))
+    return Spread(variance, np.clip(np.floor(df + 1e-6), 1, MOST_DF).astype(int))

@@ -7,6 +7,7 @@ from generator.analysis.kinds import EXPERIMENTS
 from generator.analysis.what_worked import findings
 from generator.analysis.what_worked.changes import Change, Pool
 from generator.analysis.what_worked.describer import Describer
+from generator.analysis.what_worked.drift import has_enough_repeats
 from generator.analysis.what_worked.evidence import Evidence, weigh
 from generator.analysis.what_worked.factors import IDENTITY, MOST_ALIKE, MOST_PAIRS, Factors
 from generator.analysis.what_worked.measures import read_measures
@@ -26,7 +27,7 @@ def write(site: Site, board: Board, output: Output) -> None:
     advice = None if board.newer else advise(board, site.content.curation)
     reversals, all_reversals = findings.reversals(_findings(board, changes))
     leading = findings.leading_pools(sorted(pools, key=lambda pool: _expected(board, pool)))
-    describer = Describer(board, changes)
+    describer, runs = Describer(board, changes), [len(entry.counted) for entry in board.ranked]
     output.page(
         f"boards/{board.id}/what-worked.html",
         "what_worked.html",
@@ -44,6 +45,7 @@ def write(site: Site, board: Board, output: Output) -> None:
         most_alike=MOST_ALIKE if factors.thinned else None,
         most_pairs=MOST_PAIRS if factors.sampled else None,
         few_tasks=FEW_TASKS,
+        lacks_repeats=1 in runs and not has_enough_repeats(runs),
         describe=describer.describe,
         describe_pool=describer.forest,
     )

@@ -10,7 +10,7 @@ from generator.analysis.what_worked import factors
 from generator.base.paired import all_gaps, gap, gaps, rerun_p
 from generator.base.ranks import rank, with_usual_drift
 from generator.base.reruns import against_later
-from generator.base.samples import Tasks, sample
+from generator.base.samples import MOST_DF, Tasks, sample
 from generator.base.student import LEVEL, holm
 from generator.render import packed
 from runner.records import crowding
@@ -56,7 +56,7 @@ def test_gaps_tested_together_equal_those_tested_alone():
     groups = [pairs[n : n + 1 + n % 3] for n in range(len(pairs))]
     drifts = [n / 1000 for n in range(len(groups))]
     alone = [gap(group, tasks, assumed_drift=drift) for group, drift in zip(groups, drifts, strict=True)]
-    for x, y in zip(gaps(groups, tasks, drifts), alone, strict=True):
+    for x, y in zip(gaps(groups, tasks, [(drift, MOST_DF) for drift in drifts]), alone, strict=True):
         assert (*x[:4], *x.similar[:2], *x.rerun[:2]) == approx((*y[:4], *y.similar[:2], *y.rerun[:2]))
 
 

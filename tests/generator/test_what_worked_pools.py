@@ -19,15 +19,15 @@ from generator.site import open_site
 from tests.generator.test_what_worked import TASKS, evidence_of, words
 
 
-def judged(name, **solved):
+def judged(name, runs=3, **solved):
     """Each keyword is a model, and gives the number of tasks solved, of 100, at each value of the setting."""
     tasks, entries, measures = Tasks.of([0.01] * 100), [], {}
     for model, by_value in solved.items():
         for value, number in by_value.items():
             settings = {"model": model} | ({} if value is None else {name: value})
             entries.append(Entry(f"{model}-{value}", settings, [], {}, [], EntryNotes(), "", ""))
-            scores = [np.arange(100) < number]
-            measures[entries[-1].id] = measure(scores, [[0] * 100], [[np.nan] * 100], tasks)
+            scores = [np.arange(100) < number] * runs
+            measures[entries[-1].id] = measure(scores, [[0] * 100] * runs, [[np.nan] * 100] * runs, tasks)
     changes, pools, _ = weigh(entries, Factors([entry.settings for entry in entries]), measures, tasks)
     return [c for c in changes if c.setting == name], [pool for pool in pools if pool.setting == name]
 
@@ -102,6 +102,20 @@ def test_simulated_pages_are_seldom_false():
     found = false_shares(scenario, 150)
     assert found["any"] <= 0.06
     assert found["reversal"] == 0
+
+
+def test_single_runs_that_drift_make_few_false_pages():
+    assert false_shares(Scenario(500, (1,), drift=0.06), 40)["any"] <= 0.05
+
+
+def test_single_runs_show_an_effect_only_if_it_is_large_or_repeats():
+    def clear(*gains):
+        solved = {f"m{n}": {"a": 20, "b": 20 + gain} for n, gain in enumerate(gains)}
+        changes, pools = judged("prompt", runs=1, **solved)
+        return [each.score.clear for each in (*pools, *changes)]
+
+    assert (clear(10), clear(30)) == ([False], [True])
+    assert clear(10, 10, 10, 10, 10)[0] and not any(clear(30, -30, 0, 25, -25))
 
 
 def test_simulated_pools_have_more_power_than_pairs():

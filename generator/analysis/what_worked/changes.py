@@ -7,17 +7,14 @@ from dataclasses import dataclass
 from math import inf
 
 from generator.analysis.boards import Entry
-from generator.analysis.what_worked.effects import Effect, effects_of, usual_drift
+from generator.analysis.what_worked import drift
+from generator.analysis.what_worked.effects import Effect, effects_of
 from generator.analysis.what_worked.factors import Factors
 from generator.analysis.what_worked.measures import Measures, unweighted
 from generator.base.samples import Tasks
 from runner.records.settings import Value, as_text
 
 _EFFORTS = ("false", "off", "none", "minimal", "low", "medium", "high", "xhigh", "max")
-_COST_DRIFT = 0.05
-"""A bill is taken to move by at least this share between runs."""
-_SCORE_DRIFT = 0.02
-"""Where no entry of a board has two runs, a score is taken to drift this much, as on WolfBench."""
 
 
 @dataclass(eq=False)
@@ -72,18 +69,16 @@ def find_changes(
 ) -> list[Change]:
     """`factors` holds the settings of `entries`. No effect is clear until it has been corrected."""
     pairs = _directed([(entries[a], entries[b], names) for a, b, names in factors.pairs()], measures, tasks)
-    measured, evenly = (
-        [(measures[after.id], measures[before.id]) for before, after, _ in pairs],
-        unweighted(tasks),
-    )
-    drifts = [_score_drift(measures)] * len(pairs)
-    scores = effects_of([[(new.score, old.score)] for new, old in measured], tasks, drifts)
-    # Timeouts drift far more in some entries than in others, so the board only speaks for single runs.
-    usual = usual_drift([own.timeouts for own in measures.values()])
-    drifts = [usual if old.score.runs == new.score.runs == 1 else 0 for new, old in measured]
-    timeouts = effects_of([[(new.timeouts, old.timeouts)] for new, old in measured], evenly, drifts, inf)
+    measured = [(measures[after.id], measures[before.id]) for before, after, _ in pairs]
+    kinds, evenly = [_kind(pair) for pair in pairs], unweighted(tasks)
+    scored = [(new.score, old.score) for new, old in measured]
+    drifts = drift.of_scores(scored, kinds, [own.score for own in measures.values()], tasks)
+    scores = effects_of([[pair] for pair in scored], tasks, drifts)
+    timed = [(new.timeouts, old.timeouts) for new, old in measured]
+    drifts = drift.of_timeouts(timed, kinds, [own.timeouts for own in measures.values()], evenly)
+    timeouts = effects_of([[pair] for pair in timed], evenly, drifts, inf)
     priced = {n: (new.cost, old.cost) for n, (new, old) in enumerate(measured) if new.cost and old.cost}
-    drifts = [(_COST_DRIFT * (new.means.mean() + old.means.mean()) / 2) ** 2 for new, old in priced.values()]
+    drifts = drift.of_costs(list(priced.values()), [kinds[n] for n in priced], evenly)
     costs = dict(
         zip(priced, effects_of([[pair] for pair in priced.values()], evenly, drifts, inf), strict=True)
     )
@@ -101,18 +96,20 @@ def find_pools(changes: list[Change], measures: Mapping[str, Measures], tasks: T
             by_kind[change.kind].append(change)
     pooled = [alike for alike in by_kind.values() if len(alike) > 1]
     groups = [[(measures[c.after.id].score, measures[c.before.id].score) for c in alike] for alike in pooled]
-    scores = effects_of(groups, tasks, [_score_drift(measures)] * len(groups))
+    drifts = [max(change.score.drift for change in alike) for alike in pooled]
+    scores = effects_of(groups, tasks, drifts)
     return [
         Pool(alike[0].setting, sorted(alike, key=lambda c: -c.size), score)
         for alike, score in zip(pooled, scores, strict=True)
     ]
 
 
-def _score_drift(measures: Mapping[str, Measures]) -> float:
-    return usual_drift([own.score for own in measures.values()], _SCORE_DRIFT**2)
-
-
 _Pair = tuple[Entry, Entry, tuple[str, ...]]
+
+
+def _kind(pair: _Pair) -> tuple[str, ...]:
+    before, after, names = pair
+    return tuple(text for name in names for text in (name, _text(before, name), _text(after, name)))
 
 
 def _directed(pairs: list[_Pair], measures: Mapping[str, Measures], tasks: Tasks) -> list[_Pair]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import sqrt
 
+from generator.analysis.what_worked.drift import Drift
 from generator.base import paired
-from generator.base.samples import Sample, Tasks
+from generator.base.samples import Tasks
 from generator.base.student import LEVEL
 
 
@@ -13,6 +13,8 @@ from generator.base.student import LEVEL
 class Effect:
     gap: paired.Gap
     """The gap is the value after the change less the value before it, just as Compare has it."""
+    drift: Drift
+    """The p-values allow for at least this much."""
     p_alone: float
     p: float = 1
     """This p-value is corrected over the whole page."""
@@ -31,21 +33,22 @@ class Effect:
 
 
 def effects_of(
-    groups: Sequence[Sequence[paired.Pair]], tasks: Tasks, drifts: Sequence[float], limit: float = 1
+    groups: Sequence[Sequence[paired.Pair]], tasks: Tasks, drifts: Sequence[Drift], limit: float = 1
 ) -> list[Effect]:
     """Returns the effect of each group of pairs, allowing for at least the variance that `drifts` gives it.
 
     A pair is a sample after the change and one before it. Among many pairs, some have runs that happen to
     agree, and those would give most of the false findings.
     """
-    effects = [Effect(gap, gap.similar.p) for gap in paired.gaps(groups, tasks, [0] * len(groups), limit)]
+    gaps = paired.gaps(groups, tasks, [paired.NO_DRIFT] * len(groups), limit)
+    effects = [Effect(gap, drift, gap.similar.p) for gap, drift in zip(gaps, drifts, strict=True)]
     doubted = [
-        (effect, raised, drift)
-        for effect, pairs, drift in zip(effects, groups, drifts, strict=True)
-        if effect.p_alone <= LEVEL and (raised := _raised(pairs, drift))
+        (effect, raised)
+        for effect, pairs in zip(effects, groups, strict=True)
+        if effect.p_alone <= LEVEL and (raised := _raised(pairs, effect.drift.variance))
     ]
-    cautious = paired.gaps([pairs for _, pairs, _ in doubted], tasks, [drift for *_, drift in doubted])
-    for (effect, *_), gap in zip(doubted, cautious, strict=True):
+    cautious = paired.gaps([pairs for _, pairs in doubted], tasks, [effect.drift for effect, _ in doubted])
+    for (effect, _), gap in zip(doubted, cautious, strict=True):
         effect.p_alone = max(effect.p_alone, gap.similar.p)
     return effects
 
@@ -58,11 +61,3 @@ def _raised(pairs: Sequence[paired.Pair], drift: float) -> list[paired.Pair] | N
         return None
     raised = {key: own._replace(drift=drift * (own.runs - 1)) for key, own in samples.items()}
     return [(raised[id(a)], raised[id(b)]) for a, b in pairs]
-
-
-def usual_drift(samples: Sequence[Sample], otherwise: float = 0) -> float:
-    """Returns the variance between runs over all entries, raised by two of its standard errors."""
-    repeats = sum(own.runs - 1 for own in samples)
-    if not repeats:
-        return otherwise
-    return float(max(0, sum(own.drift for own in samples)) / repeats * (1 + 2 * sqrt(2 / repeats)))
