@@ -3,7 +3,8 @@
 A task needs a network if its `task.toml` asks for one, or if `test.sh` or `solve.sh` seems to download
 something. It is refused until the plan sets `network`. Tests write `/logs/verifier/reward.txt`, or named
 rewards in `reward.json`. A task's digest is Harbor's `task_checksum` without `__pycache__`, so runs of both
-can share a board.
+can share a board. Tests that cannot download their tools leave the episode unscored, if they fail alike in a
+fresh sandbox.
 
 The trace ends with the last 200 kB of up to ten `.txt` and `.log` files in `/logs/agent`, and
 `/logs/verifier/ctrf.json` is kept as the test report.
@@ -14,17 +15,19 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
 from runner.base.files import MB, read_text
 from runner.base.problems import InputError, Problem, refuse
-from runner.failures import EpisodeEnded, Misconfigured
+from runner.failures import EpisodeEnded, Misconfigured, SandboxFailed
 from runner.records.settings import Value
 from runner.sandboxes.base import File, Files, Result, Sandbox, Spec
 from runner.tasks import harbor_files
 from runner.tasks.base import Suite, SuiteTask, TaskInstance, VerifierResult, chosen
+from runner.tasks.failed_setup import failed_download, has_failed_download, lacks_a_tool
 from runner.tasks.harbor_config import REMEDY, HarborConfig, read_config
 from runner.tasks.harbor_files import MAX_TASK_BYTES, digest_of
 from runner.tasks.remote import page_of
@@ -34,6 +37,7 @@ DESCRIPTION = "a folder of Harbor tasks, each with a task.toml"
 MAX_REPORT_BYTES = 10 * MB
 MAX_REWARD_BYTES = 100_000
 
+_SOLUTION_TIMEOUT = 3_600
 _COMPOSE_FILES = ("docker-compose.yaml", "docker-compose.yml", "compose.yaml", "compose.yml")
 _CANARY = re.compile(r"\A(?:\s*(?:<!--[^\n]*canary[^\n]*-->|#[^\n]*canary[^\n]*)[ \t]*\n)+\s*", re.IGNORECASE)
 _DOWNLOAD = re.compile(
@@ -56,6 +60,7 @@ class HarborTask(SuiteTask, TaskInstance):
     image_has_tests: bool = False
     image_tests: bytes | None = field(default=None, repr=False)
     """This archive holds the image's own /tests as it was before the agent came, if it could be taken."""
+    start_another: Callable[[], Sandbox] | None = field(default=None, repr=False)
 
     def begin(self, settings: dict[str, Value]) -> Self:
         return replace(self)
@@ -68,6 +73,7 @@ class HarborTask(SuiteTask, TaskInstance):
         self.spec = replace(self.spec, env=filled(self.config.environment.env, variables))
 
     def prepare(self, sandbox: Sandbox, start_another: Callable[[], Sandbox]) -> None:
+        self.start_another = start_another
         for user in {self.user, self.config.verifier.user} - {None}:
             if (result := sandbox.run(":", 60, user=user)).exit_code:
                 raise Misconfigured(f"nothing runs as its user {user}: {result.output.strip()[-300:]}")
@@ -92,14 +98,43 @@ class HarborTask(SuiteTask, TaskInstance):
     def solve(self, sandbox: Sandbox, timeout: float) -> str:
         if "solve.sh" not in self.solution:
             raise Misconfigured(f"the task {self.name} has no solution/solve.sh")
-        self._upload(sandbox, "/solution", self.solution, self.user)
-        env = filled(self.config.solution.env, self.supplied)
-        result = sandbox.run("/solution/solve.sh", timeout, env=env, user=self.user)
+        result = self._run_solution(sandbox, timeout)
         if result.timed_out:
             raise EpisodeEnded("timeout", "AgentTimeout", result.output[-2_000:])
         return result.output
 
+    def _run_solution(self, sandbox: Sandbox, timeout: float) -> Result:
+        self._upload(sandbox, "/solution", self.solution, self.user)
+        env = filled(self.config.solution.env, self.supplied)
+        return sandbox.run("/solution/solve.sh", timeout, env=env, user=self.user)
+
     def verify(self, sandbox: Sandbox, timeout: float | None, answer: str | None) -> VerifierResult:
+        result = self._test(sandbox, timeout)
+        if (line := failed_download(result)) and self._cannot_be_graded(timeout):
+            message = f"The tests cannot download their tools, even where no agent has been: {line}"
+            failure = EpisodeEnded("infrastructure_error", "TestsNotInstalled", message)
+            return VerifierResult({}, result.output, failure)
+        return result
+
+    def _cannot_be_graded(self, timeout: float | None) -> bool:
+        """Tries the task's own solution and its tests in a fresh sandbox.
+
+        Some tests do without what they could not download. So unless a solution ran well and still got no
+        points, a tool must be seen to be missing.
+        """
+        assert self.start_another
+        with suppress(SandboxFailed), closing(self.start_another()) as fresh:
+            control = replace(self)
+            control.prepare(fresh, self.start_another)
+            is_solved = False
+            if "solve.sh" in self.solution:
+                solved = control._run_solution(fresh, self.timeout or _SOLUTION_TIMEOUT)
+                is_solved = not (solved.exit_code or solved.timed_out or has_failed_download(solved.output))
+            result = control._test(fresh, timeout)
+            return bool(failed_download(result)) and (is_solved or lacks_a_tool(result))
+        return False
+
+    def _test(self, sandbox: Sandbox, timeout: float | None) -> VerifierResult:
         verifier = self.config.verifier
         if (cleared := self._clear(sandbox)).exit_code:
             return VerifierResult({}, cleared.output, EpisodeEnded("verifier_error", "TestsNotPlaced"))
