@@ -22,5 +22,9 @@ class Misconfigured(Exception):
     """
 
 
+class OverBudget(Exception):
+    """Another reply might pass the job's cap. That is no fault of the agent, so nothing is recorded."""
+
+
 def out_of_time() -> EpisodeEnded:
     return EpisodeEnded("timeout", "AgentTimeout", "The agent ran out of time.")

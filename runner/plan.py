@@ -132,9 +132,9 @@ class Plan(Model):
     retry: RetryPolicy = Field(default_factory=RetryPolicy)
     """This says how often a failed request is tried again, and the seconds between tries."""
     max_spend_usd: Annotated[float, Field(gt=0), BeforeValidator(without_dollar)] | None = None
-    """This stops new episodes once the job has spent so much.
+    """This stops the job before it spends more.
 
-    Saved episodes and retries count. Each shard has its own cap, and `--watch` is outside it.
+    Saved episodes and retries count. Shards get equal parts of it, and `--watch` is outside it.
     """
     hardware: Name | None = None
     """This is `any`, `identical` (the default for studies), or a machine as `--dry-run` describes it.

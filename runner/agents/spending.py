@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
-from runner.failures import EpisodeEnded
+from runner.failures import EpisodeEnded, OverBudget
 from runner.models.base import Usage
 from runner.records.price_list import PriceList
 from runner.records.schema import Attempt, Requests
@@ -36,8 +36,8 @@ def _group(used: Usage | Attempt, helper_model: str | None, at: datetime, longes
 class Meter:
     prices: Prices = None
     max_cost_usd: float | None = None
-    on_spend: Callable[[float], None] | None = None
-    """This is told the dollars of each request."""
+    on_spend: Callable[[float], bool] | None = None
+    """This is told the dollars of each request, and says whether the job can afford another."""
     usage: Usage = field(default_factory=Usage)
     """This includes what helper models used."""
     spent: float = 0
@@ -46,6 +46,7 @@ class Meter:
     def __post_init__(self) -> None:
         self._groups: dict[tuple[str | None, datetime, int], tuple[Usage, int]] = {}
         self._lock = threading.Lock()
+        self._is_over_budget = False
 
     def charge(self, usage: Usage, helper_model: str | None = None, *, is_retry: bool = False) -> None:
         """Counts one request. One that was made again costs money, but is no part of the episode's usage."""
@@ -62,13 +63,15 @@ class Meter:
                 key = helper_model, half_hour, bisect_left(TIER_STARTS, size)
                 used, longest = self._groups.get(key, (Usage(), 0))
                 self._groups[key] = used + usage, max(longest, size)
-        if self.on_spend and dollars:
-            self.on_spend(dollars)
+        if self.on_spend and dollars and not self.on_spend(dollars):
+            self._is_over_budget = True
 
     def check(self) -> None:
-        """Ends the episode if it has reached its cap on cost."""
+        """Ends the episode if it has reached its cap on cost, or the job has."""
         if self.max_cost_usd is not None and self.spent >= self.max_cost_usd:
             raise EpisodeEnded("limit", "CostLimit", f"It spent its ${self.max_cost_usd:g}.")
+        if self._is_over_budget:
+            raise OverBudget
 
     def facts(self) -> dict[str, Any]:
         """Returns the keys of the episode's record that say what it used."""

@@ -18,7 +18,7 @@ from runner.agents.base import Assignment, Connection
 from runner.agents.log import Log
 from runner.agents.spending import Meter, Prices
 from runner.base.backoff import RetryPolicy
-from runner.failures import EpisodeEnded, Misconfigured, SandboxFailed
+from runner.failures import EpisodeEnded, Misconfigured, OverBudget, SandboxFailed
 from runner.jobs import hardware
 from runner.jobs.evidence import read_logs, short_report
 from runner.jobs.matrix import Entry
@@ -47,8 +47,8 @@ class PlannedEpisode:
     mounts: dict[str, str] = field(default_factory=dict)
     retry: RetryPolicy = field(default_factory=RetryPolicy)
     prices: Prices = None
-    on_spend: Callable[[float], None] | None = None
-    """This is told the dollars of each request as it is made. A cluster's workers get none."""
+    on_spend: Callable[[float], bool] | None = None
+    """This is told the dollars of each request as it is made, and says whether the job can afford another."""
     hardware: str | None = None
     """The machine must have this hardware, if the plan cares."""
     variables: dict[str, str | None] = field(default_factory=dict, repr=False)
@@ -69,7 +69,7 @@ class PlayedEpisode:
 class NotPlayed:
     """Nothing was played, and no other episode of this task, entry or job would fare better."""
 
-    scope: Literal["task", "entry", "job"]
+    scope: Literal["task", "entry", "job", "budget"]
     reason: str
 
 
@@ -132,6 +132,8 @@ def play(planned: PlannedEpisode, stand_in: StandIn | None = None, has_terminal:
             # In a study, the sandbox is the entry's revision of the library, whatever the task.
             is_entry = state.has_sandbox or "library_commit" in planned.entry.settings
             return NotPlayed("entry" if is_entry else "task", redactor.text(str(error)))
+        except OverBudget:
+            return NotPlayed("budget", "it was stopped at the job's cap")
         except SandboxFailed as error:
             state.ended = EpisodeEnded("infrastructure_error", "SandboxFailed", str(error))
             if (failures := failures + 1) <= planned.retry.attempts:

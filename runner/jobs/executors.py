@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 
 from runner.failures import Misconfigured
@@ -43,6 +43,8 @@ def cluster(address: str, kinds: set[str], wanted: str | None) -> Iterator[Execu
     """Tasks and results travel through the scheduler, so no disk is shared."""
     from distributed import Client
 
+    from runner.jobs.remote_spending import RemoteSpending
+
     try:
         client = Client(address, timeout=30, set_as_default=False)  # type: ignore[no-untyped-call]
         client.wait_for_workers(1, timeout=600)
@@ -54,6 +56,5 @@ def cluster(address: str, kinds: set[str], wanted: str | None) -> Iterator[Execu
         # Workers that join later are welcome, unless some are already known not to fit.
         only = chosen if len(chosen) < len(machines) else None
         pool = client.get_executor(pure=False, workers=only)  # type: ignore[no-untyped-call]
-        yield Executor(
-            lambda planned: pool.submit(play, replace(planned, secrets={}, on_spend=None)), required
-        )
+        with closing(RemoteSpending(client, pool)) as remote:
+            yield Executor(lambda planned: remote.submit(replace(planned, secrets={})), required)

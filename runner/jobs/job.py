@@ -4,11 +4,13 @@ from collections import defaultdict, deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import astuple, dataclass, field
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
 from runner.agents.spending import Prices, spend
 from runner.base.problems import Problem, count, warning
+from runner.jobs.budget import Budget
 from runner.jobs.episode import NotPlayed, PlannedEpisode, PlayedEpisode, PlayResult
 from runner.jobs.executors import Executor
 from runner.jobs.job_runs import JobRuns
@@ -72,12 +74,14 @@ class Job:
         return tallies
 
     def _count(self, tally: Tally, entry: Entry, episode: Episode, done: bool = True) -> None:
-        tries = (episode, *(episode.retries or ()))
-        tally.spend_usd += sum(spend(one, self.prices[entry.id]) for one in tries)
+        tally.spend_usd += self._cost(entry, episode)
         if done:
             tally.done += 1
             tally.passed += episode.score == 1
             tally.errors += episode.outcome in _ERRORS
+
+    def _cost(self, entry: Entry, episode: Episode) -> float:
+        return sum(spend(one, self.prices[entry.id]) for one in (episode, *(episode.retries or ())))
 
     def total(self) -> Tally:
         return Tally(*map(sum, zip(*map(astuple, self.tallies().values()), strict=True)))
@@ -94,44 +98,53 @@ class Job:
     def _play(
         self, waiting: deque[Slot], executor: Executor, secrets: dict[str, str], on_saved: OnSaved
     ) -> None:
-        total = self.total()
-        total.spend_usd -= self._unsaved_spend()
+        total, budget = self.total(), self._budget()
         running: dict[Future[PlayResult], tuple[PlannedEpisode, str]] = {}
         while waiting or running:
             while waiting and len(running) < self.plan.concurrency:
-                if self._has_spent_its_limit(total):
-                    waiting.clear()
-                elif self._set_aside.isdisjoint(_subjects(slot := waiting.popleft()).values()):
-                    ticket = self.ledger.open_ticket()
-                    planned = self._planned(slot, ticket, executor.hardware, secrets)
+                if not self._set_aside.isdisjoint(_subjects(waiting[0]).values()):
+                    waiting.popleft()
+                elif ticket := budget.open(waiting[0].entry.id):
+                    on_spend = partial(budget.charge, waiting[0].entry.id, ticket)
+                    planned = self._planned(waiting.popleft(), on_spend, executor.hardware, secrets)
                     running[executor.submit(planned)] = planned, ticket
+                elif running:
+                    break
+                else:
+                    self._set_aside.add("budget")
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 (planned, ticket), result = running.pop(future), _result_of(future)
+                budget.close(ticket)
                 if isinstance(result, NotPlayed):
                     self._give_up(planned, result)
-                else:
-                    if self.records.rank_by:
-                        grade(result.episode, self.plan.reward, self.records.rank_by)
-                    self._count(total, planned.entry, result.episode)
-                    self._save(planned, ticket, result)
-                    on_saved(planned, result.episode, total)
-
-    def _unsaved_spend(self) -> float:
-        unsaved = self.ledger.unsaved()
-        return sum(unsaved.get(entry.id, 0) for entry in self.entries)
-
-    def _has_spent_its_limit(self, total: Tally) -> bool:
-        if not self.plan.max_spend_usd:
-            return False
-        spent = total.spend_usd + self._unsaved_spend()
-        if spent >= self.plan.max_spend_usd and "job" not in self._set_aside:
+                    continue
+                entry, episode = planned.entry, result.episode
+                if self.records.rank_by:
+                    grade(episode, self.plan.reward, self.records.rank_by)
+                self._count(total, entry, episode)
+                self._save(planned, result)
+                budget.count(
+                    entry.id, self._cost(entry, episode), is_whole=not _is_lost(episode), ticket=ticket
+                )
+                total.spend_usd = budget.spent
+                on_saved(planned, episode, total)
+        if "budget" in self._set_aside and "job" not in self._set_aside:
             self._set_aside.add("job")
-            cause = f"is reached at ${spent:.2f}; episodes left: {total.planned - total.done:,}"
+            cause = f"is reached at ${budget.spent:.2f}, since more might pass ${budget.cap:.2f}"
+            cause += f"; episodes left: {total.planned - total.done:,}"
             self.problems.append(warning(self.file, cause, "Raise it to carry on.", "max_spend_usd"))
-        return "job" in self._set_aside
+
+    def _budget(self) -> Budget:
+        """The shards of a plan cannot see each other's spending, so each has an equal part of its cap."""
+        cap = self.plan.max_spend_usd and self.plan.max_spend_usd / self.schedule.shard[1]
+        budget = Budget(cap, self.ledger, (entry.id for entry in self.entries))
+        for entry, _, _, saved, _ in self.schedule.slots():
+            if saved:
+                budget.count(entry.id, self._cost(entry, saved), is_whole=not _is_lost(saved))
+        return budget
 
     def _planned(
-        self, slot: Slot, ticket: str, hardware: str | None, secrets: dict[str, str]
+        self, slot: Slot, on_spend: Callable[[float], bool], hardware: str | None, secrets: dict[str, str]
     ) -> PlannedEpisode:
         return PlannedEpisode(
             run_id=slot.run.id,
@@ -141,22 +154,26 @@ class Job:
             mounts=self.plan.mounts,
             retry=self.plan.retry,
             prices=self.prices[slot.entry.id],
-            on_spend=partial(self.ledger.charge, slot.entry.id, ticket),
+            on_spend=on_spend,
             hardware=hardware,
             variables=self.plan.variables,
             reward=self.plan.reward,
             secrets=secrets,
         )
 
-    def _save(self, planned: PlannedEpisode, ticket: str, result: PlayedEpisode) -> None:
+    def _save(self, planned: PlannedEpisode, result: PlayedEpisode) -> None:
         self.records.save(planned.run_id, result)
-        self.ledger.settle(planned.entry.id, ticket)
         (played := self._played[planned.entry.id]).append(result.episode)
         if sum(map(_is_lost, played[-MOST_LOST_IN_A_ROW:])) == MOST_LOST_IN_A_ROW:
             self._set_aside.add(_subjects(planned)["entry"])
+        if self.plan.max_spend_usd and _hides_its_cost(result.episode, planned.prices):
+            reason = "its model reports no tokens and no cost, so `max_spend_usd` cannot be kept"
+            self._give_up(planned, NotPlayed("entry", reason))
 
     def _give_up(self, planned: PlannedEpisode, refusal: NotPlayed) -> None:
-        if (subject := _subjects(planned)[refusal.scope]) not in self._set_aside:
+        if refusal.scope == "budget":
+            self._set_aside.add("budget")
+        elif (subject := _subjects(planned)[refusal.scope]) not in self._set_aside:
             self._set_aside.add(subject)
             remedy = "Once that is mended, the same command carries on."
             self.problems.append(Problem(str(self.file), refusal.reason.rstrip("."), remedy, subject))
@@ -178,10 +195,19 @@ def _is_lost(episode: Episode) -> bool:
     return episode.outcome == "infrastructure_error"
 
 
+def _hides_its_cost(episode: Episode, prices: Prices) -> bool:
+    """An episode that went wrong may have used nothing, and a model that is free needs no count."""
+    used = (episode.cost_usd, episode.input_tokens, episode.output_tokens)
+    if prices is None or episode.outcome != "finished" or used != (None, None, None):
+        return False
+    rates = prices.rates(None, episode.started_at or datetime.now(UTC))
+    return not rates or bool(rates.input or rates.output)
+
+
 def _subjects(own: PlannedEpisode | Slot) -> dict[str, str]:
     """Returns what a refusal of each scope sets aside, as a message names it."""
     task = f"task {own.task.name} in {own.entry.limits.sandbox}"
-    return {"job": "job", "entry": f"entry {own.entry.id}", "task": task}
+    return {"job": "job", "budget": "budget", "entry": f"entry {own.entry.id}", "task": task}
 
 
 def _result_of(future: Future[PlayResult]) -> PlayResult:

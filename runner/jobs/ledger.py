@@ -26,6 +26,9 @@ class Ledger:
             totals[entry_id] += dollars
         return totals
 
+    def dearest_unsaved(self, entry_id: str) -> float:
+        return max((dollars for own, dollars in list(self._unsaved.values()) if own == entry_id), default=0)
+
     def open_ticket(self) -> str:
         return uuid.uuid4().hex[:12]
 

@@ -75,13 +75,13 @@ class Player:
                 return NotPlayed("task", str(error))
             result = trials.played(trial, entry.settings, self.plan.reward, self._private)
             episode = result.episode
-            if planned.on_spend and (dollars := spend(episode, planned.prices)):
-                planned.on_spend(dollars)
+            dollars = spend(episode, planned.prices)
+            may_go_on = not (planned.on_spend and dollars) or planned.on_spend(dollars)
             (folder / _UNCOUNTED).unlink()
             if episode.outcome == "cancelled":
                 return NotPlayed("task", "its trial was stopped from outside")
             may_pass = episode.outcome == "infrastructure_error" and _MAY_PASS.fullmatch(episode.error or "")
-            if not may_pass or len(retries) == planned.retry.attempts:
+            if not (may_pass and may_go_on) or len(retries) == planned.retry.attempts:
                 return replace(result, episode=episode.model_copy(update={"retries": retries or None}))
             retries.append(Retry(**{name: getattr(episode, name) for name in Attempt.model_fields}))
             time.sleep(planned.retry.delay(len(retries)))

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from runner.jobs.job import MOST_LOST_IN_A_ROW
-from tests.model_server import HANG, ModelServer, Say, error
+from tests.model_server import HANG, ModelServer, Raw, Say, error
 from tests.sites import contents
 from tests.task_folders import write_plan, write_task
 from tests.waiting import eventually
@@ -19,15 +19,58 @@ def plan_for(server, folder, key_env=None, **more):
     return write_plan(folder, settings, endpoints={"local": {"url": server.url, "key_env": key_env}}, **more)
 
 
-def test_a_spending_cap_counts_what_earlier_commands_spent(site, tmp_path):
-    # A reply uses 100 tokens in and 20 out: 50 cents at these prices.
+@pytest.fixture
+def priced(site):
+    """A reply uses 100 tokens in and 20 out, which is 50 cents at these prices."""
     site.write("content/prices.yaml", {"prices": [{"model": "m", "input": 4_000, "output": 5_000}]})
+    return site
+
+
+def capped(site, plan, *flags):
+    """Returns the episodes that are saved, and the dollars spent."""
+    result = site.run("run", plan, "--json", *flags)
+    assert "max_spend_usd: is reached at $" in result.stderr
+    [row] = json.loads(result.stdout)
+    return row["done"], row["spend_usd"]
+
+
+def test_a_spending_cap_counts_what_earlier_commands_spent(priced, tmp_path):
     with ModelServer(Say("Done.")) as server:
-        for cap, episodes in ((0.9, 2), (0.9, 2), (1.2, 3)):
-            result = site.run("run", plan_for(server, tmp_path, runs=5, max_spend_usd=cap), "--json")
-            assert f"max_spend_usd: is reached at ${episodes / 2:.2f}" in result.stderr
-            assert len(server.requests) == json.loads(result.stdout)[0]["done"] == episodes
-    assert not any(b"cost_usd" in data for data in contents(site.root / "results").values())
+        for cap, episodes in ((1.2, 2), (1.2, 2), (1.5, 3)):
+            plan = plan_for(server, tmp_path, runs=5, max_spend_usd=cap)
+            assert capped(priced, plan) == (episodes, episodes / 2) and len(server.requests) == episodes
+    assert not any(b"cost_usd" in data for data in contents(priced.root / "results").values())
+
+
+def test_episodes_at_once_stay_under_the_cap_and_none_is_wasted(priced, tmp_path):
+    def three_replies(request):
+        return Say(command="true") if len(request.body["messages"]) < 5 else Say("Done.")
+
+    with ModelServer(three_replies) as server:
+        assert capped(priced, plan_for(server, tmp_path, runs=8, concurrency=8, max_spend_usd=5)) == (3, 4.5)
+
+
+def test_an_episode_that_would_pass_the_cap_is_stopped_and_played_afresh_later(priced, tmp_path):
+    with ModelServer(Say(command="true")) as server:
+        for _ in range(2):
+            assert capped(priced, plan_for(server, tmp_path, max_spend_usd=1.9)) == (0, 1.5)
+        server.script = [Say("Done.")]
+        [row] = json.loads(priced.run("run", plan_for(server, tmp_path, max_spend_usd=4), "--json").stdout)
+    assert (row["done"], row["errors"], row["spend_usd"]) == (1, 0, 2)
+
+
+def test_shards_share_the_cap(priced, tmp_path):
+    with ModelServer(Say("Done.")) as server:
+        for name in "bcd":
+            write_task(tmp_path / "suite", name)
+        assert capped(priced, plan_for(server, tmp_path, max_spend_usd=1), "--shard", "1/2") == (1, 0.5)
+
+
+def test_a_cap_stops_an_entry_whose_replies_do_not_say_what_they_used(priced, tmp_path):
+    reply = {"choices": [{"message": {"role": "assistant", "content": "Done."}, "finish_reason": "stop"}]}
+    with ModelServer(Raw(body=reply)) as server:
+        errors = priced.run("run", plan_for(server, tmp_path, runs=3, max_spend_usd=9), code=1).stderr
+    assert "no tokens and no cost" in errors and len(server.requests) == 1
 
 
 def test_a_mistake_in_the_prices_stops_a_job_before_it_spends(site, tmp_path):
@@ -66,15 +109,12 @@ def test_one_lost_episode_among_graded_ones_only_warns(site, tmp_path):
     assert "warning" in errors and "Back soon" in errors
 
 
-def test_what_a_killed_episode_spent_counts_towards_the_cap(site, tmp_path):
-    site.write("content/prices.yaml", {"prices": [{"model": "m", "input": 4_000, "output": 5_000}]})
+def test_what_a_killed_episode_spent_counts_towards_the_cap(priced, tmp_path):
     with ModelServer(Say(command="true"), Say(command="true"), HANG) as server:
-        with site.launch("run", plan := plan_for(server, tmp_path, max_spend_usd=0.9)) as runner:
+        with priced.launch("run", plan := plan_for(server, tmp_path, max_spend_usd=1.9)) as runner:
             eventually(lambda: len(server.requests) == 3)
             runner.kill()
-        result = site.run("run", plan, "--json")
-        assert "is reached at $1.00" in result.stderr and len(server.requests) == 3
-    assert json.loads(result.stdout)[0]["spend_usd"] == 1
+        assert capped(priced, plan) == (0, 1) and len(server.requests) == 3
 
 
 def test_a_dry_run_forecasts_from_earlier_runs_at_each_models_price(site, tmp_path):
