@@ -1,9 +1,11 @@
 """Opens a site: its content, its curated runs and the database of metrics over them."""
 
 import tempfile
+from collections import defaultdict
 from collections.abc import Container, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from generator.content.curation import CuratedRun
@@ -44,6 +46,14 @@ class Site:
     """This many runs have a folder. Those after them are carried over from older versions."""
     versions: dict[str, Version]
     """This has each benchmark that supersedes another, the older ones first."""
+
+    @cached_property
+    def runs_by_benchmark(self) -> dict[str, list[CuratedRun]]:
+        """Only benchmarks that have results are listed."""
+        grouped = defaultdict(list)
+        for run in self.runs:
+            grouped[run.record.benchmark].append(run)
+        return dict(grouped)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from generator.analysis.kinds import EXPERIMENTS, Kind, kind_of
 from generator.analysis.marks import Mark, read_marks
-from generator.analysis.naming import Names
+from generator.analysis.naming import Names, Rivals
 from generator.base.metrics import AMOUNTS, Metric
 from generator.base.samples import Tasks
 from generator.base.scales import Scale
@@ -292,7 +292,7 @@ def _board(site: Site, benchmark_id: str, rows: dict[str, list[Row]]) -> Board:
 
 def _tell_apart(entries: dict[str, Entry], names: Names) -> None:
     """Gives each agent a colour, and each entry the details that set it apart from others of its name."""
-    namesakes = defaultdict(list)
+    namesakes: dict[tuple[str, str], Rivals] = defaultdict(Rivals)
     for entry in entries.values():
         namesakes[entry.title, entry.agent].append(entry.settings)
     agents = Counter(as_text(entry.settings.get("agent", "")) for entry in entries.values())

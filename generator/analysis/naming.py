@@ -47,28 +47,40 @@ class Names:
         labels = own or self._labels.get((name, text), set())
         return next(iter(labels)) if len(labels) == 1 else text
 
-    def details(
-        self, settings: Mapping[str, Value], namesakes: Sequence[Mapping[str, Value]]
-    ) -> dict[str, str]:
+    def details(self, settings: Mapping[str, Value], namesakes: "Rivals") -> dict[str, str]:
         """Returns words for enough settings to tell an entry from others of the same model and agent."""
-        shown = {
-            name: form.format(self.value(name, settings[name]))
-            for name, form in _SHOWN_WHERE_THEY_VARY.items()
-            if name in settings and name not in self.shared
-        }
-        rivals = [s for s in namesakes if all(s.get(n) == settings.get(n) for n in _SHOWN_WHERE_THEY_VARY)]
+        shown, rivals = {}, namesakes
+        for name, form in _SHOWN_WHERE_THEY_VARY.items():
+            rivals = rivals.like(settings, name)
+            if name in settings and name not in self.shared:
+                shown[name] = form.format(self.value(name, settings[name]))
         if type(aware := settings.get("equivalences")) is bool:
             # Being off goes without saying, unless a namesake leaves it unset.
-            rivals = [rival for rival in rivals if rival.get("equivalences", False) == aware]
+            rivals = rivals.like(settings, "equivalences", unset=False)
             if aware and "equivalences" not in self.shared:
                 shown = {"equivalences": "code-aware"} | shown
         for name in sorted(settings, key=listing_order):
-            if any(as_text(rival.get(name, "")) != as_text(settings[name]) for rival in rivals):
+            if len(alike := rivals.like(settings, name)) < len(rivals):
                 # Namesakes share their labels, so only the recorded model or agent can tell them apart.
                 value = as_text(settings[name]) if name in _LABELLED else self.value(name, settings[name])
-                shown[name] = f"{setting_title(name).lower()} {value}"
-                rivals = [rival for rival in rivals if rival.get(name) == settings[name]]
+                shown[name], rivals = f"{setting_title(name).lower()} {value}", alike
         return shown
+
+
+class Rivals(list[Mapping[str, Value]]):
+    """These are the settings of entries that a name does not yet tell apart. A sweep has thousands."""
+
+    def __init__(self, members: Iterable[Mapping[str, Value]] = ()) -> None:
+        super().__init__(members)
+        self._splits: dict[tuple[str, Value], dict[str, Rivals]] = {}
+
+    def like(self, settings: Mapping[str, Value], name: str, unset: Value = "") -> "Rivals":
+        """Returns those that agree with `settings` in one setting. Each setting splits them only once."""
+        if (name, unset) not in self._splits:
+            split = self._splits[name, unset] = defaultdict(Rivals)
+            for member in self:
+                split[as_text(member.get(name, unset))].append(member)
+        return self._splits[name, unset][as_text(settings.get(name, unset))]
 
 
 def _label(run: CuratedRun, name: str) -> str | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import hypot
 
 from generator.analysis.boards import Board, Entry
-from generator.analysis.naming import Names
+from generator.analysis.naming import Names, Rivals
 from generator.base.metrics import COST
 from generator.base.wording import points
 from generator.db.connection import Row
@@ -94,8 +94,9 @@ def _names(site: Site, overall: Overall, boards: dict[str, Board]) -> dict[str, 
         namesakes[title, " ".join(filter(None, words))].append(own)
     named = {}
     for (title, agent), alike in namesakes.items():
+        rivals = Rivals(own.settings for own in alike)
         for own in alike:
-            details = names.details(own.settings, [other.settings for other in alike])
+            details = names.details(own.settings, rivals)
             named[own.id] = title, " · ".join(filter(None, (agent, *details.values())))
     return named
 

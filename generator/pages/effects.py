@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from generator.analysis.boards import Board, Entry
+from generator.analysis.naming import Rivals
 from generator.base.metrics import EFFECTS
 from generator.db.connection import literal
 from generator.render.output import Output
@@ -102,7 +103,7 @@ def _methods(board: Board) -> list[Method]:
     firsts = [entries[0] for entries in groups.values()]
     methods: list[Method] = []
     for first, entries in zip(firsts, groups.values(), strict=True):
-        namesakes = [_rest(e) for e in firsts if (e.title, e.agent) == (first.title, first.agent)]
+        namesakes = Rivals(_rest(e) for e in firsts if (e.title, e.agent) == (first.title, first.agent))
         words = (first.agent, *board.names.details(_rest(first), namesakes).values())
         by_budget = {_budget(entry): entry for entry in reversed(entries)}
         methods.append(Method(first.title, " · ".join(filter(None, words)), first.colour, by_budget))

@@ -27,7 +27,7 @@ def write(site: Site, boards: list[Board], output: Output) -> None:
         questions=questions,
         overall=matrix,
         titles=board_titles(site),
-        updated=last_update(site, site.content.benchmarks),
+        updated=last_update(site, site.runs_by_benchmark),
     )
 
 

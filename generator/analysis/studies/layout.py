@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from generator.analysis.boards import Board, Entry
+from generator.analysis.naming import Rivals
 from runner.records.settings import as_text
 from runner.records.study import TIERS, Study
 
@@ -86,7 +87,7 @@ def tier_order(tier: str) -> tuple[int, str]:
 def _name(board: Board, series: list[Series]) -> None:
     firsts = [next(iter(one.entries.values())) for one in series]
     rests = [{n: v for n, v in first.settings.items() if n not in _REVISION_SETTINGS} for first in firsts]
-    namesakes = defaultdict(list)
+    namesakes: dict[tuple[str, str], Rivals] = defaultdict(Rivals)
     for first, rest in zip(firsts, rests, strict=True):
         namesakes[first.title, first.agent].append(rest)
     for one, first, rest in zip(series, firsts, rests, strict=True):

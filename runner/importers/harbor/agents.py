@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from contextlib import suppress
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 from runner.base.files import file_inside
@@ -11,6 +11,7 @@ from runner.base.problems import InputError
 from runner.importers.harbor.episodes import usages_of
 from runner.importers.harbor.files import Trial
 from runner.privacy.redaction import public
+from runner.privacy.site_patterns import active_patterns
 from runner.records.atif import objects, read_trace
 
 _LONGEST = 80
@@ -35,23 +36,14 @@ def most_frequent(versions: list[str]) -> str | None:
 
 
 def version_of(trial: Trial) -> str | None:
-    return _version_in(_printed(trial))
+    printed = (trial.agent_info and trial.agent_info.version) or ""
+    return _version_in(printed[-_READ_CHARACTERS:], active_patterns())
 
 
-def set_versions(trials: list[Trial]) -> None:
-    """Nearly all trials of a job print the same, so each text is read once."""
-    read = cache(_version_in)
-    for trial in trials:
-        trial.version = read(_printed(trial))
-
-
-def _printed(trial: Trial) -> str:
-    return (trial.agent_info and trial.agent_info.version) or ""
-
-
-def _version_in(printed: str) -> str | None:
+@lru_cache(100)  # Nearly all trials of a job print the same. What is private depends on the site's patterns.
+def _version_in(printed: str, _patterns: tuple[str, ...]) -> str | None:
     """One short line stands as it is. Among several, only one that is plainly a version does."""
-    lines = _COLOUR.sub("", printed[-_READ_CHARACTERS:]).strip().splitlines()
+    lines = _COLOUR.sub("", printed).strip().splitlines()
     clean = [
         line
         for line in map(str.strip, lines)

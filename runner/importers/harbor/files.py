@@ -90,7 +90,6 @@ class Trial(Phase, kw_only=True):
     started_at: datetime | None = None
     finished_at: datetime | None = None
     folder: str = msgspec.field(default="", name="(set on reading)")
-    version: str | None = msgspec.field(default=None, name="(set on converting)")
     regrade_of: SourceTrial | None = msgspec.field(default=None, name="(also set on reading)")
 
 

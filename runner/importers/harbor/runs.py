@@ -21,7 +21,7 @@ from runner.importers.harbor.agents import (
     main_model,
     models_used,
     most_frequent,
-    set_versions,
+    version_of,
 )
 from runner.importers.harbor.analysis import opinions_in
 from runner.importers.harbor.datasets import NO_DATASET, dataset_of, folder_of, planned_tasks
@@ -53,7 +53,6 @@ class _Group:
 
 def convert(job: Path, source: str, options: Options, report: list[Problem]) -> Iterator[Converted]:
     harbor = read_job(job, report)
-    set_versions(harbor.trials)
     metric = _ranking_metric(harbor.trials, options)
     report.extend(check_job(harbor, options.reward, is_scored=not metric))
     groups = _group(harbor, report)
@@ -175,7 +174,7 @@ def _job_id(job: HarborJob) -> str:
 
 
 def _versions(trials: list[Trial]) -> list[str]:
-    return [trial.version for trial in trials if trial.version]
+    return list(filter(None, map(version_of, trials)))
 
 
 def _version(trials: list[Trial], group: _Group) -> str | None:
@@ -192,7 +191,7 @@ def _mixed_versions(group: _Group, job: Path) -> Iterator[Problem]:
 def _departures(trial: Trial, version: str | None, model: str | None) -> dict[str, str]:
     """Returns how a trial differs from its run. `model` is given only where the agent chose it."""
     departures = {}
-    if (own := trial.version) and not is_same_version(own, version):
+    if (own := version_of(trial)) and not is_same_version(own, version):
         departures["agent_version"] = own
     if model and (used := models_used([trial])) and model not in used:
         departures["fallback_model"] = public(used[0])
