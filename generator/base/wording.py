@@ -22,6 +22,10 @@ def fixed(value: float, digits: int) -> str:
     return f"−{text}" if value < 0 and text.strip("0.") else text
 
 
+def thousands(number: int) -> str:
+    return f"{number:,}"
+
+
 def points(fraction: float | None) -> str:
     return UNKNOWN if fraction is None else fixed(fraction * 100, 1)
 
@@ -109,6 +113,7 @@ FORMATS: dict[str, Callable[[float | None], str]] = {
 """These write a value of each unit that a metric can have."""
 
 _FILTERS = (
+    thousands,
     points,
     signed,
     percent,
