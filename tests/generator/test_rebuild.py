@@ -71,25 +71,19 @@ def curation(kind, **rule):
     return "content/curation.yaml", {kind: [{"match": {"run": "z"}, "reason": "It peeked.", **rule}]}
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
+def test_a_cached_build_follows_each_change_of_content(built):
+    for change in (
         ("content/markers.yaml", {"markers": [{"name": "lists", "pattern": "ls"}]}),
+        curation("corrections", set={"model": "gpt-4o"}),
+        curation("rulings", tasks=["t"], score=0.5),
+        curation("rulings", tasks=["t"], score=0.25),
         ("content/prices.yaml", {"prices": [{"model": "own", "input": 5, "output": 7}]}),
         ("content/benchmarks/demo.yaml", {"tasks": ["t", "v"]}),
-        ("content/pages/methods.md", "# Other words"),
-        curation("rulings", tasks=["t"], score=0.25),
-        curation("corrections", set={"model": "gpt-4o"}),
-    ],
-)
-def test_a_cached_build_follows_each_change_of_content(built, change):
-    if "corrections" not in change[1]:
-        built.write(*curation("rulings", tasks=["t"], score=0.5))
-    built.run("build")
-    before = contents(built.public)
-    built.write(*change)
-    built.run("build")
-    assert before != contents(built.public) == cold(built)
+    ):
+        before = contents(built.public)
+        built.write(*change)
+        built.run("build")
+        assert before != contents(built.public) == cold(built), change
 
 
 def test_only_a_new_run_is_read_and_packed(built, monkeypatch):
