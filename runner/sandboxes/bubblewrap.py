@@ -42,12 +42,12 @@ trap '' HUP INT TERM
 echo 'root:x:0:0:root:/root:/bin/bash' >/etc/passwd; echo 'root:x:0:' >/etc/group
 echo '127.0.0.1 localhost' >/etc/hosts
 while read -r most request; do
-  mkdir -p /run/shell; out=/run/shell/$((++count))
+  [ -d /run/shell ] || mkdir -p /run/shell; out=/run/shell/$((++count))
   base64 -d <<<"$request" >/run/shell/request
   env --default-signal bash /run/shell/request >"$out" 2>&1 </dev/null
   printf '%s ' $?
-  size=$(wc -c <"$out")
-  if ((size > most)); then
+  size=0; [ -s "$out" ] && size=$(wc -c <"$out")
+  ((size)) && if ((size > most)); then
     head -c $((most / 2)) "$out"; printf '\n[%s bytes left out]\n' $((size - most))
     tail -c $((most / 2)) "$out"
   else head -c "$most" "$out"; fi | base64 -w0
