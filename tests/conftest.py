@@ -15,6 +15,7 @@ from hypothesis import settings
 
 from runner.failures import Misconfigured
 from runner.sandboxes import SANDBOXES
+from tests.pretend_sandbox import PretendSandbox
 from tests.sites import SiteFolder
 
 pytest_plugins = ["tests.browser.fixtures"]
@@ -113,6 +114,11 @@ def bubblewrap():
         SANDBOXES["bubblewrap"].check()
     except Misconfigured as error:
         pytest.skip(str(error))
+
+
+@pytest.fixture
+def pretend_sandbox(monkeypatch):
+    monkeypatch.setitem(SANDBOXES, "bubblewrap", PretendSandbox)
 
 
 @pytest.fixture(scope="session")

@@ -5,11 +5,10 @@ import pytest
 from tests.model_server import HANG, Raw, Say, error
 from tests.runner.agents.conftest import KEY
 
-pytestmark = pytest.mark.usefixtures("bubblewrap")
 SOLVE = Say(command="echo hi > out.txt")
 
 
-def test_every_setting_reaches_the_wire_the_record_and_the_trace(play, model):
+def test_every_setting_reaches_the_wire_the_record_and_the_trace(play, model, bubblewrap):
     sampling = {"temperature": 0.7, "top_p": 0.9, "top_k": 40, "min_p": 0.1, "seed": 3, "max_tokens": 99}
     sampling |= {"reasoning_effort": "low", "frequency_penalty": 0.2, "presence_penalty": 0.3}
     others = {"stop": "END", "extra_body.chat_template_kwargs.enable_thinking": False, "prompt": "one-shot"}
@@ -42,17 +41,17 @@ def test_every_setting_reaches_the_wire_the_record_and_the_trace(play, model):
         ([error(400)], {}, "infrastructure_error", None, 0),
     ],
 )
-def test_each_failure_ends_in_its_outcome(play, script, settings, outcome, score, retries):
+def test_each_failure_ends_in_its_outcome(play, pretend_sandbox, script, settings, outcome, score, retries):
     _, episode, _ = play(*script, settings=settings, code=int(score is None), is_saved=True)
     assert (episode.get("outcome", "finished"), episode["score"]) == (outcome, score)
     assert len(episode.get("retries", ())) == retries
 
 
-def test_openrouters_cost_is_kept(play):
+def test_openrouters_cost_is_kept(play, pretend_sandbox):
     settings = {"provider": "openrouter", "upstream_provider": "deepinfra"}
     assert play(Say("Done.", cost=0.25), settings=settings)[1]["cost_usd"] == 0.25
 
 
-def test_a_wrong_key_records_nothing(play, site):
+def test_a_wrong_key_records_nothing(play, site, pretend_sandbox):
     assert "refused the key" in play(error(401, KEY), settings={}, code=1).output
-    assert not site.query("select * from episodes")
+    assert not list(site.root.glob("results/*/*/run.json"))

@@ -122,9 +122,14 @@ def test_a_failure_of_the_account_is_no_zero(site, harbor, plan, trial):
     assert "set aside" in said
     assert "No more credit" in said
     assert [(e["score"], e["outcome"]) for e in episodes(site)] == [(None, "infrastructure_error")] * 3
+
+
+def test_retry_errors_plays_what_the_account_lost(site, harbor, plan):
+    harbor.script(a=failing("RuntimeError", "No more credit.", agent_execution=None, agent_result=None))
+    site.run("run", plan())
     harbor.script()
-    site.run("run", plan(runs=2), "--retry-errors")
-    assert [e["score"] for e in episodes(site)] == [1] * 4
+    site.run("run", plan(), "--retry-errors")
+    assert harbor.played() == ["a"] and [e["score"] for e in episodes(site)] == [1, 1]
 
 
 def test_a_crash_after_a_fair_try_is_graded_and_only_an_outage_is_tried_again(site, harbor, plan):

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -14,8 +15,6 @@ from runner.jobs import hardware
 from tests.sites import SiteFolder, contents
 from tests.task_folders import DOCKERFILE, write_plan, write_task
 from tests.waiting import eventually
-
-pytestmark = pytest.mark.usefixtures("bubblewrap")
 
 
 def saved(site):
@@ -33,7 +32,7 @@ def suite(tmp_path):
     return tmp_path / "suite"
 
 
-def test_a_plan_becomes_records_traces_and_a_board(site, tmp_path, suite):
+def test_a_plan_becomes_records_traces_and_a_board(site, tmp_path, suite, bubblewrap):
     result = site.run(
         "run", write_plan(tmp_path, runs=2, concurrency=2, matrix={"agent": ["oracle", "nop"]}), "--json"
     )
@@ -42,14 +41,13 @@ def test_a_plan_becomes_records_traces_and_a_board(site, tmp_path, suite):
         (6, 0, 0),
     ]
     assert "[12/12: 6 passed, 0 errors]" in result.stderr
-    assert site.query("select agent, runs, average from entries") == [
-        {"agent": "oracle", "runs": 2, "average": 1},
-        {"agent": "nop", "runs": 2, "average": 0},
+    shared = "(select distinct conditions ->> 'hardware' as h, category from runs, tasks)"
+    assert site.query(
+        f"select agent, runs, average, h, category from entries, {shared} order by position"
+    ) == [
+        {"agent": agent, "runs": 2, "average": average, "h": hardware.describe(), "category": "files"}
+        for agent, average in (("oracle", 1), ("nop", 0))
     ]
-    assert site.query("select distinct conditions ->> 'hardware' as h from runs") == [
-        {"h": hardware.describe()}
-    ]
-    assert site.query("select distinct category from tasks") == [{"category": "files"}]
     (folder,) = site.root.glob("results/demo/oracle-*-1/traces/a")
     assert [step["source"] for step in json.loads((folder / "trajectory.json").read_text())["steps"]] == [
         "user",
@@ -60,7 +58,7 @@ def test_a_plan_becomes_records_traces_and_a_board(site, tmp_path, suite):
     assert not any(str(tmp_path).encode() in data for data in contents(site.root / "results").values())
 
 
-def test_running_again_changes_nothing_and_more_runs_are_only_added(site, tmp_path, suite):
+def test_running_again_changes_nothing_and_more_runs_are_only_added(site, tmp_path, suite, pretend_sandbox):
     site.run("run", write_plan(tmp_path))
     first = contents(site.root / "results")
     assert "0 to play" in site.run("run", write_plan(tmp_path)).stderr
@@ -70,7 +68,7 @@ def test_running_again_changes_nothing_and_more_runs_are_only_added(site, tmp_pa
     assert site.query("select runs from entries") == [{"runs": 3}]
 
 
-def test_a_changed_task_is_refused_before_anything_is_spent(site, tmp_path, suite):
+def test_a_changed_task_is_refused_before_anything_is_spent(site, tmp_path, suite, pretend_sandbox):
     site.run("run", write_plan(tmp_path))
     (suite / "b/instruction.md").write_text("Something else.")
     assert (
@@ -79,7 +77,7 @@ def test_a_changed_task_is_refused_before_anything_is_spent(site, tmp_path, suit
     assert len(saved(site)) == 3
 
 
-def test_killing_the_runner_at_random_moments_loses_and_doubles_nothing(site, tmp_path):
+def test_killing_the_runner_at_random_moments_loses_and_doubles_nothing(site, tmp_path, bubblewrap, request):
     for n in range(5):
         write_task(tmp_path / "suite", f"t{n}")
     plan, chance, before = write_plan(tmp_path, runs=5, concurrency=2), random.Random(4), {}
@@ -97,6 +95,7 @@ def test_killing_the_runner_at_random_moments_loses_and_doubles_nothing(site, tm
         assert before.items() <= now.items() and announced <= now.keys() - before.keys()
         assert "Traceback" not in "".join(lines) and (sign != signal.SIGINT or runner.returncode == 130)
         before = now
+    request.getfixturevalue("pretend_sandbox")
     site.run("run", plan)
     assert len(before) < 25 == len(saved(site)) and before.items() <= saved(site).items()
     assert not list(site.root.rglob("*.tmp"))
@@ -120,7 +119,7 @@ def kill_sandbox_of(seconds, kind):
 
 
 @pytest.mark.parametrize("kind", ["bubblewrap", "docker"])
-def test_a_sandbox_that_dies_is_retried_and_every_try_is_kept(site, tmp_path, request, kind):
+def test_a_sandbox_that_dies_is_retried_and_every_try_is_kept(site, tmp_path, request, kind, bubblewrap):
     seconds, gate = f"300.{uuid.uuid4().int % 10**9}", tmp_path / "gate"
     gate.mkdir()
     write_task(tmp_path / "suite", "a", solve=f"[ -e /gate/open ] || sleep {seconds}; echo hi > out.txt")
@@ -128,10 +127,10 @@ def test_a_sandbox_that_dies_is_retried_and_every_try_is_kept(site, tmp_path, re
         {"base_image": request.getfixturevalue("docker_image")} if kind == "docker" else {}
     )
     plan = write_plan(tmp_path, settings, retry={"attempts": 1, "wait": 0}, mounts={"/gate": "gate"})
-    with site.launch("run", plan) as runner:
-        for _ in range(2):
-            kill_sandbox_of(seconds, kind)
-        assert "infrastructure_error, unscored" in runner.stderr.read()
+    with ThreadPoolExecutor(1) as killer:
+        killed = killer.map(kill_sandbox_of, [seconds] * 2, [kind] * 2)
+        assert "infrastructure_error, unscored" in site.run("run", plan, code=1).stderr
+        assert len(list(killed)) == 2
     (episode,) = saved(site).values()
     assert (episode["score"], episode["error"], len(episode["retries"])) == (None, "SandboxFailed", 1)
 
@@ -145,24 +144,14 @@ def test_a_sandbox_that_dies_is_retried_and_every_try_is_kept(site, tmp_path, re
     )
 
 
-def test_a_task_that_cannot_start_is_set_aside_and_the_rest_goes_on(site, tmp_path, suite):
+def test_a_task_that_cannot_start_is_set_aside_and_the_rest_goes_on(site, tmp_path, suite, bubblewrap):
     write_task(suite, "b", files={"environment/Dockerfile": DOCKERFILE + "RUN echo no disk; false"})
     errors = site.run("run", write_plan(tmp_path, runs=2), code=1).stderr
     assert errors.count("task b in bubblewrap") == 1 and "no disk" in errors
     assert sorted(task for _, task in saved(site)) == ["a", "a", "c", "c"]
 
 
-def test_two_runners_cannot_share_a_job(site, tmp_path):
-    write_task(tmp_path / "suite", "a", solve="sleep 300")
-    with site.launch("run", plan := write_plan(tmp_path)) as first:
-        try:
-            first.stderr.readline()
-            assert "is already running here" in site.run("run", plan, code=1).stderr
-        finally:
-            first.kill()
-
-
-def test_a_plan_can_require_identical_hardware(site, tmp_path, suite, monkeypatch):
+def test_a_plan_can_require_identical_hardware(site, tmp_path, suite, monkeypatch, pretend_sandbox):
     site.run("run", write_plan(tmp_path, hardware="identical"))
     here = hardware.describe()
     monkeypatch.setattr(hardware, "describe", lambda: "Another machine")
@@ -176,7 +165,7 @@ def test_a_plan_can_require_identical_hardware(site, tmp_path, suite, monkeypatc
     assert "These runs differ in hardware" in page.read_text()
 
 
-def test_shards_merge_into_whole_runs(site, tmp_path, suite, monkeypatch):
+def test_shards_merge_into_whole_runs(site, tmp_path, suite, monkeypatch, pretend_sandbox):
     plan = write_plan(tmp_path, runs=4, matrix={"agent": ["oracle", "nop"]})
     shards = [SiteFolder(tmp_path / "shards" / str(n)) for n in (1, 2, 3)]
     for n, shard in enumerate(shards, 1):

@@ -4,9 +4,10 @@ import pytest
 
 from runner.jobs.job import MOST_LOST_IN_A_ROW
 from tests.model_server import ModelServer, Say, error
+from tests.runner.jobs.test_job import saved
 from tests.runner.jobs.test_spending import plan_for
 
-pytestmark = pytest.mark.usefixtures("bubblewrap")
+pytestmark = pytest.mark.usefixtures("pretend_sandbox")
 
 
 @pytest.mark.parametrize(
@@ -26,4 +27,4 @@ def test_the_job_stops_early_with_the_providers_words_and_can_be_played_again(si
         assert len(server.requests) <= MOST_LOST_IN_A_ROW
         server.script = [Say("Done.")]
         site.run("run", plan, "--retry-errors")
-    assert site.query("select distinct outcome from episodes") == [{"outcome": "finished"}]
+    assert [own.get("outcome", "finished") for own in saved(site).values()] == ["finished"] * 4

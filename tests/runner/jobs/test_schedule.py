@@ -12,7 +12,7 @@ from runner.jobs.stopping import half_width
 from tests.sites import SiteFolder, contents
 from tests.task_folders import write_plan, write_task
 
-pytestmark = pytest.mark.usefixtures("bubblewrap")
+pytestmark = pytest.mark.usefixtures("pretend_sandbox")
 BOTH = {"agent": ["oracle", "nop"]}
 
 

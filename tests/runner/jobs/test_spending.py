@@ -10,7 +10,7 @@ from tests.sites import contents
 from tests.task_folders import write_plan, write_task
 from tests.waiting import eventually
 
-pytestmark = pytest.mark.usefixtures("bubblewrap")
+pytestmark = pytest.mark.usefixtures("pretend_sandbox")
 
 
 def plan_for(server, folder, key_env=None, **more):
@@ -109,11 +109,14 @@ def test_one_lost_episode_among_graded_ones_only_warns(site, tmp_path):
     assert "warning" in errors and "Back soon" in errors
 
 
-def test_what_a_killed_episode_spent_counts_towards_the_cap(priced, tmp_path):
+def test_two_runners_cannot_share_a_job_and_what_a_killed_one_spent_counts(priced, tmp_path, bubblewrap):
     with ModelServer(Say(command="true"), Say(command="true"), HANG) as server:
         with priced.launch("run", plan := plan_for(server, tmp_path, max_spend_usd=1.9)) as runner:
-            eventually(lambda: len(server.requests) == 3)
-            runner.kill()
+            try:
+                eventually(lambda: len(server.requests) == 3)
+                assert "is already running here" in priced.run("run", plan, code=1).stderr
+            finally:
+                runner.kill()
         assert capped(priced, plan) == (0, 1) and len(server.requests) == 3
 
 
