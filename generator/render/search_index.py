@@ -27,7 +27,7 @@ _SCRAMBLER = 0x9E3779
 """It is odd, so no two grams get the same key."""
 _JOINER = 0x9E3779B1
 _PUNCTUATION = bytes(set(range(128)) - set((string.ascii_letters + string.digits).encode()))
-_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
+_FOLDED = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION)).upper()
 MOST_SHARDS = 1_000
 LEFT_OUT = 2**32 - 1
 """This is the number of an episode that the board does not have."""
@@ -46,8 +46,8 @@ class Postings(NamedTuple):
 
 def keys_in(*texts: str) -> Integers:
     """Each text is folded by itself, since that is far quicker for those that are all ASCII."""
-    joined = b" ".join([*(text.upper().encode(errors="replace") for text in texts), b""])
-    spaced = np.frombuffer(joined.translate(_SPACES), np.uint8)
+    encoded = [(text if text.isascii() else text.upper()).encode(errors="replace") for text in texts]
+    spaced = np.frombuffer(b" ".join([*encoded, b""]).translate(_FOLDED), np.uint8)
     is_space = spaced == ord(" ")
     folded = np.append(spaced[:1], spaced[1:].compress(~(is_space[1:] & is_space[:-1])))
     if len(folded) < 4:

@@ -37,6 +37,8 @@ _END_LENGTH = 2_000
 _FUNCTION = re.compile(r"<function=(\w{1,100})>")
 _PARAMETER = re.compile(r"(\w{1,100})>(.*)</parameter>", re.S)
 
+as_json = json.JSONEncoder(ensure_ascii=False).encode
+
 
 @dataclass
 class Call:
@@ -55,9 +57,11 @@ class Call:
 
 def text_of(content: Any) -> str:
     """Returns the text of a message or a result, which may be a list of parts."""
+    if isinstance(content, str):
+        return content
     if isinstance(content, list):
         return "\n".join(text_of(part.get("text") if isinstance(part, dict) else part) for part in content)
-    return content if isinstance(content, str) else "" if content is None else json.dumps(content)
+    return "" if content is None else json.dumps(content)
 
 
 def extra_of(holder: dict[str, Any]) -> dict[str, Any]:
@@ -99,7 +103,9 @@ def add_output(call: Call, output: str, is_error: object = None) -> None:
 
 def _exit_codes(output: str) -> list[tuple[str, ...]]:
     """The pattern is slow, and most output has none of its words."""
-    has_words = any(words in output for words in ("xit code", "returncode", "with code", "exit_code"))
+    has_words = "code" in output and any(
+        words in output for words in ("xit code", "returncode", "with code", "exit_code")
+    )
     return _EXIT_CODE.findall(output) if has_words else []
 
 
@@ -128,9 +134,11 @@ def call_of(name: str, arguments: Any) -> Call:
 
 
 def _argument(value: Any) -> str:
+    if isinstance(value, str):
+        return value
     if isinstance(value, list) and all(isinstance(word, str) for word in value):
         return str(value[2]) if len(value) == 3 and value[1] in ("-c", "-lc") else " ".join(value)
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return as_json(value)
 
 
 def _parsed(text: Any) -> dict[str, Any]:

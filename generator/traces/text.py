@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from generator.traces.calls import results_of
+from generator.traces.calls import as_json, results_of
 from runner.records.atif import Trace, objects
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~]?)")
@@ -55,18 +55,20 @@ def texts_in(trace: Trace) -> Iterator[str]:
 
 
 def _text(value: Any) -> str:
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+    return value if isinstance(value, str) else "" if value is None else as_json(value)
 
 
-def _blocks(content: Any) -> Iterator[str]:
-    for part in content if isinstance(content, list) else (content,):
-        kind, source = (part.get("type"), part.get("source")) if isinstance(part, dict) else (None, None)
-        if kind in ("image", "audio") and isinstance(source, dict) and isinstance(source.get("path"), str):
-            text = source["path"]
-        else:
-            text = _text(part.get("text") if kind == "text" else part)
-        if not text.startswith(("data:image/", "data:audio/")):
-            yield text
+def _blocks(content: Any) -> list[str]:
+    parts = content if isinstance(content, list) else (content,)
+    texts = [_block(part) if isinstance(part, dict) else _text(part) for part in parts]
+    return [text for text in texts if not text.startswith(("data:image/", "data:audio/"))]
+
+
+def _block(part: dict[str, Any]) -> str:
+    kind, source = part.get("type"), part.get("source")
+    if kind in ("image", "audio") and isinstance(source, dict) and isinstance(source.get("path"), str):
+        return str(source["path"])
+    return _text(part.get("text") if kind == "text" else part)
 
 
 def _arguments(given: Any) -> Iterator[str]:

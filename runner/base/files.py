@@ -141,7 +141,9 @@ def write_atomically(path: Path, data: bytes) -> None:
 def file_inside(folder: Path, relative: str) -> Path | None:
     """Returns the file at `relative`, unless it is missing or a link or `..` leads out of `folder`."""
     try:
-        path = (folder / relative).resolve()
-        return path if path.is_relative_to(folder.resolve()) and path.is_file() else None
+        path = os.path.realpath(os.path.join(folder, relative), strict=True)
+        # Following links is slow, and most folders are named by their real path.
+        is_inside = path.startswith(f"{folder}{os.sep}") or Path(path).is_relative_to(folder.resolve())
+        return Path(path) if is_inside and os.path.isfile(path) else None
     except (OSError, ValueError, RuntimeError):
         return None

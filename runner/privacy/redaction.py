@@ -140,13 +140,9 @@ class Redactor:
         """A key that is known by its name in one place also goes wherever else it stands in `value`."""
         if value is None or isinstance(value, int | float):
             return value
-        clean = (first := _Pass(self._known)).value(value, "")
+        clean = (first := _Pass(self._known)).value(value)
         repeated = sorted(key for key in first.keys if 12 <= len(key) <= 500 and is_random(key))
-        return (
-            _Pass(Known(repeated[:MOST_REPEATED_KEYS]), first.harmless).value(clean, "")
-            if repeated
-            else clean
-        )
+        return _Pass(Known(repeated[:MOST_REPEATED_KEYS]), first.harmless).value(clean) if repeated else clean
 
     def record(self, value: Any) -> Any:
         """Redacts the fields of a run or an episode. Its names, and those of its files, stay as they are."""
@@ -187,24 +183,33 @@ class _Pass:
         self.harmless: set[str] = set()
         self.keys: set[str] = set()
         """These are the secret keys that were found."""
+        self._ordinary: set[str] = set()
+        """These keys of objects stay as they are, and say nothing of their items. Nearly all are such."""
 
-    def value(self, value: Any, name: str) -> Any:
-        """`name` is what `value` goes by."""
+    def value(self, value: Any, name: str = "") -> Any:
+        """`name` is what `value` goes by, unless that says nothing."""
         if isinstance(value, dict):
-            clean: dict[str, Any] = {}
-            for key, own, item in search.named_items(value):
-                shown = key if key in self.harmless else self._text(key)
-                if shown != key and (shown in clean or shown in value):
-                    shown = f"{shown} {len(clean) + 1}"
-                clean[shown] = self.value(item, own)
-            return clean
+            if self._ordinary.issuperset(value):
+                return {key: self.value(item) for key, item in value.items()}
+            return self._object(value)
         if isinstance(value, list):
             return [self.value(item, own) for _, own, item in search.named_items(value, name)]
-        if kind := search.kind_of_item(name, value):
+        if name and (kind := search.kind_of_item(name, value)):
             _note(kind)
             self.keys.update(str(value).split()[-1:])
             return REDACTED
         return self._text(value) if isinstance(value, str) and value not in self.harmless else value
+
+    def _object(self, value: dict[str, Any]) -> dict[str, Any]:
+        clean: dict[str, Any] = {}
+        for key, own, item in search.named_items(value):
+            shown = key if key in self.harmless else self._text(key)
+            if shown == key and search.says_nothing(key):
+                self._ordinary.add(key)
+            elif shown != key and (shown in clean or shown in value):
+                shown = f"{shown} {len(clean) + 1}"
+            clean[shown] = self.value(item, own)
+        return clean
 
     def _text(self, text: str) -> str:
         """Taking one thing out can bring another into view, so it goes on until nothing changes."""

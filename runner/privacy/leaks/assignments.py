@@ -38,11 +38,11 @@ _PROSE = re.compile(
 
 def _named(text: str, start: int, end: int) -> Iterator[Leak]:
     """`start` and `end` enclose the name's last word and one more character."""
+    if not (between := _BETWEEN.match(text, end - 1)):
+        return
     earliest = max(0, start - 60)
     name = _NAME.search(text, earliest + len(text[earliest : end - 1].rstrip(_IN_A_NAME)), end - 1)
-    if not (name and (between := _BETWEEN.match(text, end - 1))):
-        return
-    if name[1].lower() not in _IN_A_QUERY and not secrecy(name[1]):
+    if not name or (name[1].lower() not in _IN_A_QUERY and not secrecy(name[1])):
         return
     before = text[max(0, name.start(1) - 40) : name.start(1)].rpartition("\n")[2]
     is_query = before.endswith(("?", "&", "&amp;"))
@@ -52,10 +52,12 @@ def _named(text: str, start: int, end: int) -> Iterator[Leak]:
     if not secrecy(called) or text.startswith(REDACTED, first):
         return
     value = _quoted(text, first, quote) if quote else _bare(text, first, is_query)
+    is_flag = called.startswith("-")
+    if not _assigns(sign, is_flag, before, KEY, value):
+        return  # Most names stand in prose, where not even a key would count.
     last = end_of_wrapped(text, first + len(value))
     if (kind := kind_of_value(called, re.sub(r" ?\r*\n", "", text[first:last]))) != KEY:
         kind, last = kind_of_value(called, value), first + len(value)
-    is_flag = called.startswith("-")
     if not kind or not _assigns(sign, is_flag, before, kind, value):
         return
     is_shell = sign == "=" and (called.isupper() or is_flag or is_query)

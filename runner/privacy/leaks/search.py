@@ -28,7 +28,7 @@ from runner.privacy.site_patterns import active_patterns
 _OF_KEYS = (*shapes.FINDERS, *assignments.FINDERS)
 _FINDERS = (*_OF_KEYS, *places.FINDERS)
 _TERMINAL_WIDTHS = frozenset({80, 100, 120, 132, 160, 200})
-_SHORT = 64
+_SHORT, _LONGEST_NAME = 64, 100
 _MEDIA = re.compile(r"data:(?:image|audio)/[\w.+-]+;base64,[A-Za-z0-9+/=]*")
 _MARK = re.compile(f"{re.escape(REDACTED)}|{re.escape(USER)}")
 _PUBLIC_HOST = re.compile(
@@ -52,16 +52,21 @@ def find(text: str) -> list[Leak]:
 def named_items(value: dict[str, Any] | list[Any], name: str = "") -> Iterator[tuple[Any, str, Any]]:
     """Gives each key or position, the name that its item goes by, and the item. `name` names `value`."""
     if isinstance(value, list):
-        flags = (item if isinstance(item, str) and item.startswith("--") else name for item in value)
-        return zip(count(), chain([name], flags), value, strict=False)
+        flags = [item if isinstance(item, str) and item.startswith("--") else name for item in value]
+        return zip(count(), [name, *flags], value, strict=False)
     label = value.get("name", value.get("key")) if "value" in value else None
     names = [label if key == "value" else key for key in value] if isinstance(label, str) else value
     return zip(value, names, value.values(), strict=True)
 
 
+def says_nothing(key: str) -> bool:
+    """Returns whether an object's key cannot make its item a secret. A `value` goes by its object's name."""
+    return key != "value" and (len(key) > _LONGEST_NAME or not secrecy(key))
+
+
 def kind_of_item(name: str, item: Any) -> str | None:
     """Tells what an item of JSON is as a whole, going by its name."""
-    if len(name) > 100 or not secrecy(name):
+    if len(name) > _LONGEST_NAME or not secrecy(name):
         return None
     is_text = isinstance(item, str) or (isinstance(item, int) and "pass" in name)
     return kind_of_value(name, str(item)) if is_text else None
@@ -101,7 +106,7 @@ def _in_short(text: str) -> tuple[Leak, ...]:
 def _across_lines(text: str) -> list[Leak]:
     """A line that fills a terminal goes on in the next, and may break anywhere in a key or in its name."""
     lines = text.split("\n")
-    if _TERMINAL_WIDTHS.isdisjoint(map(len, lines[:-1])):
+    if len(lines) == 1 or _TERMINAL_WIDTHS.isdisjoint(map(len, lines[:-1])):
         return []
     pieces = [line if len(line) in _TERMINAL_WIDTHS else f"{line}\n" for line in lines]
     if not (keys := [leak for leak in _by_rules("".join(pieces), len(_OF_KEYS)) if leak.kind == KEY]):
