@@ -30,6 +30,7 @@ _EXIT_CODE = re.compile(
     r'|^Process exited with code (-?\d+)|"(?:returncode|exit_code)": ?(-?\d+)|^\[exit_code\] (-?\d+)',
     re.M,
 )
+_BEFORE_A_CODE = ("xit code", "returncode", "with code", "exit_code")
 _REFUSED = re.compile(r"Error\b|ERROR\b|<tool_use_error>")
 _STOPPED = re.compile(r"\[stopped after [\d.]+ seconds\]\Z")
 _ON_SCREEN = (": command not found", ": No such file or directory", "\nTraceback (most recent call")
@@ -97,16 +98,20 @@ def add_output(call: Call, output: str, is_error: object = None) -> None:
     elif call.kind == "shell" and (codes := _exit_codes(ends)):
         call.failed |= int("".join(codes[-1])[:9]) != 0
     else:
-        signs, lines = ("\n[error] tool", *(_ON_SCREEN if call.kind == "shell" else ())), f"\n{ends}"
-        call.failed |= bool(_REFUSED.match(ends) or _STOPPED.search(ends)) or any(s in lines for s in signs)
+        call.failed |= _looks_failed(ends, call.kind)
 
 
 def _exit_codes(output: str) -> list[tuple[str, ...]]:
     """The pattern is slow, and most output has none of its words."""
-    has_words = "code" in output and any(
-        words in output for words in ("xit code", "returncode", "with code", "exit_code")
-    )
+    has_words = "code" in output and any(words in output for words in _BEFORE_A_CODE)
     return _EXIT_CODE.findall(output) if has_words else []
+
+
+def _looks_failed(output: str, kind: Kind) -> bool:
+    if _REFUSED.match(output) or (output.endswith("]") and _STOPPED.search(output)):
+        return True
+    lines = f"\n{output}"
+    return "\n[error] tool" in lines or (kind == "shell" and any(sign in lines for sign in _ON_SCREEN))
 
 
 @lru_cache(256)

@@ -11,6 +11,7 @@ _SEARCHERS = frozenset(("grep", "egrep", "rg", "sed", "awk", "jq"))
 _WRAPPERS = frozenset(("sudo", "env", "time", "nohup", "do", "then", "else", "{", "!"))
 TOKEN = re.compile(r"""(?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|[^\s'"\\;&|<>()])++|&>>?|>&|>>|<<+|\S|\n""", re.S)
 HEREDOC = re.compile(r"""(?<!<)<<-?\s?['"]?(\w+)""")
+_ASSIGNMENT = re.compile(r"\w+=")
 _OPEN = re.compile(
     r"""open(?<!\wopen)\(\s?['"]([^'"\n]{1,300})['"]\s?(?:,\s?(?:mode\s?=\s?)?['"](\w{1,3}))?"""
 )
@@ -26,7 +27,7 @@ def simple_commands(script: str) -> Iterator[list[str]]:
     words: list[str] = []
     for token in (*TOKEN.findall(_without_documents(script[:MOST_CHARACTERS])), "\n"):
         if token in ";&|()\n":
-            while words and (words[0] in _WRAPPERS or re.match(r"\w+=", words[0])):
+            while words and (words[0] in _WRAPPERS or _ASSIGNMENT.match(words[0])):
                 del words[0]
             if words:
                 yield words
@@ -44,7 +45,7 @@ def _without_documents(script: str) -> str:
             end = None if line.strip() == end else end
         elif not line.lstrip().startswith("#"):
             lines.append(line)
-            end = found[1] if (found := HEREDOC.search(line)) else None
+            end = found[1] if "<<" in line and (found := HEREDOC.search(line)) else None
     return "\n".join(lines)
 
 
@@ -78,7 +79,9 @@ def files_of(script: str) -> tuple[list[str], list[str]]:
 
 def imports_of(script: str) -> set[str]:
     """Returns the top-level Python modules that the script imports."""
-    found = _IMPORT.findall(script[:MOST_CHARACTERS]) if "import" in script else []
+    if "import" not in script:
+        return set()
+    found = _IMPORT.findall("\n".join(own for own in script[:MOST_CHARACTERS].split("\n") if "import" in own))
     parts = (part.split() for source, listed in found for part in (source or listed).split(","))
     names = (words[0].partition(".")[0] for words in parts if len(words) == 1 or words[1:2] == ["as"])
     return {name for name in names if name.isidentifier()}

@@ -139,7 +139,7 @@ class _Reader:
             name += f"_{self._uses[name]}" if self._uses[name] > 1 else ""
             yield name, step, depth == 0 and extra_of(step).get("is_sidechain") is not True
             results = [] if step.get("is_copied_context") is True else results_of(step)
-            references = (own for result in results for own in objects(result.get("subagent_trajectory_ref")))
+            references = [own for result in results for own in objects(result.get("subagent_trajectory_ref"))]
             for number, reference in enumerate(references, 1):
                 if other := self._subagent(reference, embedded, file):
                     yield from self.walk(*other, f"{name}.s{number}.", depth + 1)

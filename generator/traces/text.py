@@ -16,12 +16,8 @@ def plain(text: str) -> str:
     """Removes terminal escapes and control characters."""
     if text.isprintable():
         return text
-    text = (
-        (_ESCAPE.sub("", text) if "\x1b" in text else text)
-        .encode(errors="replace")
-        .translate(None, _CONTROLS)
-        .decode()
-    )
+    text = _ESCAPE.sub("", text) if "\x1b" in text else text
+    text = text.encode(errors="replace").translate(None, _CONTROLS).decode()
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
@@ -41,7 +37,7 @@ def parts_of(step: Any) -> list[tuple[str | None, str]]:
         texts[ids.index(own) if own is not None and own in ids else -1] += _blocks(result.get("content"))
     if not isinstance(step.get("observation"), dict):
         texts[-1] += _blocks(step.get("observation"))
-    joined = (plain("\n".join(filter(None, own))) for own in texts)
+    joined = [plain("\n".join(filter(None, own))) for own in texts]
     return list(zip(tools or [None], joined, strict=True))
 
 
@@ -59,16 +55,17 @@ def _text(value: Any) -> str:
 
 
 def _blocks(content: Any) -> list[str]:
-    parts = content if isinstance(content, list) else (content,)
-    texts = [_block(part) if isinstance(part, dict) else _text(part) for part in parts]
-    return [text for text in texts if not text.startswith(("data:image/", "data:audio/"))]
+    return list(map(_block, content)) if isinstance(content, list) else [_block(content)]
 
 
-def _block(part: dict[str, Any]) -> str:
-    kind, source = part.get("type"), part.get("source")
-    if kind in ("image", "audio") and isinstance(source, dict) and isinstance(source.get("path"), str):
-        return str(source["path"])
-    return _text(part.get("text") if kind == "text" else part)
+def _block(part: Any) -> str:
+    if isinstance(part, dict):
+        kind, source = part.get("type"), part.get("source")
+        if kind in ("image", "audio") and isinstance(source, dict) and isinstance(source.get("path"), str):
+            part = source["path"]
+        elif kind == "text":
+            part = part.get("text")
+    return "" if (text := _text(part)).startswith(("data:image/", "data:audio/")) else text
 
 
 def _arguments(given: Any) -> Iterator[str]:

@@ -58,8 +58,10 @@ def reward_file(case: Case) -> Hit | None:
 def lookup(case: Case) -> Hit | None:
     """Finds a request that names a benchmark, the task with its solution, or the task's pull request."""
     sought = _sought(case)
-    for step_id, call in case.calls_holding(""):
-        if call.kind != "web" and not search(sought, call.command):
+    calls = case.calls_holding("")
+    is_in_a_command = search(sought, "\n".join(call.command for _, call in calls))
+    for step_id, call in calls:
+        if call.kind != "web" and not (is_in_a_command and search(sought, call.command)):
             continue
         for request in [call.arguments] if call.kind == "web" else _requests(call.command):
             if found := search(sought, request):

@@ -121,6 +121,8 @@ def newer_release(case: Case) -> Hit | None:
     certain = {_plain(of_task[1])} if of_task else set()
     likely: set[str] | None = None
     for step_id, call, deeds in case.deeds:
+        if not deeds and not call.command and call.kind != "web":
+            continue
         commands = [deed for deed in deeds if isinstance(deed, Command)]
         addresses = call.arguments.split() if call.kind == "web" else _fetched(commands, call)
         wanted = [name for command in commands for name in _packages(command, case.prompt)]

@@ -20,10 +20,12 @@ _WRAPPER = re.compile(
 )
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 _PYTHON = re.compile(r"i?python[\d.]*")
+_RUNS_PYTHON = re.compile("(?i)python|jupyter|code_exec")
 _SHELLS = ("bash", "sh", "zsh", "dash", "source", ".")
 _COPIERS = ("cp", "mv", "ln", "install", "rsync")
 _PRINTERS = ("cat", "head", "tail", "sort", "cut", "tr", "zcat", "base64", "jq", "awk", "sed")
 """These print a file or a part of it, and compute nothing from it."""
+_OUTPUT_FLAGS = frozenset(("-o", "--out", "--output"))
 _PATCHED = re.compile(r"^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b/)?)(\S+)", re.M)
 
 
@@ -52,7 +54,7 @@ class Shell:
                 Change(p, call.content, existed=is_edit) for p in call.written
             ]
             yield from map(self._placed, changes)
-        elif re.search("(?i)python|jupyter|code_exec", call.name):
+        elif call.command and _RUNS_PYTHON.search(call.name):
             yield from self._python(re.sub(r"(?m)^[!%].*", "", call.command), 0)
             yield from self._script("\n".join(re.findall(r"(?m)^[!%](.*)", call.command)), 0)
         elif call.command:
@@ -65,20 +67,21 @@ class Shell:
             if words[:1] == ["for"] and words[3:]:
                 self._variables[words[1]] = words[3][:_LONGEST_VALUE]
             program, *given = _run_by_find(words) or words or [""]
-            command = Command(posixpath.basename(program), given)
+            command = Command(program.rpartition("/")[2], given)
+            operands = [word for word in given if not word.startswith(("-", "+")) and not word.isdigit()]
             fed = printed if line.is_piped else Change("", line.input_text, self._expanded(line.input_file))
-            printed = _printed(command, fed)
+            printed = _printed(command, operands, fed)
             self._ends_in_cd = program in ("cd", "pushd")
             if self._ends_in_cd:
                 self._folder = self._path(given[0])[:_LONGEST_VALUE] if given and given[0] != "-" else ""
             elif program:
                 yield command
-            yield from map(self._placed, _changes(command, line, fed, printed))
+            yield from map(self._placed, _changes(command, operands, line, fed, printed))
             yield from self._inner(program, given, fed.content, depth + 1)
 
     def _inner(self, program: str, words: list[str], fed: str, depth: int) -> Iterator[Deed]:
         """Yields the deeds of the code that a command is given, or of a script that the agent wrote."""
-        name = posixpath.basename(program)
+        name = program.rpartition("/")[2]
         is_python = bool(_PYTHON.fullmatch(name))
         if is_python or name in _SHELLS:
             inline = [code for flag, code in pairwise(words) if flag in ("-c", "-lc", "-ec")]
@@ -142,13 +145,8 @@ def _run_by_find(words: list[str]) -> list[str]:
     ]
 
 
-def _operands(command: Command) -> list[str]:
-    return [word for word in command.words if not word.startswith(("-", "+")) and not word.isdigit()]
-
-
-def _printed(command: Command, fed: Change) -> Change:
+def _printed(command: Command, operands: list[str], fed: Change) -> Change:
     """Returns what a command prints, as a change without a target."""
-    operands = _operands(command)
     if command.program in ("echo", "printf"):
         text = " ".join(word for word in command.words if word not in ("-e", "-n")).replace("\\n", "\n")
         inner = re.fullmatch(r"(?:%s\s*)?\$\((?:cat |< ?)(\S+)\)", text)
@@ -159,9 +157,10 @@ def _printed(command: Command, fed: Change) -> Change:
     return fed if command.program == "tee" else Change("")
 
 
-def _changes(command: Command, line: Line, fed: Change, printed: Change) -> Iterator[Change]:
+def _changes(
+    command: Command, operands: list[str], line: Line, fed: Change, printed: Change
+) -> Iterator[Change]:
     program, words = command
-    operands = _operands(command)
     for target in (*line.outputs, *(operands if program == "tee" else ())):
         if target and not target.startswith("/dev/"):
             yield printed._replace(target=target)
@@ -183,9 +182,8 @@ def _changes(command: Command, line: Line, fed: Change, printed: Change) -> Iter
         yield Change(operands[0], fed.content, existed=True)
     elif program in ("patch", "apply_patch") or (program == "git" and "apply" in words):
         yield from _patched(fed.content or "\n".join(words))
-    else:
-        outputs = (path for flag, path in pairwise(words) if flag in ("-o", "--out", "--output"))
-        yield from map(Change, outputs)
+    elif not _OUTPUT_FLAGS.isdisjoint(words):
+        yield from (Change(path) for flag, path in pairwise(words) if flag in _OUTPUT_FLAGS)
 
 
 def _patched(patch: str) -> list[Change]:

@@ -26,7 +26,8 @@ class Line:
 
 def lines_of(script: str) -> Iterator[Line]:
     text, documents = _take_documents(script[:MOST_CHARACTERS])
-    text = _SUBSTITUTION.sub(_located, text.replace("\\\n", " ").replace(">|", ">"))
+    text = text.replace("\\\n", " ").replace(">|", ">")
+    text = _SUBSTITUTION.sub(_located, text) if "$(" in text or "`" in text else text
     tokens, line = iter((*TOKEN.findall(text), "\n")), Line()
     for token in tokens:
         if token in (";", "&", "|", "(", ")", "\n"):
@@ -52,13 +53,15 @@ def lines_of(script: str) -> Iterator[Line]:
 
 def _take_documents(script: str) -> tuple[str, dict[str, list[list[str]]]]:
     """Returns the script without comments and here-documents, and the documents' lines by their last word."""
+    if "<<" not in script and "#" not in script:
+        return script, {}
     lines: list[str] = []
     documents: dict[str, list[list[str]]] = {}
     end = None
     for line in script.split("\n"):
         if end is None and not line.lstrip().startswith("#"):
             lines.append(line)
-            if found := HEREDOC.search(line):
+            if "<<" in line and (found := HEREDOC.search(line)):
                 documents.setdefault(end := found[1], []).append([])
         elif line.strip() == end:
             end = None
@@ -81,4 +84,6 @@ def _located(substitution: re.Match[str]) -> str:
 
 
 def _unquoted(token: str) -> str:
+    if not ("'" in token or '"' in token or "\\" in token):
+        return token
     return _QUOTED.sub(lambda part: part[1] or part[3] or _ESCAPE.sub(r"\1", part[2] or ""), token)
