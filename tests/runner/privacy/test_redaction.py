@@ -49,3 +49,10 @@ def test_a_text_that_is_harmless_in_one_place_still_goes_where_it_is_a_secret():
         "[redacted]",
         "API_KEY=[redacted]",
     ]
+
+
+def test_objects_of_one_shape_are_each_judged():
+    pairs = [{"name": name, "value": "hunter22"} for name in ("colour", "password", "size")]
+    logins = [{"user": "ada", "password": password} for password in (None, "hunter22")]
+    assert [pair["value"] for pair in Redactor().json(pairs)] == ["hunter22", "[redacted]", "hunter22"]
+    assert [login["password"] for login in Redactor().json(logins)] == [None, "[redacted]"]
