@@ -13,11 +13,13 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from bench.measure import proofboard
-from bench.table_files import as_csv, episodes, workbook
+from bench.table_files import as_csv, episodes, sparse_ods, sparse_xlsb, sparse_xlsx, workbook
 
 MOST_SECONDS, MOST_MEGABYTES = 2, 500
 MOST_SECONDS_FOR_A_TABLE = 10
 """A table shows that it is too large only once a million rows are read."""
+MOST_FOR_A_SPARSE_SHEET = 5, 1_000
+"""Such a sheet is read until it has taken too much memory."""
 MB = 1_000_000
 RUN, TRACE, YAML = "results/demo/r/run.json", "results/demo/r/t.json", "content/curation.yaml"
 _HEAD = b'{"schema_version": 1, "benchmark": "demo", "id": "r", "settings": {"agent": "a"}, "episodes": ['
@@ -86,6 +88,9 @@ CASES: dict[str, tuple[str, Callable[[], bytes]]] = {
     "json-keys": ("a.jsonl", lambda: b"".join(b'{"k%d":1}\n' % n for n in range(MB))),
     "sheet-bomb": ("a.xlsx", lambda: workbook("<row><c><v>1</v></c></row>" * 8 * MB)),
     "far-cell": ("a.xlsx", lambda: workbook(_FAR_CELLS)),
+    "sparse-xlsx": ("a.xlsx", lambda: sparse_xlsx(900_000, 100)),
+    "sparse-xlsb": ("a.xlsb", lambda: sparse_xlsb(900_000, 100)),
+    "sparse-ods": ("a.ods", lambda: sparse_ods(900_000, 100)),
     "shared-text": ("a.xlsx", lambda: workbook(_SHARED_CELL * 100_000, f"<si><t>{'x' * 30_000}</t></si>")),
 }
 
@@ -116,7 +121,8 @@ def measure(case: str, site: Path) -> bool:
     wall, megabytes = time.perf_counter() - start, used.ru_maxrss * 1024 / MB
     is_refused = os.waitstatus_to_exitcode(status) == 1 and said.startswith("error: ")
     allowed = MOST_SECONDS_FOR_A_TABLE if name in ("a.csv", "a.json", "a.jsonl") else MOST_SECONDS
-    is_met = is_refused and wall <= allowed and megabytes <= MOST_MEGABYTES
+    allowed, room = MOST_FOR_A_SPARSE_SHEET if case.startswith("sparse") else (allowed, MOST_MEGABYTES)
+    is_met = is_refused and wall <= allowed and megabytes <= room
     figures = f"{wall:5.2f} s ({used.ru_utime + used.ru_stime:.2f} s of CPU) {megabytes:4.0f} MB"
     cause = said.replace(str(site), "").partition("\n")[0][:90]
     print(f"{case:14} {figures}  {'met' if is_met else 'MISSED':6}  {cause}", flush=True)

@@ -3,10 +3,14 @@
 import io
 import json
 import random
+import struct
 import zipfile
 from collections.abc import Iterable, Iterator
 
 _RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+_LINK = f'<Relationships><Relationship Id="x" Type="{_RELATIONS}/{{}}" Target="{{}}"/></Relationships>'
+# These are the kinds of an .xlsb file's records.
+_ROW, _NUMBER, _CELLS, _END_OF_CELLS, _EXTENT, _SHEET, _ENDS_OF_BOOK = 0, 5, 145, 146, 148, 156, (144, 132)
 
 Row = dict[str, str | float]
 
@@ -53,12 +57,59 @@ def as_workbook(rows: Iterator[Row]) -> bytes:
 
 def workbook(rows: str, shared: str = "") -> bytes:
     """Takes the XML of one sheet's rows, and that of the texts which they share."""
-    link = f'<Relationships><Relationship Id="x" Type="{_RELATIONS}/{{}}" Target="{{}}"/></Relationships>'
     sheets = '<sheets><sheet name="x" r:id="x"/></sheets>'
+    return _zipped(
+        {
+            "_rels/.rels": _LINK.format("officeDocument", "xl/workbook.xml"),
+            "xl/workbook.xml": f'<workbook xmlns:r="{_RELATIONS}">{sheets}</workbook>',
+            "xl/_rels/workbook.xml.rels": _LINK.format("worksheet", "worksheets/x.xml"),
+            "xl/sharedStrings.xml": f"<sst>{shared}</sst>",
+            "xl/worksheets/x.xml": f"<worksheet><sheetData>{rows}</sheetData></worksheet>",
+        }
+    )
+
+
+def sparse_xlsx(rows: int, columns: int) -> bytes:
+    """A sparse sheet has a number in its first cell and one in its last."""
+    gap = "<c/>" * (columns - 1)
+    return workbook(f'<row><c><v>1</v></c></row><row r="{rows}">{gap}<c><v>1</v></c></row>')
+
+
+def sparse_ods(rows: int, columns: int) -> bytes:
+    cell = '<table:table-cell office:value-type="float" office:value="1"/>'
+    gap = f'<table:table-cell table:number-columns-repeated="{columns - 1}"/>'
+    row = '<table:table-row table:number-rows-repeated="{}">{}</table:table-row>'
+    sheet = row.format(1, cell) + row.format(rows - 2, gap) + row.format(1, gap + cell)
+    return _zipped(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest:manifest/>",
+            "content.xml": f'<table:table table:name="x">{sheet}</table:table>',
+        }
+    )
+
+
+def sparse_xlsb(rows: int, columns: int) -> bytes:
+    def record(kind: int, data: bytes = b"") -> bytes:
+        return bytes([kind] if kind < 128 else [kind % 128 + 128, kind // 128]) + bytes([len(data)]) + data
+
+    def cell(row: int, column: int) -> bytes:
+        return record(_ROW, struct.pack("<I13x", row)) + record(_NUMBER, struct.pack("<I4xd", column, 1))
+
+    name = struct.pack("<I", 1) + "x".encode("utf-16-le")
+    cells = record(_CELLS) + cell(0, 0) + cell(rows - 1, columns - 1) + record(_END_OF_CELLS)
+    return _zipped(
+        {
+            "_rels/.rels": _LINK.format("officeDocument", "xl/workbook.bin"),
+            "xl/workbook.bin": record(_SHEET, bytes(8) + 2 * name) + b"".join(map(record, _ENDS_OF_BOOK)),
+            "xl/_rels/workbook.bin.rels": _LINK.format("worksheet", "worksheets/x.bin"),
+            "xl/worksheets/x.bin": record(_EXTENT, bytes(16)) + cells,
+        }
+    )
+
+
+def _zipped(members: dict[str, str | bytes]) -> bytes:
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as book:
-        book.writestr("_rels/.rels", link.format("officeDocument", "xl/workbook.xml"))
-        book.writestr("xl/workbook.xml", f'<workbook xmlns:r="{_RELATIONS}">{sheets}</workbook>')
-        book.writestr("xl/_rels/workbook.xml.rels", link.format("worksheet", "worksheets/x.xml"))
-        book.writestr("xl/sharedStrings.xml", f"<sst>{shared}</sst>")
-        book.writestr("xl/worksheets/x.xml", f"<worksheet><sheetData>{rows}</sheetData></worksheet>")
+        for name, data in members.items():
+            book.writestr(name, data)
     return file.getvalue()

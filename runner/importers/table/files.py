@@ -16,7 +16,7 @@ from runner.base.tables import IsHeader, Table, read_table_text, table_in_rows, 
 from runner.importers.table.choices import Choices, flag
 from runner.importers.table.headings import CORNER, SHEET
 from runner.importers.table.nested import JSON_LINES, read_nested
-from runner.importers.table.unpacking import SAVE_AGAIN, check_workbook
+from runner.importers.table.unpacking import SAVE_AGAIN, check_workbook, within_memory
 
 JSON = (".json", *JSON_LINES)
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -31,7 +31,8 @@ def read_file(path: Path, choices: Choices) -> Table:
         return read_nested(path, choices)
     table_under: Callable[[IsHeader], Table | None]
     if path.suffix.lower() in WORKBOOKS:
-        table_under = partial(_table_in_grids, path, _read_grids(path, choices.headings.get("sheet", [])))
+        grids = within_memory(path, partial(_read_grids, path, choices.headings.get("sheet", [])))
+        table_under = partial(_table_in_grids, path, grids)
     else:
         table_under = partial(table_in_text, path, read_table_text(path, MAX_JSON_BYTES), corner=CORNER)
     # The header is the row that says most. The last try takes any, so that a refusal can name its columns.

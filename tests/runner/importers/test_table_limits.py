@@ -2,12 +2,22 @@
 
 import pytest
 
-from bench.table_files import as_csv, as_json, as_json_lines, as_workbook, episodes, workbook
+from bench.table_files import (
+    as_csv,
+    as_json,
+    as_json_lines,
+    as_workbook,
+    episodes,
+    sparse_ods,
+    sparse_xlsb,
+    sparse_xlsx,
+    workbook,
+)
 from runner.base import cells, tables
 from runner.base.problems import InputError
 from runner.importers import table
 from runner.importers.base import Options
-from runner.importers.table import runs
+from runner.importers.table import runs, unpacking
 from tests.runner.importers.converting import whole_run
 
 WRITERS = {"csv": as_csv, "json": as_json, "jsonl": as_json_lines, "xlsx": as_workbook}
@@ -70,3 +80,17 @@ def test_a_small_workbook_that_would_fill_the_memory_is_refused(tmp_path):
         with pytest.raises(InputError) as refusal:
             read(tmp_path / "t.xlsx", data)
         assert words in refusal.value.problems[0].cause
+
+
+@pytest.mark.parametrize(
+    ("kind", "sparse"), [("xlsx", sparse_xlsx), ("xlsb", sparse_xlsb), ("ods", sparse_ods)]
+)
+def test_a_far_cell_is_refused_before_its_sheet_fills_the_memory(tmp_path, monkeypatch, kind, sparse):
+    monkeypatch.setattr(unpacking, "MAX_MEMORY_BYTES", 20_000_000)
+    for rows, cause in (
+        (9, "holds no table of results"),
+        (900_000, "takes more than 20 MB of memory to read"),
+    ):
+        with pytest.raises(InputError) as refusal:
+            read(tmp_path / f"t.{kind}", sparse(rows, 20))
+        assert refusal.value.problems[0].cause == cause
