@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import chain, compress, islice, repeat
+from itertools import chain, compress, filterfalse, islice, repeat
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -25,6 +25,7 @@ LONGEST_TEXT = 10 * MB
 _LINE_END = re.compile(r"\r\n?|\n")
 # Such a number reads alike whatever the other cells show, which 1.234 does not.
 _PLAIN_NUMBER = re.compile(r"(?![1-9]\d{0,2}\.\d{3}$)\d{1,15}(?:\.\d+)?")
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 _END = "\0"
 _GROUPED = r"[-+]?[1-9]\d{0,2}(%s\d{3})+"
 _FLAGS = {
@@ -70,10 +71,9 @@ class Table:
         """Returns what `read` makes of each row's cells in these columns. It is asked once for equal ones."""
         return list(map(lru_cache(100_000)(read), self.tuples(keys)))
 
-    def by_line(self, key: str, values: Mapping[str, T]) -> dict[int, T]:
-        """Gives each line the value of its cell, if that has one."""
-        pairs = zip(self.lines, self.column(key), strict=True)
-        return {line: values[cell] for line, cell in pairs if cell in values}
+    def by_line(self, values: Iterable[T | None]) -> dict[int, T]:
+        """Takes a value or None for each row, and returns the values by line."""
+        return {line: value for line, value in zip(self.lines, values, strict=True) if value is not None}
 
     def without(self, lines: set[int]) -> Self:
         if not lines:
@@ -91,29 +91,27 @@ class Table:
         cause = f"is {cell[:60]!r}" if cell else "is empty"
         return refuse(self.path, cause, remedy, f"{self.place(line)}, {self.titles[column]}")
 
-    def wrong_cell(self, column: str, cell: str, remedy: str, shown: str | None = None) -> InputError:
-        return self.mistake(self.line_of(column, cell), column, remedy, shown)
+    def wrong_cell(self, column: str, cell: str, remedy: str) -> InputError:
+        return self.mistake(self.line_of(column, cell), column, remedy)
 
     def numbers(self, column: str) -> dict[int, float | None]:
         """Returns the column's numbers by line, with None for an empty cell."""
-        return self.by_line(column, self.read_numbers(column, {cell: cell for cell in self.column(column)}))
+        return dict(zip(self.lines, self.read_numbers(column, {}), strict=True))
 
     def read_numbers(
-        self, column: str, texts: Mapping[str, str], *, whole: bool = False
-    ) -> dict[str, float | None]:
-        """Returns a number for each cell in `texts`, which has the text to read for it. `50%` is 0.5.
+        self, column: str, reworded: Mapping[str, str], *, whole: bool = False
+    ) -> list[float | None]:
+        """Returns each row's number. `reworded` has the text to read in place of a cell. `50%` is 0.5.
 
         `1,234` is read as the other cells are, and refused where they do not settle it.
         """
-        numbers: dict[str, float | None] = {
-            cell: float(text) for cell, text in texts.items() if _PLAIN_NUMBER.fullmatch(text)
-        }
-        if len(numbers) == len(texts):
-            return numbers
-        others = {cell: _bare(text) for cell, text in texts.items() if cell not in numbers}
+        cells = self.column(column)
+        texts = list(map(reworded.get, cells, cells)) if reworded else cells
+        others = {text: _bare(text) for text in dict.fromkeys(filterfalse(_PLAIN_NUMBER.fullmatch, texts))}
         marks = {mark for text, _ in others.values() if (mark := _decimal_mark(text))}
-        marks.update(["."] if any("." in texts[cell] for cell in numbers) else [])
-        for cell, (text, divisor) in others.items():
+        marks.update(["."] if others and any("." in text and text not in others for text in texts) else [])
+        numbers: dict[str, float | None] = {}
+        for written, (text, divisor) in others.items():
             own = _decimal_mark(text)
             mark = own or (next(iter(marks)) if len(marks) == 1 else None)
             if whole and not own:
@@ -121,18 +119,16 @@ class Table:
             elif mark is None and re.fullmatch(_GROUPED % "[.,]", text):
                 if "," in text or self.separator == ";":
                     remedy = "Write it so that its mark cannot separate thousands."
-                    raise self.wrong_cell(column, cell, remedy, texts[cell])
+                    raise self.mistake(self.lines[texts.index(written)], column, remedy, written)
                 mark = "."
             text = text.replace("." if mark == "," else ",", "").replace(",", ".")
-            if not texts[cell]:
-                numbers[cell] = None
-            elif re.fullmatch(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", text) and math.isfinite(
-                float(text)
-            ):
-                numbers[cell] = _hundredth(text) if divisor else float(text)
+            if not written:
+                numbers[written] = None
+            elif _NUMBER.fullmatch(text) and math.isfinite(float(text)):
+                numbers[written] = _hundredth(text) if divisor else float(text)
             else:
-                raise self.wrong_cell(column, cell, "Write a number.", texts[cell])
-        return numbers
+                raise self.mistake(self.lines[texts.index(written)], column, "Write a number.", written)
+        return [numbers[text] if text in numbers else float(text) for text in texts]
 
     def as_cell(self, column: str, number: float) -> str:
         """Writes a number with the column's decimal mark, so that it cannot be taken for thousands."""

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 
 from runner.records.schema import Part, Run
 
-BATCH_EPISODES = 20_000
+BATCH_EPISODES = 2_000
 """A batch is closed once it has this many. Runs that bear on each other stay in one, however many."""
 _EPISODES_IN_A_HEAD = 20
 """A run without episodes takes about the room and the time of this many."""

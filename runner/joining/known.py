@@ -112,7 +112,7 @@ class KnownTries:
             if new.source.format != "table" and any(has_usual):
                 series.reward = series.reward or self._usual_reward
         is_fuller = len(new.tries) >= len(series.tries)
-        is_rescored = new.graded > series.graded
+        is_rescored = series.heads and new.graded > series.graded
         for attempt, head in new.heads.items():
             series.heads[attempt] = _one_head(series.heads.get(attempt, head), head, is_fuller)
             if is_rescored:  # Another judge is another setting.

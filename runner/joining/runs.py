@@ -57,14 +57,15 @@ def attempts_of(series: Series) -> list[JobAttempt]:
     """Splits a job into its attempts. In a job that was resumed, two tries can claim one attempt."""
     attempts = {attempt: JobAttempt(series, series.head(attempt)) for attempt in series.heads}
     by_task: dict[str, list[Try]] = defaultdict(list)
-    for own in sorted(series.tries, key=_place_in_job):
+    for own in series.tries:
         by_task[own.task].append(own)
     for task, tries in by_task.items():
-        attempt, slot = 0, Slot()
-        for own in tries:
+        attempt = 0
+        slot: Slot = []
+        for own in sorted(tries, key=_place_in_job) if len(tries) > 1 else tries:
             is_retry = own.attempt == attempt and (slot[-1].is_lost or not slot[-1].is_graded)
             if not is_retry:
-                attempt, slot = max(attempt + 1, own.attempt), Slot()
+                attempt, slot = max(attempt + 1, own.attempt), []
                 if attempt not in attempts:
                     attempts[attempt] = JobAttempt(series, series.head(attempt))
                 attempts[attempt].slots[task] = slot

@@ -19,6 +19,7 @@ _LOST = ("infrastructure_error", "verifier_error", "cancelled")
 class Try:
     """A try is one execution of a task. It becomes an episode of a run, or one of an episode's retries."""
 
+    task: str
     episode: Episode
     series: "Series"
     attempt: int
@@ -31,10 +32,6 @@ class Try:
     """It stands in the stored run of this id."""
     arrivals: list[str] = field(default_factory=list)
     """These sources of the present import hold it."""
-    task: str = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.task = self.episode.task
 
     @property
     def graded(self) -> float:
@@ -138,18 +135,18 @@ def take_apart(runs: Iterable[Filed], *, are_stored: bool) -> dict[str, Series]:
             series.heads.setdefault(source.attempt, head)
             places.append((series, source.attempt))
         files_of, home = by_episode(files), run.id if are_stored else None
+        task_digests, reference_digests = run.task_digests, run.reference_digests
         # Older records have no digests, so nobody can tell which of their files were deleted by hand.
         is_unknown = any(not episode.files_digest and episode.files() for episode in run.episodes)
         for episode in run.episodes:
             if is_unknown and not episode.files_digest:
                 episode = episode.model_copy(update={"files_digest": "unknown"})
-            digests = run.task_digests.get(episode.task), run.reference_digests.get(episode.task)
+            task = episode.task
+            digests = task_digests.get(task), reference_digests.get(task)
             for part, played in _tries_in(episode):
                 series, attempt = places[part]
-                own = Try(
-                    played, series, attempt, *digests, files_of(played) if files else {}, series.reward, home
-                )
-                series.tries[own] = None
+                own = files_of(played) if files else {}
+                series.tries[Try(task, played, series, attempt, *digests, own, series.reward, home)] = None
     return found
 
 

@@ -1,7 +1,6 @@
 """Reads a table's columns as scores, outcomes and amounts."""
 
 import re
-from collections.abc import Mapping
 from typing import Any
 
 from runner.base.model import plain_key
@@ -35,12 +34,13 @@ def ending(cell: str) -> str | None:
     return None if outcome == "finished" else outcome
 
 
-def try_column(table: Table, field: str, column: str) -> Mapping[str, Any]:
-    """Reads the column as `field`, or returns nothing if it cannot be read so."""
+def try_column(table: Table, field: str, column: str) -> dict[str, Any]:
+    """Returns what each known cell stands for as `field`, or nothing if the column cannot be read so."""
     try:
-        return read_column(table, field, column)
+        values = dict(zip(table.column(column), read_column(table, field, column), strict=True))
     except InputError:
         return {}
+    return {cell: value for cell, value in values.items() if cell.lower() not in UNKNOWN}
 
 
 def rough_score(cell: str, column: str) -> float | None:
@@ -59,31 +59,33 @@ def known_cells(table: Table, column: str) -> list[str]:
     return [cell for cell in table.distinct(column) if cell.lower() not in UNKNOWN]
 
 
-def read_column(table: Table, field: str, column: str) -> Mapping[str, Any]:
-    """Returns the value of an episode's `field` that each known cell stands for."""
-    cells = known_cells(table, column)
+def read_column(table: Table, field: str, column: str) -> list[Any]:
+    """Returns the value of an episode's `field` in each row, or None where it is unknown."""
+    cells = table.column(column)
     if field == "score":
-        return _scores(table, column, cells)
+        return _scores(table, column)
     if field == "outcome":
-        for cell in cells:
-            if plain_key(cell) not in _OUTCOMES:
-                raise table.wrong_cell(column, cell, f"Write one of {', '.join(OUTCOMES)}.")
-        return {cell: _OUTCOMES[plain_key(cell)] for cell in cells}
+        outcomes = {cell: _OUTCOMES.get(plain_key(cell)) for cell in known_cells(table, column)}
+        for cell in (cell for cell, outcome in outcomes.items() if not outcome):
+            raise table.wrong_cell(column, cell, f"Write one of {', '.join(OUTCOMES)}.")
+        return list(map(outcomes.get, cells))
     if field == "started_at":
-        return moments_in(table, column, cells)
-    texts = dict(zip(cells, cells, strict=True))
+        return list(map(moments_in(table, column, known_cells(table, column)).get, cells))
+    texts = {cell: "" for cell in cells if cell.lower() in UNKNOWN}
     for cell in cells if field == "seconds" else ():
         if ":" in cell and (clock := re.fullmatch(r"(\d{1,5}):([0-5]\d):([0-5]\d)", cell)):
             texts[cell] = str(int(clock[1]) * 3600 + int(clock[2]) * 60 + int(clock[3]))
     # Where commas part the cells, a point is a decimal point.
-    has_points = table.separator == "," and any("." in cell for cell in cells)
+    has_points = table.separator == "," and "." in "".join(cells)
     return table.read_numbers(column, texts, whole=field.endswith("tokens") and not has_points)
 
 
-def _scores(table: Table, column: str, cells: list[str]) -> dict[str, float | None]:
+def _scores(table: Table, column: str) -> list[float | None]:
     in_percent = is_percentage(column)
 
     def as_number(cell: str) -> str:
+        if cell.lower() in UNKNOWN:
+            return ""
         if outcome := ending(cell):
             return "0" if outcome in _FAILED_ENDINGS else ""
         if in_percent and cell.lower() not in _GRADES:
@@ -92,14 +94,14 @@ def _scores(table: Table, column: str, cells: list[str]) -> dict[str, float | No
         return _GRADES.get(cell.lower(), "1" if cell[0] == "1" and re.fullmatch(r"1[.,]0+", cell) else cell)
 
     texts = {}
-    for cell in cells:
+    for cell in table.distinct(column):
         texts[cell] = text = as_number(cell)
         if text and not any(map(str.isdecimal, text)):
             remedy = "Write a number from 0 to 1, a percentage, pass or fail; leave it empty if unscored."
             raise table.wrong_cell(column, cell, remedy)
     scores = table.read_numbers(column, texts)
-    for cell in cells:
-        if (score := scores[cell]) is not None and not 0 <= score <= 1:
+    for cell, score in zip(table.column(column), scores, strict=True):
+        if score is not None and not 0 <= score <= 1:
             remedy = "A score lies between 0 and 1."
             if 1 < score <= 100 and "%" not in texts[cell]:
                 remedy += " If these are percentages, put % in the heading or after each."

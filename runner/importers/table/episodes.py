@@ -75,13 +75,13 @@ def _read(table: Table, columns: Columns) -> Episodes:
     for field, key in columns.fields.items():
         if field != "benchmark" and not (field == "score" and columns.rank_by):
             with reporting(problems):
-                episodes.fields[field] = list(map(read_column(table, field, key).get, table.column(key)))
+                episodes.fields[field] = read_column(table, field, key)
     for name, key in columns.metrics.items():
         with reporting(problems):
             if name == "score":
-                episodes.fields[name] = list(map(read_column(table, name, key).get, table.column(key)))
+                episodes.fields[name] = read_column(table, name, key)
             else:
-                values = map(read_metric(table, key).get, table.column(key), repeat(nan))
+                values = [nan if value is None else value for value in read_metric(table, key)]
                 episodes.metrics[name] = array("d", values)
     if problems:
         raise InputError(*problems)

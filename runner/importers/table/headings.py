@@ -91,6 +91,7 @@ def has_word(key: str, pattern: re.Pattern[str]) -> bool:
     return any(map(pattern.fullmatch, bare_name(key).split("_")))
 
 
+@lru_cache(MOST_COLUMNS)
 def is_percentage(key: str) -> bool:
     return _PERCENT.search(key) is not None
 

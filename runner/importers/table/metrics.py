@@ -7,7 +7,7 @@ from contextlib import suppress
 from runner.base.problems import InputError, refuse
 from runner.base.tables import Table
 from runner.importers.base import Options
-from runner.importers.table.cells import ending, known_cells, rough_score
+from runner.importers.table.cells import UNKNOWN, ending, rough_score
 from runner.importers.table.columns import Columns
 from runner.importers.table.files import WORKBOOKS
 from runner.importers.table.headings import (
@@ -35,16 +35,16 @@ def metric_name(key: str) -> str:
     return POINTS if name in (SCORE, "") or key.startswith("@") else name
 
 
-def read_metric(table: Table, key: str) -> dict[str, float]:
-    """Returns each cell's value, with percentages as fractions. A blank cell or an ending has none."""
-    texts = {cell: cell for cell in known_cells(table, key) if not ending(cell)}
+def read_metric(table: Table, key: str) -> list[float | None]:
+    """Returns each row's value, with percentages as fractions. A blank cell or an ending has none."""
+    cells = table.column(key)
+    texts = {cell: "" for cell in cells if cell.lower() in UNKNOWN or ending(cell)}
     # A workbook stores a cell that shows 57% as 0.57.
     if is_percentage(key) and (table.path.suffix.lower() not in WORKBOOKS or first_outside(table, key, "")):
-        texts = {cell: cell.removesuffix("%") + "%" for cell in texts}
-    numbers = table.read_numbers(key, texts)
-    values = {cell: number for cell in texts if (number := numbers[cell]) is not None}
-    for cell, value in values.items():
-        if abs(value) > LARGEST:
+        texts = {cell: cell.removesuffix("%") + "%" for cell in cells} | texts
+    values = table.read_numbers(key, texts)
+    for cell, value in zip(cells, values, strict=True):
+        if value and abs(value) > LARGEST:
             raise table.wrong_cell(key, cell, f"A metric may be at most {LARGEST:g}.")
     return values
 
@@ -77,7 +77,7 @@ def declared(table: Table, key: str, better: Better | None = None) -> DeclaredMe
 
 def is_numeric(table: Table, key: str) -> bool:
     with suppress(InputError):
-        return bool(read_metric(table, key))
+        return any(value is not None for value in read_metric(table, key))
     return False
 
 

@@ -8,7 +8,7 @@ from runner.base.tables import Table
 
 def read_moments(table: Table, column: str) -> dict[int, datetime]:
     """Returns them by line."""
-    return table.by_line(column, moments_in(table, column, table.distinct(column)))
+    return table.by_line(map(moments_in(table, column, table.distinct(column)).get, table.column(column)))
 
 
 def moments_in(table: Table, column: str, cells: list[str]) -> dict[str, datetime]:

@@ -74,7 +74,7 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     columns.unread = [own for own in columns.unread if not is_named(own, _TALLIES) or is_percentage(own)]
     if key != _CELL:
         take_metrics(table, columns)
-    metrics = {name: table.by_line(own, read_metric(table, own)) for name, own in columns.metrics.items()}
+    metrics = {name: table.by_line(read_metric(table, own)) for name, own in columns.metrics.items()}
     described = {n: declared(table, k, better if k == key else None) for n, k in columns.metrics.items()}
     described = {name: own for name, own in described.items() if own.better or own.unit}
     titles = _benchmarks(table, columns, options, list(values))
@@ -231,13 +231,12 @@ def _in_percent(table: Table, keys: list[str]) -> Table:
 
 def _values(table: Table, key: str, better: Better | None) -> dict[int, float]:
     if better:
-        return table.by_line(key, read_metric(table, key))
+        return table.by_line(read_metric(table, key))
     if (cell := first_outside(table, key)) and not is_percentage(key):
         percent = flag("percent", ACROSS if key == _CELL else table.titles[key])
         remedy = f"For percentages give {percent}; for a scale of its own, --better higher or --better lower."
         raise table.wrong_cell(key, cell, f"A score lies between 0 and 1. {remedy}")
-    scores = table.by_line(key, read_column(table, "score", key))
-    return {line: score for line, score in scores.items() if score is not None}
+    return table.by_line(read_column(table, "score", key))
 
 
 def _facts(table: Table, columns: Columns, key: str) -> dict[str, dict[int, Any]]:
@@ -253,9 +252,9 @@ def _facts(table: Table, columns: Columns, key: str) -> dict[str, dict[int, Any]
             for line in (n for n, link in facts[role].items() if not re.match(r"https?://", link)):
                 raise table.mistake(line, own, f"Write a link, or give {flag('ignore', table.titles[own])}.")
         elif role == "started_at":
-            facts[role] = table.by_line(own, read_column(table, role, own))
+            facts[role] = table.by_line(read_column(table, role, own))
         elif role != "benchmark":
-            facts[role] = table.by_line(own, read_metric(table, own))
+            facts[role] = table.by_line(read_metric(table, own))
     low, high, each, tasks = (facts.pop(role, {}) for role in ("ci_low", "ci_high", "cost_per_task", "tasks"))
     for line in low.keys() & high.keys():
         facts["standard_error"].setdefault(line, round((high[line] - low[line]) / _WIDTH_OF_95, 10))

@@ -234,7 +234,8 @@ def _find_score(table: Table, columns: Columns) -> str | None:
 
 
 def _scores_by_line(table: Table, key: str) -> dict[int, float | None]:
-    return table.by_line(key, try_column(table, "score", key))
+    scores, rows = try_column(table, "score", key), zip(table.lines, table.column(key), strict=True)
+    return {line: scores[cell] for line, cell in rows if cell in scores}
 
 
 def _possible_scores(table: Table, keys: list[str]) -> list[str]:
