@@ -14,7 +14,8 @@ CASES: dict[str, Callable[[], bytes]] = {
     USUAL: lambda: as_csv(episodes(100, 5, 1_000)),
     "rows.csv": lambda: as_csv(episodes(200, 5, 1_000)),
     "cells.csv": lambda: as_csv(episodes(10, 5, 1_000, metrics=192)),
-    "entry.csv": lambda: as_csv(episodes(1, 5, 50_000)),
+    "entry.csv": lambda: as_csv(episodes(2, 5, 25_000, metrics=5)),
+    "entries.csv": lambda: as_csv(episodes(8, 5, 25_000, metrics=2)),
     "run.csv": lambda: as_csv(episodes(1, 1, 80_000)),
     "runs.csv": lambda: as_csv(episodes(10, 2_000, 10)),
     "long-cells.csv": lambda: (
@@ -29,12 +30,15 @@ CASES: dict[str, Callable[[], bytes]] = {
 def measure(case: str, scratch: Path) -> list[bool]:
     (table := scratch / case).write_bytes(CASES[case]())
     seconds(proofboard(site := scratch / "site", "init"))
-    wall, memory = watch(proofboard(site, "import", table, "--benchmark", "b"))
+    wall, memory = watch(command := proofboard(site, "import", table, "--benchmark", "b"))
     met = [check(f"{case}, in {wall:.0f} s", memory, 500 if case == USUAL else 1_000, "MB")]
     if case == USUAL:
         jobs = unpack_real_runs(scratch)
         base = statistics.median(seconds(baseline(jobs)) for _ in range(3))
         met.append(check(case, wall / base, 4.5, "times the baseline"))
+    else:
+        wall, memory = watch(command)
+        met.append(check(f"{case} again, in {wall:.0f} s", memory, 1_000, "MB"))
     return met
 
 

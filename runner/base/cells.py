@@ -59,13 +59,15 @@ def check_size(path: Path, rows: int, columns: int) -> None:
 
 
 def gather(path: Path, keys: list[str], rows: Iterable[tuple[int, list[str]]]) -> Cells:
-    """A row has a cell for each key. One under an empty key is dropped. Equal cells nearby share a text."""
+    """Each row has a cell for each key, and one under an empty key is dropped. Equal cells share a text."""
     lines, columns = array("q"), {key: list[str]() for key in keys if key}
     waiting: list[str] = []
+    texts: dict[str, str] = {}
 
     def move_to_columns() -> None:
         check_size(path, len(lines), len(keys))
-        texts: dict[str, str] = {}
+        if len(texts) > 2 * _AT_ONCE:
+            texts.clear()
         stripped = list(map(str.strip, waiting))
         shared = list(map(texts.setdefault, stripped, stripped))
         for start, key in enumerate(keys):

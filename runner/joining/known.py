@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 from itertools import count
 
 from runner.base.problems import refuse, some
-from runner.joining.lookalikes import is_anonymous, same_tries
+from runner.joining.lookalikes import is_anonymous, run_in_name, same_tries
 from runner.joining.merging import merge
 from runner.joining.series import Series, Try, source_of
 from runner.records.schema import Run, score_of
@@ -185,6 +185,8 @@ def _gives_way(known: Series, new: Series) -> bool:
     """A try that two jobs hold belongs to the larger. Of equal ones, the stored one keeps its run ids."""
     if len(new.tries) != len(known.tries):
         return len(new.tries) > len(known.tries)
+    if run_in_name(new) and not run_in_name(known):
+        return True  # Only this name tells it from the next run.
     is_told_otherwise = known.supplied | new.supplied != known.supplied
     is_read_otherwise = known.first.settings != new.first.settings
     return is_read_otherwise or (is_told_otherwise and new.source.origin is not None)

@@ -1,5 +1,7 @@
 """Knows a file's episodes again under another name, for formats in which nothing has an id."""
 
+import posixpath
+import re
 from collections import defaultdict
 
 from runner.importers import IMPORTERS
@@ -8,15 +10,30 @@ from runner.joining.series import Series, Try
 
 ENOUGH_EPISODES = 10
 """A smaller part of a run is kept even where it agrees with another run, since it may do so by chance."""
+# A longer number is more likely the date of an export.
+_NUMBERED_RUN = re.compile(r"(?<![a-z])(run|trial|seed|attempt|repeat|rep|epoch)[-_ =]?0*(\d{1,5})(?!\d)")
 
 
 def is_anonymous(series: Series) -> bool:
     return series.source.format in IMPORTERS and IMPORTERS[series.source.format].is_anonymous
 
 
+def run_in_name(series: Series) -> dict[str, str]:
+    """Returns {"seed": "2"} for a file such as m-seed2.csv, if it holds one run and has no label for it."""
+    if not is_anonymous(series) or len(series.heads) > 1 or _labels(series) != {None}:
+        return {}
+    return dict(_NUMBERED_RUN.findall(posixpath.basename(series.source.path or "").lower()))
+
+
+def _are_named_apart(one: Series, other: Series) -> bool:
+    """A deterministic agent writes the same rows to run1.csv and run2.csv, and neither is a copy."""
+    ours, theirs = run_in_name(one), run_in_name(other)
+    return any(ours[word] != theirs[word] for word in ours.keys() & theirs.keys())
+
+
 def same_tries(new: Series, known: Series) -> dict[Try, Try]:
     """Pairs each try of `new` with its twin in `known`, where the two files hold the same episodes."""
-    if _labels(new).isdisjoint(_labels(known)) and None not in _labels(new):
+    if _are_named_apart(new, known) or (_labels(new).isdisjoint(_labels(known)) and None not in _labels(new)):
         return {}
     ours, theirs = ({(s.label(t.attempt) or t.attempt, t.task): t for t in s.tries} for s in (new, known))
     twins = {ours[slot]: theirs[slot] for slot in ours if slot in theirs}
@@ -76,7 +93,8 @@ def without_excerpts(drafts: list[DraftRun]) -> list[DraftRun]:
 def _holds(whole: DraftRun, part: DraftRun) -> bool:
     if None not in (whole.label, part.label) and whole.label != part.label:
         return False
-    return len(part.slots) >= min(ENOUGH_EPISODES, len(whole.slots)) and all(
+    is_within = len(part.slots) >= min(ENOUGH_EPISODES, len(whole.slots)) and all(
         task in whole.slots and is_anonymous(slot[-1].series) and slot[-1].agrees_with(whole.slots[task][-1])
         for task, slot in part.slots.items()
     )
+    return is_within and not _are_named_apart(whole.first.series, part.first.series)

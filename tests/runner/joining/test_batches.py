@@ -1,5 +1,7 @@
 """Joining in batches stores what joining all at once does."""
 
+from itertools import permutations
+
 import pytest
 
 from runner.importers.base import Options
@@ -29,7 +31,7 @@ def take(site, tables):
 
 def stored(site):
     runs = stored_runs(site, "b")
-    return sorted((run.settings["model"], {e.task: e.score for e in run.episodes}) for run in runs)
+    return sorted(((run.settings["model"], {e.task: e.score for e in run.episodes}) for run in runs), key=str)
 
 
 def test_an_entrys_files_meet_in_one_batch(tmp_path):
@@ -43,6 +45,32 @@ def test_a_job_that_is_refused_in_a_later_batch_adds_nothing(tmp_path):
     [cause] = take(tmp_path, {"one.csv": "m,a,1 m,b,1 n,a,1", "two.csv": "o,a,1"})
     assert cause.startswith("differs in a from the stored run")
     assert stored(tmp_path) == [("m", {"a": 1}), ("n", {"a": 0}), ("o", {"a": 1})]
+
+
+SAME, OTHER = "m,a,1 m,b,1", "m,a,0 m,b,0"
+
+
+@pytest.mark.parametrize(
+    ("tables", "runs"),
+    [
+        ({"run1.csv": SAME, "run2.csv": SAME, "run3.csv": OTHER}, 3),
+        ({"m_seed-0.csv": SAME, "m_Seed-1.csv": SAME, "latest.csv": SAME}, 2),
+        ({"run1.csv": SAME, "run2.csv": SAME, "both.csv": f"{SAME} {SAME}"}, 2),
+        ({"run1.csv": SAME, "run1 (2).csv": SAME, "run01.csv": SAME}, 1),
+        ({"run1.csv": SAME, "run2.csv": f"{SAME} {OTHER}"}, 2),
+        ({"run-20260301.csv": SAME, "run-20260302.csv": SAME}, 1),
+        ({"run1.csv": "m,a,1", "run2.csv": "m,b,1"}, 1),
+    ],
+)
+def test_equal_rows_are_two_runs_if_their_files_are_named_so(tmp_path, tables, runs):
+    for number, order in enumerate(permutations(tables)):
+        (site := tmp_path / str(number)).mkdir()
+        for name in order:
+            take(site, {name: tables[name]})
+        assert len(stored(site)) == runs, order
+    take(site, tables)
+    take(tmp_path, tables)
+    assert stored(tmp_path) == stored(site)
 
 
 def test_a_job_is_a_copy_only_if_all_of_it_is(tmp_path):
