@@ -53,9 +53,14 @@ class Try:
 
     def agrees_with(self, other: "Try") -> bool:
         """Two tables agree where one only lacks some of the other's columns."""
-        pairs = zip(self.facts, other.facts, strict=True)
-        is_alike = self.facts[0] == other.facts[0] and self.is_graded == other.is_graded
-        return is_alike and self.measures_like(other) and all(a == b or None in (a, b) for a, b in pairs)
+        ours, theirs = self.facts, other.facts
+        is_alike = ours == theirs or all(a == b or None in (a, b) for a, b in zip(ours, theirs, strict=True))
+        return (
+            is_alike
+            and ours[0] == theirs[0]
+            and self.is_graded == other.is_graded
+            and self.measures_like(other)
+        )
 
     @property
     def is_lost(self) -> bool:

@@ -32,7 +32,7 @@ MOST_TASKS = 200_000
 MOST_OF_A_RUN = 80_000
 """A benchmark's file can list this many tasks."""
 MOST_RUNS_OF_AN_ENTRY = 2_000
-MOST_OF_AN_ENTRY, MOST_VALUES_OF_AN_ENTRY = 125_000, 1_250_000
+MOST_OF_AN_ENTRY, MOST_VALUES_OF_AN_ENTRY = 100_000, 1_000_000
 """An entry's episodes are in memory together while they are joined, and twice if they are imported again."""
 
 
