@@ -134,7 +134,7 @@ class Plan(Model):
     max_spend_usd: Annotated[float, Field(gt=0), BeforeValidator(without_dollar)] | None = None
     """This stops the job before it spends more.
 
-    Saved episodes and retries count. Shards get equal parts of it, and `--watch` is outside it.
+    Saved episodes and retries count. Shards get equal parts of it, and `--watch` has all of it anew.
     """
     hardware: Name | None = None
     """This is `any`, `identical` (the default for studies), or a machine as `--dry-run` describes it.

@@ -47,6 +47,12 @@ def play_one(
     if in_shell and (task.reference or not needs_sandbox):
         raise refuse("--shell", f"{task.name} has no sandbox of its own to open", "Use --watch.")
     entry = replace(entry, key_variable=None) if in_shell else entry
+    replies: list[float] = []
+
+    def on_spend(dollars: float) -> bool:
+        replies.append(dollars)
+        return not plan.max_spend_usd or sum(replies) + max(replies) <= plan.max_spend_usd
+
     planned = PlannedEpisode(
         run_id="",
         attempt=1,
@@ -55,6 +61,7 @@ def play_one(
         mounts=plan.mounts,
         retry=plan.retry.model_copy(update={"attempts": 0}) if in_shell else plan.retry,
         prices=prices,
+        on_spend=on_spend,
         variables=plan.variables,
         reward=plan.reward,
         secrets=read_secrets([entry], file, site, plan.variables),

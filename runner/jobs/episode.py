@@ -133,7 +133,7 @@ def play(planned: PlannedEpisode, stand_in: StandIn | None = None, has_terminal:
             is_entry = state.has_sandbox or "library_commit" in planned.entry.settings
             return NotPlayed("entry" if is_entry else "task", redactor.text(str(error)))
         except OverBudget:
-            return NotPlayed("budget", "it was stopped at the job's cap")
+            return NotPlayed("budget", "it was stopped before it passed `max_spend_usd`")
         except SandboxFailed as error:
             state.ended = EpisodeEnded("infrastructure_error", "SandboxFailed", str(error))
             if (failures := failures + 1) <= planned.retry.attempts:

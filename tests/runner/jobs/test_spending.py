@@ -59,6 +59,12 @@ def test_an_episode_that_would_pass_the_cap_is_stopped_and_played_afresh_later(p
     assert (row["done"], row["errors"], row["spend_usd"]) == (1, 0, 2)
 
 
+def test_a_watched_episode_keeps_the_cap(priced, tmp_path):
+    with ModelServer(Say(command="true")) as server:
+        result = priced.run("run", plan_for(server, tmp_path, max_spend_usd=1.9), "--watch", "a", code=1)
+    assert "before it passed `max_spend_usd`" in result.stderr and len(server.requests) == 3
+
+
 def test_shards_share_the_cap(priced, tmp_path):
     with ModelServer(Say("Done.")) as server:
         for name in "bcd":
