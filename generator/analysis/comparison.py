@@ -102,6 +102,7 @@ def facts_of(a: Scores, b: Scores, tasks: Tasks, costs: Sequence[float | None]) 
         "families": families if families < len(tasks.weights) else None,
         "lost": sum(run.count(None) for run in (*a, *b)),
         "fewest_runs": min(len(a), len(b)),
+        "most_runs": max(len(a), len(b)),
         "runs_needed": runs,
         "more_runs_a": more[0],
         "more_runs_b": more[1],

@@ -80,6 +80,11 @@ tasks_caution:
   - when: tasks > 1 and tasks < few_tasks
     tasks_caution: With fewer than {few_tasks} tasks, the tests and their intervals are approximate.
 
+runs_caution:
+  - when: rerun_p <= level and most_runs < 2
+    runs_caution: >-
+      Each entry has one run, which cannot show how far a whole run drifts. A gap of a few points needs a second.
+
 small_print:
   - small_print: >-
       These tasks: {rerun_p:p}. Tasks like these: {p:p}. Ranks are for these tasks, and allow for all the pairs

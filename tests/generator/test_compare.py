@@ -198,3 +198,13 @@ def test_no_real_neighbours_are_distinguishable(wolfbench, wolfbench_expected, t
             assert c.gap.similar.standard_error >= pair["se"] - 1e-9  # Drift only adds to it.
             assert not c.gap.similar.significant
             assert sign_flip_p(*(scores[name] for name in names)) == approx(pair["p"], abs=0.01)
+
+
+def test_a_verdict_on_single_runs_warns_of_drift(site):
+    tasks = [f"t{n}" for n in range(12)]
+    site.add_benchmark(tasks)
+    site.add_run("good", {"agent": "good"}, dict.fromkeys(tasks, 1))
+    site.add_run("poor", {"agent": "poor"}, dict.fromkeys(tasks, 0))
+    assert "Each entry has one run" in site.run("compare", "good", "poor").output
+    site.add_run("again", {"agent": "good"}, dict.fromkeys(tasks, 1))
+    assert "Each entry has one run" not in site.run("compare", "good", "poor").output

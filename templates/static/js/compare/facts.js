@@ -37,6 +37,7 @@ export function factsOf(a, b, tasks, costs, { level, power, fewest_steps }) {
     families: families < tasks.weights.length ? families : null,
     lost: [...a, ...b].flat().filter((score) => score === null).length,
     fewest_runs: fewest,
+    most_runs: Math.max(a.length, b.length),
     runs_needed: runs,
     more_runs_a: more[0],
     more_runs_b: more[1],
