@@ -8,6 +8,7 @@ import pytest
 from runner.agents.relay import forwarder
 from tests.model_server import HANG, Say, error
 from tests.runner.agents.conftest import KEY
+from tests.task_folders import write_plan, write_task
 
 # An agent in bash alone. `ask` prints the whole HTTP response.
 ASK = r"""
@@ -103,3 +104,13 @@ def test_an_agent_without_a_fair_try_is_unscored(play, bubblewrap, reply, settin
     _, episode, _ = play(reply, settings=settings, code=1, is_saved=True)
     assert (episode["outcome"], episode.get("score")) == ("infrastructure_error", None)
     assert words in episode["error_message"]
+
+
+def test_the_relay_stops_an_agent_at_the_jobs_cap(site, tmp_path, model, bubblewrap):
+    site.write("content/prices.yaml", {"prices": [{"model": "m", "input": 4_000, "output": 5_000}]})
+    model.script = [Say("Yes.")]
+    settings = agent("ask; ask; ask; ask; ask", model="m", provider="vllm", endpoint="local")
+    plan = write_plan(tmp_path, settings, endpoints={"local": {"url": model.url}}, max_spend_usd=1.9)
+    write_task(tmp_path / "suite", "one")
+    assert "is reached at $1.50" in site.run("run", plan).stderr
+    assert len(model.requests) == 3 and not list(site.root.glob("results/*/*/run.json"))
