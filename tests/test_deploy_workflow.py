@@ -19,6 +19,7 @@ pytestmark = pytest.mark.skipif(
 )
 
 JOBS = yaml.safe_load((ROOT / ".github/workflows/deploy.yml").read_text())["jobs"]
+OURS = f"??/{'?' * 64}.bin"
 LOOK, UPLOAD, READ = "Look for traces to upload", "Upload the traces", "Read some traces as a browser would"
 
 
@@ -73,6 +74,7 @@ def test_a_site_is_published_only_once_its_traces_can_be_read(site, step, tmp_pa
         read = partial(step, READ, TRACES_URL=url, ORIGIN="https://board.example.org")
         assert "Nothing was published" in read(code=1)
         shutil.copytree(site.root / "public-traces", folder / "traces")
+        assert {*folder.glob("traces/*/*")} == {*folder.glob(f"traces/{OURS}")} != set()
         assert read() == ""
         assert "allows https://new.example.org (CORS)" in read(code=1, ORIGIN="https://new.example.org")
         bucket.shutdown()
@@ -81,11 +83,12 @@ def test_a_site_is_published_only_once_its_traces_can_be_read(site, step, tmp_pa
 def test_the_traces_go_to_a_dataset_or_a_bucket(step):
     dataset = "https://huggingface.co/datasets/ada/traces/resolve"
     said = step(UPLOAD, TRACES_URL=f"{dataset}/main", HF_TOKEN="made-up")
-    assert said.endswith("hf upload ada/traces public-traces . --repo-type dataset --revision main")
+    assert said.endswith(f"ada/traces public-traces . --repo-type dataset --revision main --delete {OURS}")
     said = step(UPLOAD, TRACES_URL=f"{dataset}/live/boards/one", HF_TOKEN="made-up")
-    assert said.endswith("ada/traces public-traces boards/one --repo-type dataset --revision live")
+    assert "hf upload ada/traces public-traces boards/one --repo-type dataset --revision live" in said
     assert "Add the secrets" in step(UPLOAD, code=1, TRACES_URL=f"{dataset}/main")
 
     to_bucket = partial(step, UPLOAD, TRACES_URL="https://traces.example.org", TRACES_BUCKET="s3://traces")
-    assert to_bucket(HF_TOKEN="made-up") == "aws s3 sync public-traces s3://traces --size-only"
+    said = to_bucket(HF_TOKEN="made-up")
+    assert said == f"aws s3 sync public-traces s3://traces --size-only --delete --exclude * --include {OURS}"
     assert to_bucket(ENDPOINT="https://s3.example.org").endswith(" --endpoint-url https://s3.example.org")

@@ -83,11 +83,14 @@ jobs:
           ENDPOINT: ${{ secrets.AWS_ENDPOINT_URL }}
         run: |
           dataset='^https://(huggingface|hf)\.co/datasets/([^/]+/[^/]+)/resolve/([^/]+)/?(.*)$'
+          # Withdrawn traces are deleted. Only a file that is named like one of ours can be.
+          ours="??/$(printf '?%.0s' {1..64}).bin"
           if [[ $HF_TOKEN && $TRACES_URL =~ $dataset ]]; then
             pipx run --spec 'huggingface_hub==2.*' hf upload "${BASH_REMATCH[2]}" public-traces \
-              "${BASH_REMATCH[4]:-.}" --repo-type dataset --revision "${BASH_REMATCH[3]}"
+              "${BASH_REMATCH[4]:-.}" --repo-type dataset --revision "${BASH_REMATCH[3]}" --delete "$ours"
           elif [[ $TRACES_BUCKET ]]; then
-            aws s3 sync public-traces "$TRACES_BUCKET" --size-only ${ENDPOINT:+--endpoint-url "$ENDPOINT"}
+            aws s3 sync public-traces "$TRACES_BUCKET" --size-only --delete --exclude '*' --include "$ours" \
+              ${ENDPOINT:+--endpoint-url "$ENDPOINT"}
           else
             echo "::error::Nothing was published, since the traces cannot be uploaded to $TRACES_URL." \
               "Add the secrets that are listed at the top of .github/workflows/deploy.yml."
