@@ -2,6 +2,7 @@
 
 import { byId, el } from "../lib/dom.js";
 import { NO_CHOICES } from "./filters.js";
+import { keepOnly } from "./keep.js";
 import { VIEWS } from "./views/index.js";
 
 /** @import { Context } from "./context.js" */
@@ -12,11 +13,13 @@ export function showView(context, width) {
   const focused = document.activeElement, key = focused?.getAttribute("data-focus");
   const scrolled = stage.querySelector(".scroll")?.scrollLeft;
 
+  stage.hidden = false; // A view may measure what it draws.
   const drawn = context.selection.bars.length ? view.draw(context, width) : nothing(context);
   const note = drawn && context.selection.bars.length > 0 && view.note?.(context);
   byId("rows").hidden = byId("more-rows").hidden = !!drawn;
   stage.hidden = !drawn;
-  stage.replaceChildren(...drawn ? [drawn] : [], ...note ? [el("p", { class: "view-note" }, note)] : []);
+  const parts = [drawn || [], note ? el("p", { class: "view-note" }, note) : []].flat();
+  keepOnly(stage, new Set(parts.filter((part) => part !== false)));
 
   if (scrolled) stage.querySelector(".scroll")?.scrollTo(scrolled, 0);
   if (key && document.activeElement !== focused) {

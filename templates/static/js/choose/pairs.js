@@ -22,7 +22,10 @@ function dealt(clusters) {
 /** Plays a task with `a`, and a share of its failures with `b`. @param {Player} a @param {Player} b @param {number} share @param {number} task */
 function played(a, b, share, task) {
   const handedOn = share * (1 - a.passes[task]);
-  return { score: a.passes[task] + handedOn * b.passes[task], cost: a.costs[task] + handedOn * b.costs[task] };
+  return {
+    score: a.passes[task] + handedOn * b.passes[task],
+    cost: a.costs[task] + handedOn * b.costs[task],
+  };
 }
 
 /**

@@ -14,10 +14,11 @@ import { drawTable } from "./table.js";
 /** @import { Sheet } from "../sheets.js" */
 /** @import { State } from "../state.js" */
 
+/** @typedef {HTMLElement | (HTMLElement | false)[]} Drawn */
 /**
  * @typedef {object} View
  * @property {string} title
- * @property {(context: Context, width: number) => HTMLElement | void} draw Nothing where it updates the page itself.
+ * @property {(context: Context, width: number) => Drawn | void} draw Nothing where it updates the page itself.
  * @property {(context: Context) => Sheet} sheet For exports.
  * @property {(context: Context) => string} [note] How to read it.
  * @property {boolean} [shaded] Whether it draws the metrics as shades.

@@ -8,6 +8,7 @@ import { capitalised } from "../../lib/format.js";
 import { countsTasks, tickText } from "../context.js";
 import { mainPart, shownFigures } from "../figures.js";
 import { makeSortable, showSort } from "../headings.js";
+import { keepOnly, reveal } from "../keep.js";
 import { SORTS } from "../select.js";
 import { addGrip, budgetRow, emptyRow, placeFigures, rewrite } from "./row.js";
 
@@ -87,7 +88,7 @@ export function drawRows(context) {
       row.layout = layout;
     }
   }
-  arrange(byId("rows-body"), order);
+  keepOnly(byId("rows-body"), order);
   const more = showAllButton(selection.bars.length, room, () => {
     const next = selection.bars[room];
     room = Infinity;
@@ -95,23 +96,6 @@ export function drawRows(context) {
     return rows.get(next.entry.id)?.element.querySelector("a") ?? null;
   });
   byId("more-rows").replaceChildren(more || "");
-}
-
-/** A row that stays where it is keeps its layout. @param {Element} body @param {Set<Element>} order */
-function arrange(body, order) {
-  for (const child of [...body.children]) if (!order.has(child)) child.remove();
-  let next = body.firstElementChild;
-  for (const element of order) {
-    if (element === next) next = element.nextElementSibling;
-    else body.insertBefore(element, next);
-  }
-}
-
-/** A hidden row is only collapsed, so screen readers are told too. @param {HTMLElement} row @param {boolean} shown */
-function reveal(row, shown) {
-  if (row.hidden !== shown) return;
-  row.hidden = !shown;
-  row.ariaHidden = shown ? null : "true";
 }
 
 /** @param {Context} context @param {Figure[]} figures */

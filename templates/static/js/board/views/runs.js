@@ -44,10 +44,8 @@ export function drawRuns(context) {
       tally("Never solved", (times) => times === 0),
     ],
   ];
-  return el(
-    "div",
-    {},
+  return [
     el("dl", { class: "stats padded totals" }, figures, totals),
-    drawTable(context, runsSheet(context), "Runs", RUNS_AT_FIRST),
-  );
+    ...drawTable(context, runsSheet(context), "Runs", RUNS_AT_FIRST),
+  ];
 }
