@@ -19,11 +19,22 @@ def snapshot(page):
         [...document.querySelectorAll("#rows [data-entry]")].filter(row => row.offsetHeight)
             .map(row => [row.className, row.textContent, row.querySelector("svg").innerHTML]),
         document.querySelector("#rows").hidden || document.querySelector("#rows").className,
-        document.querySelector("#view").innerHTML,
+        [...document.querySelectorAll(
+            "#view > :not(:has(.sheet)), .sheet tr:not([hidden], .samples)"
+        )].map(part => part.outerHTML),
         document.querySelector("#notices").innerText,
         document.querySelector("#quick").innerText,
         [...document.querySelectorAll("[aria-pressed], #search, select")].map(c => [c.ariaPressed, c.value]),
     ]""")
+
+
+def move_to(page, query):
+    """Shows another view of the open board, as Back and Forward do."""
+    page.evaluate(
+        "query => (history.pushState(null, '', query || '?'), dispatchEvent(new PopStateEvent('popstate')))",
+        query,
+    )
+    page.locator("[aria-busy=true]").first.wait_for(state="detached")
 
 
 def press(page, name, within="#main"):

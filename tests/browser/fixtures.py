@@ -1,67 +1,63 @@
 """Real Chromium, on sites served under a sub-path, with every other host out of reach."""
 
 import shutil
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from collections import defaultdict
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browser.reader import PREFIX, Reader
+from tests.browser.reader import Reader
+from tests.browser.server import Server
 from tests.demo import build_demo
 from tests.sites import SiteFolder
 from tests.writings import build_writings
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-gpu"]
 FEW_PROCESSES = ["--process-per-site", "--in-process-gpu", "--enable-features=NetworkServiceInProcess2"]
+# No page is open for long enough to repay the optimising of its scripts.
+PLAIN_SCRIPTS = "--js-flags=--no-opt --no-maglev"
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 # The headless shell is Chromium without its windows, and opens a page twice as fast.
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 
-class _Handler(SimpleHTTPRequestHandler):
-    def translate_path(self, path):
-        return super().translate_path(path.removeprefix(PREFIX) if path.startswith(PREFIX) else "/absent")
-
-    def log_message(self, *arguments):
-        pass
+def start_chromium():
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if path is None:
+        pytest.skip("Chromium is not on the PATH")
+    flags = [*QUIET, *FEW_PROCESSES, PLAIN_SCRIPTS, LOOPBACK_ONLY, "--no-proxy-server"]
+    with sync_playwright() as playwright, Server() as server:
+        browser = playwright.chromium.launch(executable_path=path, args=flags)
+        yield SimpleNamespace(browser=browser, server=server, idle_contexts=defaultdict(list))
+        browser.close()
+        server.shutdown()
 
 
 @pytest.fixture(scope="module")
 def chromium():
     """Not for the whole session: Playwright keeps an event loop running in this thread."""
-    path = next(filter(None, map(shutil.which, BROWSERS)), None)
-    if path is None:
-        pytest.skip("Chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=path, args=[*QUIET, *FEW_PROCESSES, LOOPBACK_ONLY, "--no-proxy-server"]
-        )
-        yield browser
-        browser.close()
+    yield from start_chromium()
 
 
 @pytest.fixture
 def visit(chromium):
     """`visit(site, **context_options)` gives a Reader. An error or an outside request fails the test."""
-    servers, readers = [], []
+    readers = {}
 
     def start(site, **options):
-        server = ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, directory=site.public))
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        servers.append(server)
-        context = chromium.new_context(**{"viewport": {"width": 1440, "height": 900}} | options)
-        readers.append(Reader(context, f"http://127.0.0.1:{server.server_port}{PREFIX}/"))
-        return readers[-1]
+        options = {"viewport": {"width": 1440, "height": 900}, "color_scheme": "light"} | options
+        idle = chromium.idle_contexts[str(sorted(options.items()))]
+        context = idle.pop() if idle else chromium.browser.new_context(**options)
+        reader = Reader(context, chromium.server.address_of(site.public))
+        readers[reader] = idle
+        return reader
 
     yield start
-    for reader in readers:
-        reader.context.close()
-    for server in servers:
-        server.shutdown()
-        server.server_close()
+    for reader, idle in readers.items():
+        reader.leave()
+        idle.append(reader.context)
     assert [complaint for reader in readers for complaint in reader.complaints] == []
 
 

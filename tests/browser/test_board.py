@@ -85,6 +85,9 @@ CONTROLS = [
     ("?view=scatter", choose("Against", "tokens"), "?view=scatter&x=tokens", DEFAULT),
     ("", button("Table"), "?view=table", DEFAULT),
     ("?view=table", button("Time"), "?view=table&sort=time", [*DEFAULT[:3], "markup", "small", "once"]),
+    ("?view=table", button("beta"), "?view=table&agent=beta", ["beta", "once"]),
+    ("?view=table", button("Tasks", "#chart-bar"), "?view=table&unit=tasks", DEFAULT),
+    ("?view=runs&agent=beta", button("beta"), "?view=runs", None),
     ("?model=small", button("Runs", "#views"), "?view=runs&model=small", None),
     ("?view=runs", button("Score"), "?view=runs&sort=score", None),
     ("?q=x&max_cost=3&sort=cost", button("Reset"), "?sort=cost", None),
@@ -130,7 +133,7 @@ def test_a_cost_with_gaps_is_filtered_and_sorted_as_its_estimate(site, visit):
     site.run("build")
     reader = visit(site)
     for query, names in (("max_cost=5", ["full"]), ("sort=cost", ["full", "part"])):
-        page = reader.open(f"boards/demo/index.html?view=table&{query}")
+        page = reader.go(f"boards/demo/index.html?view=table&{query}")
         expect(page.locator("#chart tbody tr")).to_contain_text(names)
         expect(page.locator("#chart tbody tr")).to_have_count(len(names))
     expect(page.locator("#chart tbody td").last).to_have_text("~$10")
@@ -203,34 +206,58 @@ def test_budgets_are_ranked_and_shown_apart(site, visit):
     expect(reader.open(INDEX).locator(lines)).to_have_text(
         ["Budget 8", "20.0%", "10.0%", "Budget 20", "90.0%"]
     )
-    expect(reader.open(INDEX + "?budget=20").locator(lines)).to_have_text(["Budget 20", "90.0%"])
-    table = reader.open(INDEX + "?view=table&metrics=average").locator(".sheet tbody")
+    expect(reader.go(INDEX + "?budget=20").locator(lines)).to_have_text(["Budget 20", "90.0%"])
+    table = reader.go(INDEX + "?view=table&metrics=average").locator(".sheet tbody")
     expect(table.locator(".budget, td:nth-child(4)")).to_have_text(
         ["Budget 8", "20.0", "10.0", "Budget 20", "90.0"]
     )
+    table.page.get_by_label("Search entries").fill("y")
+    expect(table.locator("tr:not([hidden])")).to_contain_text(["Budget 8", "20.0"])
+    expect(table.locator("tr:visible")).to_have_count(2)
 
 
-@pytest.mark.parametrize("view", ["rows", "columns", "scatter", "table", "runs"])
-def test_markup_stays_text(demo, visit, view):
-    page = visit(demo).open(f"{INDEX}?view={view}&hide=<img src=x onerror=alert(1)>")
+def test_markup_stays_text(demo, visit):
+    page = visit(demo).open(f"{INDEX}?hide=<img src=x onerror=alert(1)>")
     open_panel(page, "Filters")
     open_panel(page, "Tasks")
     page.keyboard.press("Escape")
     expect(page.locator("#quick")).to_contain_text(MARKUP)
-    if view in ("rows", "columns", "scatter"):
-        entry = f'[data-entry="{IDS["markup"]}"]'
-        page.locator(f":is({entry} .track, {entry} .mark, {entry}.mark):visible").hover()
-        expect(page.get_by_role("tooltip")).to_contain_text(MARKUP)
-    expect(page.locator("main img")).to_have_count(0)
+    entry = f'[data-entry="{IDS["markup"]}"]'
+    for view in ("Rows", "Columns", "Scatter", "Table", "Runs"):
+        press(page, view, "#views")
+        expect(page.get_by_role("tooltip")).to_be_hidden()
+        if view in ("Table", "Runs"):
+            expect(page.locator(f"#view {entry}").first).to_contain_text(MARKUP)
+        else:
+            page.locator(f":is({entry} .track, {entry} .mark, {entry}.mark):visible").hover()
+            expect(page.get_by_role("tooltip")).to_contain_text(MARKUP)
+        expect(page.locator("main img")).to_have_count(0)
 
 
-@pytest.mark.parametrize("view", ["columns", "table"])
-def test_a_long_view_starts_with_a_hundred_entries(site, visit, view):
+def test_a_tables_cells_stay_under_their_headings(demo, visit):
+    aligned = """() => {
+        const [head, ...rows] = document.querySelectorAll(".sheet tr:not([hidden], .samples)");
+        const edge = (cell) => cell.getBoundingClientRect().right;
+        return rows.length > 0 && rows.flatMap(row => [...row.cells]).every(cell =>
+            Math.abs(edge(cell) - edge(head.cells[cell.cellIndex])) < 1 &&
+            cell.scrollWidth <= cell.clientWidth);
+    }"""
+    page = visit(demo).open(INDEX + "?view=runs&agent=beta")
+    press(page, "beta")  # Longer names come into the table.
+    assert page.evaluate(aligned)
+    page.locator("#main").evaluate("main => main.style.maxWidth = '600px'")
+    page.wait_for_function(aligned)
+
+
+def test_a_long_view_starts_with_a_hundred_entries(site, visit):
     site.add_benchmark(["a"])
     for n in range(103):
         site.add_run(f"run-{n}", {"agent": "x", "model": f"m{n}"}, {"a": n / 103})
     site.run("build")
-    page = visit(site).open(f"{INDEX}?view={view}")
-    assert len(shown(page)) == 100
-    press(page, "Show all 103")
-    assert len(shown(page)) == 103
+    reader = visit(site)
+    for view in ("columns", "table"):
+        page = reader.go(f"{INDEX}?view={view}")
+        assert len(shown(page)) == 100
+        press(page, "Show all 103")
+        assert len(shown(page)) == 103
+    expect(page.locator("#view tbody .who").nth(100)).to_be_focused()

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.board import move_to
 from tests.browser.reader import axe_violations, url_of
 
 INDEX = "boards/demo/index.html"
@@ -42,7 +43,7 @@ def test_advice_follows_the_budget_the_filters_and_the_share_noticed(site, visit
     page.get_by_label("Budget a task").fill("0")
     expect(best).to_contain_text("No entry is within this budget.")
 
-    page = reader.open(INDEX + "?view=scatter")
+    reader.go(INDEX + "?view=scatter")
     expect(page.locator("#best-entry")).to_contain_text("close costs less and is not clearly worse")
 
 
@@ -56,11 +57,12 @@ def test_views_follow_the_ranking_metric_and_can_leave_out_reported_results(site
     site.add_run("said", {"model": "rival"}, {}, reported=said, url="https://example.org")
     site.run("build")
     reader, names = visit(site), {row["entry_id"]: row["model"] for row in site.query("from entries")}
-    page = reader.open(INDEX)
+    page = reader.open(INDEX + "?by=speed")
+    expect(page.locator("#rows .who b")).to_have_text(["quick", "rival", "careful", "poor"])
+    reader.go(INDEX)
 
     def shown(query, selector="#chart [data-entry]:visible"):
-        page.goto(reader.base + INDEX + query)
-        page.locator("#views [aria-pressed=true]").wait_for()
+        move_to(page, query)
         ids = page.locator(selector).evaluate_all("all => all.map(e => e.dataset.entry)")
         return [names.get(id, "rival") for id in ids]
 

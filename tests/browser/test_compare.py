@@ -30,7 +30,7 @@ def chosen(page):
 def check_against_python(site, reader, pairs):
     with open_site(site.root) as opened:
         for board in read_boards(opened):
-            page = reader.open(f"boards/{board.id}/compare.html")
+            page = reader.go(f"boards/{board.id}/compare.html")
             for a, b in pairs(board.ranked):
                 c = compare(board, a, b)
                 said = c.verdict
@@ -104,7 +104,7 @@ def test_former_and_lost_ids_and_links_to_traces(site, visit):
     page = reader.open(f"{PAGE}?a={entry_id({'agent': 'two'})}&b=<b>gone")
     assert chosen(page)[0] == entry_id({"agent": "two", "variant": "new"})
     expect(page.locator("#link-notices .notice")).to_contain_text(["“<b>gone” is not on this board"])
-    page = reader.open(f"{PAGE}?b={entry_id({'agent': 'short'})}")
+    reader.go(f"{PAGE}?b={entry_id({'agent': 'short'})}")
     expect(page.locator("#link-notices")).to_contain_text("has no run that counts")
     both = "trace.html?run=one-1&task=a%20%231&vs=two-0"
     expect(page.get_by_role("link", name="Traces side by side")).to_have_attribute("href", both)

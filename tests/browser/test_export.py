@@ -32,8 +32,8 @@ def table_of(page):
     return list(csv.DictReader(io.StringIO(export(page, "CSV table").decode("utf-8-sig"))))
 
 
-def assert_equal_scores(page, site):
-    exported = {row["entry_id"]: row for row in table_of(page)}
+def assert_equal_scores(table, site):
+    exported = {row["entry_id"]: row for row in table}
     rows = site.query("from entries")
     assert exported.keys() == {row["entry_id"] for row in rows}
     for row in rows:
@@ -51,22 +51,25 @@ def grade_only(site, benchmark, chosen, **more):
 
 
 @pytest.mark.parametrize(
-    "query", ["task=task-3", "task=task-1&task=task-10", "task=task-2&category=files", "category=network"]
+    ("weights", "subsets"),
+    [
+        ("equal", {"task=task-1&task=task-10": 2}),
+        ("family", {"task=task-3": 1, "task=task-2&category=files": 3, "category=network": 9}),
+    ],
 )
-def test_scores_on_a_subset_equal_pythons(visit, tmp_path, query):
+def test_scores_on_a_subset_equal_pythons(visit, tmp_path, weights, subsets):
     site = write_demo(tmp_path)
     shutil.rmtree(site.root / "results/demo/small-short")
     families = [{"name": name, "family": "files" if n < 3 else "network"} for n, name in enumerate(TASKS)]
-    site.add_benchmark(families, k=3, weights="equal" if "task=task-1" in query else "family")
+    site.add_benchmark(families, k=3, weights=weights)
     site.run("build")
-    page = visit(site).open(f"{INDEX}?{query}")
-    wanted = query.replace("category", "task").split("&")
-    grade_only(
-        site, "demo", lambda task: f"task={task['name']}" in wanted or f"task={task['family']}" in wanted
-    )
-    if query == "task=task-2&category=files":
-        assert {row["tasks"] for row in table_of(page)} == {"3"}
-    assert_equal_scores(page, site)
+    reader = visit(site)
+    for query, size in subsets.items():
+        wanted = {pair.partition("=")[2] for pair in query.split("&")}
+        grade_only(site, "demo", lambda task, wanted=wanted: bool(wanted & {task["name"], task["family"]}))
+        table = table_of(reader.go(f"{INDEX}?{query}"))
+        assert {row["tasks"] for row in table} == {str(size)}
+        assert_equal_scores(table, site)
 
 
 def test_real_scores_on_a_subset_equal_pythons(wolfbench, visit, tmp_path):
@@ -83,7 +86,7 @@ def test_real_scores_on_a_subset_equal_pythons(wolfbench, visit, tmp_path):
         {"exclusions": [{"match": {"run": runs}, "reason": "As on the whole board."}]},
     )
     grade_only(site, "terminal-bench-2.0", lambda task: task["name"] in tasks, counting="off")
-    assert_equal_scores(page, site)
+    assert_equal_scores(table_of(page), site)
 
 
 def test_real_numbers_are_written_as_python_writes_them(wolfbench, visit):
@@ -115,7 +118,7 @@ def test_csv_holds_the_view_and_no_formula(demo, visit):
     assert "best" in rows[0] and "solid" not in rows[0]
     assert (rows[0]["set.parser"], rows[0]["cost_usd"], rows[-1]["cost_usd"]) == ("xml", "1.2", "")
     assert (rows[1]["model"], rows[1]["variant"]) == ("'=" + MARKUP, MARKUP)
-    runs = {row["run_id"]: row for row in table_of(reader.open(INDEX + "?view=runs"))}
+    runs = {row["run_id"]: row for row in table_of(reader.go(INDEX + "?view=runs"))}
     assert {id: row["counted"] for id, row in runs.items()} == {
         r["run_id"]: str(r["counted"]).lower() for r in demo.query("from runs")
     }

@@ -1,12 +1,11 @@
 """What a reader sees before touching anything."""
 
 import gzip
-from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
 from tests.browser.board import INDEX, press
-from tests.browser.reader import PHONE, PREFIX
+from tests.browser.reader import PHONE
 from tests.demo import IDS
 
 TASKS = [f"t{n}" for n in range(40)]
@@ -70,9 +69,9 @@ def test_figures_that_a_link_asks_for_stand_beside_the_score(demo, visit):
 
 
 def test_the_real_board_is_light_and_starts_high_on_a_phone(wolfbench, visit):
-    reader, paths = visit(wolfbench, **PHONE), set()
-    reader.context.on("request", lambda request: paths.add(urlsplit(request.url).path))
+    reader = visit(wolfbench, **PHONE)
     page = reader.open("index.html")
     assert page.locator("#rows-body .row").first.bounding_box()["y"] < 250
-    files = [wolfbench.root / "public" / path.removeprefix(PREFIX).lstrip("/") for path in paths]
-    assert len(files) >= 5 and sum(len(gzip.compress(file.read_bytes())) for file in files) < 100_000
+    files = {wolfbench.public / url.removeprefix(reader.base).partition("?")[0] for url in reader.requested}
+    assert {".html", ".css", ".js", ".woff2"} <= {file.suffix for file in files}
+    assert sum(len(gzip.compress(file.read_bytes())) for file in files) < 100_000

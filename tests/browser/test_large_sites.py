@@ -62,7 +62,7 @@ def test_the_browser_draws_what_the_templates_do(sites, visit, path):
     assert not (large.public / BOARD / f"{path}.html").exists()
     reader, rows = visit(large), "#episodes tbody tr, .grid li"
     expected = reader.open((whole.public / BOARD / f"{path}.html").as_uri()).locator(rows).evaluate_all(SEEN)
-    page = reader.open(large.public.as_uri() + f"/{BOARD}" + path.replace("/", "/index.html?id="))
+    page = reader.go(large.public.as_uri() + f"/{BOARD}" + path.replace("/", "/index.html?id="))
     expect(page.locator(rows)).to_have_count(len(expected))
     assert expected and page.locator(rows).evaluate_all(SEEN) == expected
 
@@ -125,4 +125,4 @@ def test_a_reader_walks_through_long_lists_and_packed_pages(sites, visit):
     page.locator("[aria-label='Tasks by runs'] a.cell").first.click()
     expect(page.locator("tr:target")).to_be_in_viewport()
     assert axe_violations(page) == []
-    expect(reader.open(BOARD + "runs/index.html?id=gone").locator("h1")).to_have_text("Page not found")
+    expect(reader.go(BOARD + "runs/index.html?id=gone").locator("h1")).to_have_text("Page not found")

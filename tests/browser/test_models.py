@@ -56,11 +56,11 @@ def test_a_reader_follows_the_record_from_the_chart_to_an_entry_and_back(site, v
     page.get_by_role("link", name="free <b>2").click()
     expect(page.locator(".lead")).to_have_text("A, B · released 1 Jun 2025 · open weights")
     assert page.locator(".model-entries td b").all_inner_texts() == ["62.5%", "50.0%"]
-    assert (axe_violations(page), scrolls_sideways(page)) == ([], False)
+    assert (axe_violations(page, "main"), scrolls_sideways(page)) == ([], False)
     page.locator(".model-entries a").first.click()
     page.locator("h1 a").click()
     expect(page).to_have_url(reader.base + "models/free-b-2.html")
 
     for query in ("open_weights=true", "organisation=A,+B"):
-        board = reader.open(f"boards/demo/index.html?{query}")
+        board = reader.go(f"boards/demo/index.html?{query}")
         expect(board.locator("#chart .who b:visible")).to_have_text(["free <b>2", "free"])

@@ -33,8 +33,9 @@ def names(page):
 def test_the_browser_draws_what_the_build_does(field, visit):
     plain = drawn(visit(field, java_script_enabled=False).open("index.html"))
     assert len(plain[1]) == 5 * 7
-    assert drawn(visit(field).open("index.html")) == plain
-    assert drawn(visit(field).open("index.html?weights=easy:-1,hard:x,gone:3&sort=on:gone")) == plain
+    reader = visit(field)
+    for query in ("", "?weights=easy:-1,hard:x,gone:3&sort=on:gone"):
+        assert drawn(reader.go("index.html" + query)) == plain
 
 
 def test_a_reader_weighs_sorts_and_filters(field, visit):

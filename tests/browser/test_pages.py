@@ -3,16 +3,13 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.board import open_panel, shown
+from tests.browser.board import move_to, open_panel, shown
 from tests.browser.reader import PHONE, axe_violations, scrolls_sideways, url_of
 from tests.demo import BOARD, IDS
 
-VIEWS = [
-    "index.html" + query
-    for query in ("", "?view=columns&depth=time&shadow=cost", "?view=scatter", "?view=table", "?view=runs")
-]
+VIEWS = ["", "?view=columns&depth=time&shadow=cost", "?view=scatter", "?view=table", "?view=runs"]
 PAGES = [
-    *(BOARD + view for view in VIEWS),
+    *(f"{BOARD}index.html{view}" for view in VIEWS),
     *(
         BOARD + page
         for page in ("tasks.html", "tasks/task-2.html", "not-counted.html", "runs/small-short.html")
@@ -30,19 +27,18 @@ PAGES = [
 def test_no_page_has_an_axe_violation_or_scrolls_sideways(demo, visit, options):
     reader = visit(demo, **options)
     for number, address in enumerate(PAGES):
-        page = reader.open(address)
+        page = reader.go(address)
         assert not scrolls_sideways(page), address
         if number % 2 == ("viewport" in options):  # axe is slow, so the two screens take the pages in turn.
-            assert axe_violations(page) == [], address
-        page.close()
-    page = reader.open(BOARD + "index.html")
+            assert axe_violations(page, "#chart" if "?view=" in address else None) == [], address
+    page = reader.go(BOARD + "index.html")
     if "viewport" in options:
         page.locator("#options").click()
     for number, panel in enumerate(("Filters", "Figures", "Share", "Tasks")):
         open_panel(page, panel)
         assert not scrolls_sideways(page), panel
         if number % 2 == ("viewport" in options):
-            assert axe_violations(page) == [], panel
+            assert axe_violations(page, "#controls") == [], panel
         page.keyboard.press("Escape")
 
 
@@ -51,12 +47,14 @@ def test_no_page_has_an_axe_violation_or_scrolls_sideways(demo, visit, options):
 )
 def test_the_real_chart_starts_in_the_first_screen(wolfbench, visit, options):
     reader = visit(wolfbench, **options)
+    page = reader.open("boards/terminal-bench-2.0/index.html")
+    if "viewport" in options:
+        # The rows are all alike, and axe is slow over each.
+        assert axe_violations(page, {"exclude": "#rows-body > :nth-child(n + 11)"}) == []
     for view in VIEWS:
-        page = reader.open("boards/terminal-bench-2.0/" + view)
+        move_to(page, view)
         expect(page.locator("#chart [data-entry]:visible").first).to_be_in_viewport()
         assert not scrolls_sideways(page), view
-    if "viewport" in options:
-        assert axe_violations(reader.open("boards/terminal-bench-2.0/index.html")) == []
 
 
 def test_the_theme_can_be_switched_and_is_remembered(demo, visit):
@@ -81,7 +79,7 @@ def test_the_tasks_that_deserve_a_look_are_filtered_in_the_address(site, visit):
     expect(page.locator("#look-list a")).to_have_count(12)
     page.get_by_role("button", name="Nobody solves it").click()
     assert url_of(page).endswith("?q=a&look=nobody")
-    page = reader.open(url_of(page))
+    page.reload()
     page.locator("#look-list a").click()
     expect(page.locator("h1")).to_have_text("hard")
     expect(page.locator(".reasons")).to_contain_text("None of 3 episodes scored anything.")

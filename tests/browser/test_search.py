@@ -117,7 +117,7 @@ def test_any_piece_of_any_text_is_found_from_disk(searched, rows, visit):
 def test_the_view_numbers_steps_as_the_viewer_does(searched, rows, visit):
     reader = visit(searched)
     for task in ("rich", "malformed", ODD_TASK):
-        page = reader.open(f"boards/demo/trace.html?run=one&task={quote(task)}")
+        page = reader.go(f"boards/demo/trace.html?run=one&task={quote(task)}")
         shown = page.locator(".trace-step:is(.from-user, .from-agent, .from-system, .from-verifier)")
         shown.first.wait_for()
         ids = dict.fromkeys(row["step"] for row in rows if row["task"] == task)

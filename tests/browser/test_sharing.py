@@ -14,7 +14,7 @@ DARK = "rgb(14, 17, 22)"
 def test_a_posts_charts_are_live_on_a_phone_and_from_disk(writings, visit):
     reader = visit(writings, **PHONE)
     for address in ((writings.public / POST).as_uri(), POST):
-        page = reader.open(address)
+        page = reader.go(address)
         chart = page.frame_locator("iframe >> nth=1")
         expect(chart.locator("#chart [data-entry]:visible")).to_have_count(1)
         expect(chart.locator(".top")).to_be_hidden()
@@ -31,7 +31,7 @@ def test_a_posts_charts_are_live_on_a_phone_and_from_disk(writings, visit):
 def test_an_svg_shows_and_runs_no_script(writings, visit):
     reader = visit(writings)  # A dialog would fail the test.
     assert reader.open(POST).get_by_alt_text("A plot").evaluate("image => image.naturalWidth") == 60
-    assert reader.open("posts/2026/plot.svg").evaluate("document.querySelectorAll('script').length") == 0
+    assert reader.go("posts/2026/plot.svg").evaluate("document.querySelectorAll('script').length") == 0
 
 
 def test_the_embed_code_shows_the_view_alone_and_stays_embedded(writings, visit):
@@ -42,7 +42,7 @@ def test_the_embed_code_shows_the_view_alone_and_stays_embedded(writings, visit)
     expect(page.get_by_text("Copied the embed code")).to_be_visible()
     source = re.search(r'<iframe src="(.*?)"', page.evaluate("navigator.clipboard.readText()"))[1]
     assert source.startswith(f"{reader.base}boards/demo/index.html?")
-    page = reader.open(source.replace("&amp;", "&") + "&theme=dark")
+    reader.go(source.replace("&amp;", "&") + "&theme=dark")
     expect(page.locator("body")).to_have_css("background-color", DARK)
     page.locator("#chart .sorter:visible").first.click()
     assert re.search(r"\?view=table&.+&embed=1&theme=dark$", url_of(page))

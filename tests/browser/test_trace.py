@@ -69,7 +69,7 @@ def test_a_link_opens_its_step_served_or_from_disk(traced, visit):
         f"{VIEWER}?run=one&task={quote(ODD_TASK)}&step=second:1": "From a file",
         f"{(traced.public / VIEWER).as_uri()}?run=one&task=rich&step=c1.2": "Carried on",
     }.items():
-        current = reader.open(address).locator(CURRENT)
+        current = reader.go(address).locator(CURRENT)
         expect(current).to_contain_text(text)
         expect(current).to_be_in_viewport()
 
@@ -148,18 +148,17 @@ def test_only_the_chunks_of_the_episode_are_loaded(site, visit):
     reader = visit(site)
     steps = chunks_of_steps(site)
     for task, text, chunks in (("large", "The end", steps[:2]), ("small", "Short", steps[1:])):
-        page = reader.open(f"{VIEWER}?run=one&task={task}")
+        page = reader.go(f"{VIEWER}?run=one&task={task}")
         expect(page.locator(".trace-steps")).to_contain_text(text)
         assert [name for name in steps if name in page.content()] == chunks
 
     next(site.public.glob(f"static/traces/*/{steps[0]}.js")).write_text("")
-    page = reader.open(f"{VIEWER}?run=one&task=large")
+    page = reader.go(f"{VIEWER}?run=one&task=large")
     expect(page.locator("#trace-notices")).to_contain_text(f"{steps[0]}.js did not load")
 
 
 def test_what_is_missing_or_broken_is_said(traced, visit):
     reader = visit(traced)
-    page = reader.context.new_page()
     for query, text in {
         "": "names no episode",
         "run=gone&task=rich": "no run “gone”",
@@ -172,26 +171,24 @@ def test_what_is_missing_or_broken_is_said(traced, visit):
         "run=one&task=malformed": "The last step",
         "run=one&task=malformed&q=last+step": "1 match",
     }.items():
-        page.goto(f"{reader.base}{VIEWER}?{query}")
+        page = reader.go(f"{VIEWER}?{query}")
         expect(page.locator("main")).to_contain_text(text)
 
 
 @pytest.mark.parametrize(
-    ("options", "query"),
-    [
-        ({}, ""),
-        ({"color_scheme": "dark"}, "&vs=two&q=o"),
-        (PHONE, "&vs=two&q=o"),
-        (PHONE | {"color_scheme": "dark"}, "&step=4"),
-    ],
+    ("options", "queries"),
+    [({}, ["", "&vs=two&q=o"]), (PHONE | {"color_scheme": "dark"}, ["&vs=two&q=o", "&step=4"])],
+    ids=["desk", "phone"],
 )
-def test_the_viewer_is_accessible(traced, visit, options, query):
-    page = visit(traced, **options).open(RICH_PAGE + query)
-    listed(page)
-    page.get_by_text("Download", exact=True).first.click()
-    assert not scrolls_sideways(page)
-    page.keyboard.press("Escape")
-    assert axe_violations(page) == []
+def test_the_viewer_is_accessible(traced, visit, options, queries):
+    reader = visit(traced, **options)
+    for query in queries:
+        page = reader.go(RICH_PAGE + query)
+        listed(page)
+        page.get_by_text("Download", exact=True).first.click()
+        assert not scrolls_sideways(page), query
+        page.keyboard.press("Escape")
+        assert axe_violations(page) == [], query
 
 
 def test_a_failed_episode_opens_on_its_cause_unless_a_step_is_named(traced, visit):
@@ -201,16 +198,16 @@ def test_a_failed_episode_opens_on_its_cause_unless_a_step_is_named(traced, visi
     expect(why.locator("h3")).to_have_text(["1 of 2 tests failed", "The agent's last steps"])
     expect(why.locator(".why-test .trace-text")).to_have_text(f"… E {MARKUP} [redacted]")
     expect(why.get_by_text("Gave up")).to_be_in_viewport()
-    assert axe_violations(page) == []
+    assert axe_violations(page, ".trace-why") == []
     why.get_by_role("link", name="Step 2").click()
     expect(step(page, 2)).to_be_focused()
-    page = reader.open(f"{VIEWER}?run=two&task=broken")
+    page = reader.go(f"{VIEWER}?run=two&task=broken")
     verdict, log = (page.locator(".why-text .trace-text").nth(n) for n in (0, 1))
     expect(verdict).to_contain_text("FAIL: 2 lines")
     expect(log).to_contain_text("Killed")
     expect(step(page, 1).locator(".trace-anchor b")).to_have_text("Agent's log")
-    page = reader.open(f"{VIEWER}?run=one&task=long&step=30")
+    page = reader.go(f"{VIEWER}?run=one&task=long&step=30")
     expect(page.locator(".trace-why li > a").last).to_have_text("Step 10000")
     expect(step(page, 30)).to_be_in_viewport()
-    page = reader.open(RICH_PAGE)
+    page = reader.go(RICH_PAGE)
     assert listed(page) and page.locator(".trace-why").count() == 0

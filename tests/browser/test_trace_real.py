@@ -10,7 +10,7 @@ from tests.trace_sites import VIEWER
 
 def walk(reader, board, entry, task):
     """Three clicks: the bar, the episode's square, the step."""
-    page = reader.open(f"boards/{board}/index.html")
+    page = reader.go(f"boards/{board}/index.html")
     page.locator(f"#rows [data-entry^='{entry}'] .bar").first.click()
     page.locator(".padded .grid li", has_text=task).locator(".cell").first.click()
     page.locator(".trace-outline .from-agent a").first.click()

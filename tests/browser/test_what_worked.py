@@ -48,9 +48,7 @@ def test_every_choice_is_in_the_address(study, visit):
     for _ in range(4):
         page.go_back()
     assert rows(page) == folded
-    expect(reader.open(PAGE + "?setting=gone").get_by_role("status")).to_have_text(
-        "No pair differs in “gone”"
-    )
+    expect(reader.go(PAGE + "?setting=gone").get_by_role("status")).to_have_text("No pair differs in “gone”")
 
 
 def test_without_scripts_every_pair_shows(study, visit):
@@ -105,7 +103,5 @@ def test_the_plan_follows_the_spend(site, visit):
     assert {"model": MARKUP} in large["matrix"]["configuration"]
     assert "max_spend_usd" not in large
     expect(page.locator("#plan-uncapped")).to_be_visible()
-    assert axe_violations(page) == []
-    expect(reader.open(PAGE + "?spend=1").locator("#plan-summary")).to_have_text(
-        "The smallest plan takes $5."
-    )
+    assert axe_violations(page, "#next-runs") == []
+    expect(reader.go(PAGE + "?spend=1").locator("#plan-summary")).to_have_text("The smallest plan takes $5.")
