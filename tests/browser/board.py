@@ -12,9 +12,14 @@ def shown(page):
     return [NAMES.get(id, id) for id in ids]
 
 
+def _settle(page):
+    """Some views load data first."""
+    page.wait_for_function("() => !document.querySelector('[aria-busy=true]')")
+
+
 def snapshot(page):
     """All that the chart shows, and the state of every control."""
-    page.locator("[aria-busy=true]").wait_for(state="detached")
+    _settle(page)
     return page.evaluate("""() => [
         [...document.querySelectorAll("#rows [data-entry]")].filter(row => row.offsetHeight)
             .map(row => [row.className, row.textContent, row.querySelector("svg").innerHTML]),
@@ -34,7 +39,7 @@ def move_to(page, query):
         "query => (history.pushState(null, '', query || '?'), dispatchEvent(new PopStateEvent('popstate')))",
         query,
     )
-    page.locator("[aria-busy=true]").first.wait_for(state="detached")
+    _settle(page)
 
 
 def press(page, name, within="#main"):

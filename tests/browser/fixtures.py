@@ -67,6 +67,11 @@ def demo(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def demo_entries(demo):
+    return {row["entry_id"]: row for row in demo.query("from entries")}
+
+
+@pytest.fixture(scope="session")
 def writings(tmp_path_factory):
     return build_writings(tmp_path_factory.mktemp("writings"))
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from runner.records.ids import entry_id
-from tests.browser.board import INDEX, open_panel, press, shown, snapshot
+from tests.browser.board import INDEX, move_to, open_panel, press, shown, snapshot
 from tests.browser.reader import url_of
 from tests.demo import IDS, MARKUP, SETTINGS, write_demo
 
@@ -94,21 +94,25 @@ CONTROLS = [
 ]
 
 
-@pytest.mark.parametrize(("start", "act", "query", "entries"), CONTROLS, ids=[c[2] for c in CONTROLS])
-def test_a_control_makes_a_link_to_the_same_view(demo, visit, start, act, query, entries):
+def test_every_control_makes_a_link_to_the_same_view(demo, visit):
     reader = visit(demo)
-    page = reader.open(INDEX + start)
-    before = snapshot(page)
-    act(page)
-    after = snapshot(page)
-    assert url_of(page) == reader.base + INDEX + query
-    assert after != before
-    assert shown(page) == (entries or shown(page)) != []
-    assert snapshot(reader.open(url_of(page))) == after
-    page.go_back()
-    assert snapshot(page) == before
-    page.go_forward()
-    assert snapshot(page) == after
+    page, other = reader.open(INDEX), reader.open(INDEX)
+    for start, act, query, entries in CONTROLS:
+        move_to(page, start)
+        before = snapshot(page)
+        act(page)
+        after = snapshot(page)
+        assert url_of(page) == reader.base + INDEX + query
+        assert after != before, query
+        seen = shown(page)
+        assert seen == (entries or seen) != [], query
+        page.go_back()
+        assert snapshot(page) == before, query
+        page.go_forward()
+        assert snapshot(page) == after, query
+        other.goto(reader.base + INDEX + query)
+        assert snapshot(other) == after, query
+        page, other = other, page  # The next control is tried on the page that has just loaded.
 
 
 def test_typing_is_one_step_back(demo, visit):
@@ -165,8 +169,8 @@ def test_a_link_outlives_new_entries_names_and_corrections(demo, visit, tmp_path
     expect(page.locator("#notices .warn")).to_have_count(0)
 
 
-def test_the_frontier_holds_the_entries_that_nothing_beats(demo, visit):
-    rows = [r for r in demo.query("from entries") if r["cost_usd"] is not None]
+def test_the_frontier_holds_the_entries_that_nothing_beats(demo, demo_entries, visit):
+    rows = [r for r in demo_entries.values() if r["cost_usd"] is not None]
     beaten = {
         a["entry_id"]
         for a in rows
@@ -180,10 +184,9 @@ def test_the_frontier_holds_the_entries_that_nothing_beats(demo, visit):
     assert beaten and set(marked) == {row["entry_id"] for row in rows} - beaten
 
 
-def test_depth_and_shadow_are_in_proportion(demo, visit):
+def test_depth_and_shadow_are_in_proportion(demo, demo_entries, visit):
     page = visit(demo).open(INDEX + "?view=columns&depth=tokens&shadow=cost")
-    rows = {row["entry_id"]: row for row in demo.query("from entries")}
-    big, small = rows[IDS["big"]], rows[IDS["small"]]
+    big, small = demo_entries[IDS["big"]], demo_entries[IDS["small"]]
 
     def size(name, shape, side):
         return page.locator(f'[data-entry="{IDS[name]}"] {shape}').first.evaluate(f"e => e.getBBox().{side}")

@@ -73,14 +73,17 @@ def test_scores_on_a_subset_equal_pythons(visit, tmp_path, weights, subsets):
 
 
 def test_real_scores_on_a_subset_equal_pythons(wolfbench, visit, tmp_path):
-    tasks = [row["task"] for row in wolfbench.query("from tasks")][::3]
+    [facts] = wolfbench.query(
+        "select (select list(task order by task) from tasks) tasks, "
+        "list(run_id) uncounted from runs where not counted"
+    )
+    tasks, runs = facts["tasks"][::3], facts["uncounted"]
     page = visit(wolfbench).open(
         "boards/terminal-bench-2.0/index.html?" + "&".join(f"task={task}" for task in tasks)
     )
     site = SiteFolder(
         shutil.copytree(wolfbench.root, tmp_path / "site", ignore=shutil.ignore_patterns("public"))
     )
-    runs = [row["run_id"] for row in wolfbench.query("from runs where not counted")]
     site.write(
         "content/curation.yaml",
         {"exclusions": [{"match": {"run": runs}, "reason": "As on the whole board."}]},
@@ -124,12 +127,12 @@ def test_csv_holds_the_view_and_no_formula(demo, visit):
     }
 
 
-def test_markdown_renders_as_the_table(demo, visit):
+def test_markdown_renders_as_the_table(demo, demo_entries, visit):
     page = visit(demo).open(INDEX + "?unit=tasks")
     html = markdown.markdown(export(page, "Markdown table").decode(), extensions=["tables"])
     document = ElementTree.fromstring(f"<div>{html}</div>")
     rows = [[cell.text for cell in row] for row in document.iter("tr")]
-    (best,) = demo.query("from entries limit 1")
+    best = next(iter(demo_entries.values()))
     assert rows[0][:4] == ["Entry", "Position", "Possible ranks", "Solid"] and len(rows) == 7
     assert rows[1][3] == str(round(best["solid"] * len(TASKS)))
     assert rows[5][0] == f"={MARKUP} · {MARKUP} · {MARKUP}"

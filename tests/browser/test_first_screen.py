@@ -59,8 +59,8 @@ def test_a_wide_lead_is_clear_and_a_phone_says_so(site, visit):
     expect(page.locator(".cost")).to_have_count(0)
 
 
-def test_figures_that_a_link_asks_for_stand_beside_the_score(demo, visit):
-    [row] = demo.query(f"from entries where entry_id = '{IDS['big']}'")
+def test_figures_that_a_link_asks_for_stand_beside_the_score(demo, demo_entries, visit):
+    row = demo_entries[IDS["big"]]
     page = visit(demo).open(INDEX + "?show=ceiling,runs&sort=solid")
     expect(page.locator(".row.head .extra")).to_have_text(["Solid", "Ceiling", "Runs"])
     expect(page.locator(f'[data-entry="{IDS["big"]}"] .extra')).to_have_text(
