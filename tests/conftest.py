@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import tempfile
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,6 +14,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
+from generator.render import assets
 from runner.failures import Misconfigured
 from runner.sandboxes import SANDBOXES
 from tests.pretend_sandbox import PretendSandbox
@@ -50,6 +52,20 @@ def templates_compiled_once():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(jinja2.Environment, "compile", compile_once)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def scripts_joined_once():
+    """Every site without static files of its own gets the same scripts and styles."""
+    collect, shipped = assets.collect, cache(assets.collect)
+
+    def collect_once(search_path):
+        own, ours = search_path
+        return collect(search_path) if (own / "static").exists() else dict(shipped((ours,)))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(assets, "collect", collect_once)
         yield
 
 
