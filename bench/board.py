@@ -75,7 +75,11 @@ def measure(browser: Browser, site: Path, name: str, in_rows: float, in_any: flo
     for title, (query, change) in cases.items():
         times = milliseconds(browser, site, query, change)
         slower_way = max(statistics.median(times[0::2]), statistics.median(times[1::2]))
-        print(f"  {title}: {spread(times, 1)} ms; slower way {slower_way:.1f} ({slower_way / baseline:.2f}x)")
+        # Tables keep the rows that they have drawn, so a first change can cost more than its repeats.
+        print(
+            f"  {title}: {spread(times, 1)} ms; slower way {slower_way:.1f} ({slower_way / baseline:.2f}x);"
+            f" first time {max(times[:2]):.1f}"
+        )
         slowest[title] = slower_way
     rows = max(slowest["agent filter"], slowest["search"])
     return check(f"{name}, slowest filter change in rows", rows, in_rows, "ms") & check(

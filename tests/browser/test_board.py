@@ -94,7 +94,7 @@ CONTROLS = [
 ]
 
 
-def test_every_control_makes_a_link_to_the_same_view(demo, visit):
+def test_a_control_makes_a_link_to_the_same_view(demo, visit):
     reader = visit(demo)
     page, other = reader.open(INDEX), reader.open(INDEX)
     for start, act, query, entries in CONTROLS:
