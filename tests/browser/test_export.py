@@ -12,7 +12,7 @@ from PIL import Image
 
 from generator.base import wording
 from generator.base.metrics import COST
-from tests.browser.board import INDEX, open_panel, press
+from tests.browser.board import INDEX, move_to, open_panel, press
 from tests.browser.reader import url_of
 from tests.demo import IDS, MARKUP, TASKS, write_demo
 from tests.sites import SiteFolder
@@ -139,21 +139,22 @@ def test_markdown_renders_as_the_table(demo, demo_entries, visit):
     assert [a.get("href") for a in document.iter("a")] == [url_of(page)]
 
 
-@pytest.mark.parametrize("view", VIEWS)
-def test_images_hold_title_legend_link_and_entries(demo, visit, view):
-    page = visit(demo).open(f"{INDEX}?view={view}&hide={IDS['small']}")
-    image = ElementTree.fromstring(export(page, "SVG image"))
-    texts = [element.text for element in image.iter("{http://www.w3.org/2000/svg}text")]
-    assert texts[0] == "Demo · Agent leaderboard" and texts[1].startswith("5 of 6 entries, 12 tasks")
-    assert {"alpha", "beta", MARKUP} <= set(texts) and url_of(page) in "".join(filter(None, texts))
-    assert any(text.startswith("big") for text in filter(None, texts))
-    assert view not in ("rows", "columns") or {"Solid", "Ceiling", "95% interval"} <= set(texts)
-    assert not [element for element in image.iter() if "img" in element.tag or "script" in element.tag]
+def test_images_hold_title_legend_link_and_entries(demo, visit):
+    page = visit(demo).open(INDEX)
+    for view in VIEWS:
+        move_to(page, f"?view={view}&hide={IDS['small']}")
+        image = ElementTree.fromstring(export(page, "SVG image"))
+        texts = [element.text for element in image.iter("{http://www.w3.org/2000/svg}text")]
+        assert texts[0] == "Demo · Agent leaderboard" and texts[1].startswith("5 of 6 entries, 12 tasks")
+        assert {"alpha", "beta", MARKUP} <= set(texts) and url_of(page) in "".join(filter(None, texts))
+        assert any(text.startswith("big") for text in filter(None, texts))
+        assert view not in ("rows", "columns") or {"Solid", "Ceiling", "95% interval"} <= set(texts)
+        assert not [element for element in image.iter() if "img" in element.tag or "script" in element.tag]
 
-    png = Image.open(io.BytesIO(export(page, "PNG image"))).convert("RGB")
-    assert png.size == (2 * int(image.get("width")), 2 * int(image.get("height")))
-    colours = {colour for _, colour in png.getcolors(1_000_000)}
-    assert png.getpixel((2, 2)) == (255, 255, 255) and {(0, 114, 178), (213, 94, 0)} <= colours
+        png = Image.open(io.BytesIO(export(page, "PNG image"))).convert("RGB")
+        assert png.size == (2 * int(image.get("width")), 2 * int(image.get("height")))
+        colours = {colour for _, colour in png.getcolors(1_000_000)}
+        assert png.getpixel((2, 2)) == (255, 255, 255) and {(0, 114, 178), (213, 94, 0)} <= colours
 
 
 def test_a_dark_image_shades_a_sites_own_colour(site, visit):

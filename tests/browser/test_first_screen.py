@@ -17,7 +17,7 @@ def add(site, model, solved, cost=None):
 
 
 def test_single_runs_show_one_number_and_the_lead(site, visit):
-    site.add_benchmark(TASKS)
+    site.add_benchmark(TASKS, introduction="See [the list](tasks.html).")
     for model, solved, cost in (("top", 32, 1), ("near", 31, 0.25), ("far", 4, 0.01)):
         add(site, model, solved, cost)
     site.run("build")
@@ -29,21 +29,16 @@ def test_single_runs_show_one_number_and_the_lead(site, visit):
     )
     expect(page.locator(".contender")).to_have_text(["1", "2"])
     expect(page.locator(".byline")).not_to_contain_text("Updated")
+    # An introduction's links work on the home page too.
+    assert (
+        page.get_by_role("link", name="the list").evaluate("a => a.href").endswith("boards/demo/tasks.html")
+    )
     assert "Solid" not in page.inner_text("main")
     page.get_by_label("Search entries").fill("ar")
     expect(page.locator("#notices")).to_contain_text("The best of them is near, 2.5 points behind")
     press(page, "Table")
     page.get_by_role("link", name="near").click()
     expect(page.locator("h1")).to_have_text("near")
-
-
-def test_an_introductions_links_work_on_the_home_page(site, visit):
-    site.add_benchmark(TASKS, introduction="See [the list](tasks.html).")
-    add(site, "top", 36)
-    site.run("build")
-    page = visit(site).open("index.html")
-    page.get_by_role("link", name="the list").click()
-    assert page.url.endswith("boards/demo/tasks.html")
 
 
 def test_a_wide_lead_is_clear_and_a_phone_says_so(site, visit):

@@ -9,7 +9,6 @@ from tests.demo import BOARD, IDS
 
 VIEWS = ["", "?view=columns&depth=time&shadow=cost", "?view=scatter", "?view=table", "?view=runs"]
 PAGES = [
-    *(f"{BOARD}index.html{view}" for view in VIEWS),
     *(
         BOARD + page
         for page in ("tasks.html", "tasks/task-2.html", "not-counted.html", "runs/small-short.html")
@@ -26,12 +25,18 @@ PAGES = [
 )
 def test_no_page_has_an_axe_violation_or_scrolls_sideways(demo, visit, options):
     reader = visit(demo, **options)
-    for number, address in enumerate(PAGES):
+    for number, address in enumerate(PAGES, start=1):
         page = reader.go(address)
         assert not scrolls_sideways(page), address
         if number % 2 == ("viewport" in options):  # axe is slow, so the two screens take the pages in turn.
-            assert axe_violations(page, "#chart" if "?view=" in address else None) == [], address
+            assert axe_violations(page) == [], address
     page = reader.go(BOARD + "index.html")
+    for number, view in enumerate(VIEWS):
+        move_to(page, view)
+        assert not scrolls_sideways(page), view
+        if number % 2 == ("viewport" in options):
+            assert axe_violations(page, "#main" if view else None) == [], view
+    move_to(page, "")
     if "viewport" in options:
         page.locator("#options").click()
     for number, panel in enumerate(("Filters", "Figures", "Share", "Tasks")):

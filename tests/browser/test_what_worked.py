@@ -57,19 +57,15 @@ def test_without_scripts_every_pair_shows(study, visit):
     expect(page.locator(".forest polygon").first).to_be_visible()
 
 
-def test_a_finding_leads_to_the_same_gap(study, visit):
-    page = visit(study).open(PAGE)
+def test_a_finding_and_a_row_of_a_forest_lead_to_the_same_gap(study, visit):
+    reader = visit(study)
+    page = reader.open(PAGE)
     size = page.locator(".finding .finding-size b").first.inner_text()
+    row = page.locator(".forest tbody tr").first
+    row_size, link = row.locator("b").inner_text(), row.get_by_role("link").evaluate("a => a.href")
     page.locator(".finding").first.click()
     expect(page.locator("figcaption b")).to_have_text(size)
-
-
-def test_a_row_of_a_forest_leads_to_the_same_gap(study, visit):
-    page = visit(study).open(PAGE)
-    row = page.locator(".forest tbody tr").first
-    size = row.locator("b").inner_text()
-    row.get_by_role("link").click()
-    expect(page.locator("figcaption b")).to_have_text(size)
+    expect(reader.go(link).locator("figcaption b")).to_have_text(row_size)
 
 
 @pytest.mark.parametrize("options", [{"color_scheme": "light"}, PHONE | {"color_scheme": "dark"}])
