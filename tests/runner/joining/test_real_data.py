@@ -10,7 +10,7 @@ INDEX = {("OpenHands", "claude-opus-4-8"): 71.9, ("OpenHands", "GPT-5.5"): 65.9}
 
 
 def test_openhands_makes_five_boards_and_its_own_index_with_no_flag(site, data):
-    site.run("import", data / "many-benchmarks/openhands-episodes.csv")
+    site.run("import", data / "many-benchmarks/openhands-episodes.csv", "--json")
     field = Field(site.root)
     assert (len(field.benchmarks), len(list(site.root.glob("results/*/*/")))) == (5, 215)
     assert len(field.entries) >= 205
@@ -28,7 +28,7 @@ def test_openhands_makes_five_boards_and_its_own_index_with_no_flag(site, data):
 
 
 def test_epochs_scores_give_the_order_of_its_index(site, data):
-    site.run("import", "--reported", data / "many-benchmarks/epoch-scores.csv")
+    site.run("import", "--reported", data / "many-benchmarks/epoch-scores.csv", "--json")
     overall = site.query("FROM overall")
     assert (len(overall), sum(row["benchmarks"] for row in overall)) == (222, 2249)
     assert rank_correlation(overall, data / "many-benchmarks/epoch-index.csv") >= 0.99

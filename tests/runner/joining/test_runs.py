@@ -28,7 +28,7 @@ def test_a_case_makes_its_board_in_every_order(tmp_path, case, size, scores):
     for number, order in enumerate([[folder], *permutations(sorted(folder.iterdir()))]):
         site = SiteFolder(tmp_path / str(number))
         for job in order:
-            site.run("import", job)
+            site.run("import", job, "--json")
         assert (len(tasks(site)), sorted(ranked(site).values())) == (size, [(1, own) for own in scores])
     before = contents(site.root / "results")
     site.run("import", folder)
@@ -171,7 +171,7 @@ def test_inspects_later_log_holds_in_either_order(tmp_path, case, score):
     for number, order in enumerate(permutations(sorted((CASES / "inspect" / case).iterdir()))):
         site = SiteFolder(tmp_path / str(number))
         for log in order:
-            site.run("import", log)
+            site.run("import", log, "--json")
         assert (list(ranked(site).values()), len(records(site))) == ([(1, score)], 1)
 
 
@@ -195,7 +195,7 @@ def test_the_last_of_a_chain_of_regrades_holds_in_any_order_and_from_any_folder(
     for number, order in enumerate(permutations(jobs)):
         site = SiteFolder(tmp_path / str(number))
         for job in order:
-            site.run("import", job)
+            site.run("import", job, "--json")
         assert site.query("select benchmark, score from runs") == [{"benchmark": "demo-1.0", "score": 0.5}]
 
 
@@ -208,7 +208,7 @@ def test_a_replay_completes_the_restart_and_not_the_job_that_was_given_up(site, 
 
 def test_a_scrubbed_secret_returns_neither_with_a_regrade_nor_in_another_benchmark(site, tmp_path):
     job = regrade(tmp_path / "second", "played", FOUR, 2)
-    site.run("import", job)
+    site.run("import", job, "--json")
     for path in site.root.rglob("verifier.txt"):
         path.write_text("[gone]")
     site.run("import", job, "--benchmark", "mine")
