@@ -1,9 +1,10 @@
-"""Works out what one benchmark's runs become when new ones arrive. It changes nothing on disk."""
+"""Works out what one benchmark's runs become when new ones arrive. It changes nothing in the site."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from sys import intern
 from typing import NamedTuple
 
 from runner.base.problems import refuse
@@ -21,11 +22,11 @@ Newcomers = list[tuple[Arrival, list[Filed]]]
 
 
 class Finished(NamedTuple):
-    """This is a run as it will be stored. `head` lacks the episodes, which take less room in `record`."""
+    """This is a run as it will be stored. `head` lacks the episodes, which wait on disk in `record`."""
 
     head: Run
     files: dict[str, Path]
-    record: bytes | None
+    record: Path | None
     """This is None where the stored run stays as it is."""
     episodes: int
     traces: int
@@ -47,16 +48,29 @@ class Changes:
 
 
 def work_out(
-    site: Path, benchmark: str, stored: Iterable[Run], new: Newcomers, grouping: Grouping, metrics: set[str]
+    site: Path,
+    benchmark: str,
+    stored: Iterable[Run],
+    new: Newcomers,
+    grouping: Grouping,
+    metrics: set[str],
+    scratch: Path,
 ) -> Changes:
     """`metrics` are the rewards that rank the benchmark in place of a score."""
     done, prints = Changes(), list[Fingerprint]()
+    task_sets: dict[frozenset[str], frozenset[str]] = {}
+
+    def vote(run: Run) -> Vote:
+        """Most runs played the same tasks, so they share one set."""
+        own = vote_of(run)
+        return replace(own, tasks=task_sets.setdefault(own.tasks, own.tasks))
+
     is_near = _nearness([filed.run for _, runs in new for filed in runs], grouping)
     for run in stored:
         prints.append(fingerprint(run))
         done.rewards_before |= _rewards(run)
         if not is_near(run) and run.benchmark == benchmark:
-            done.votes.append(vote_of(run))
+            done.votes.append(vote(run))
             done.rewards |= _rewards(run)
         elif run.id not in done.stored:
             done.stored[run.id] = _head(run)
@@ -72,11 +86,13 @@ def work_out(
         known = {heads[n].id: _read(site, heads[n], benchmark) for n in batch if n < first_new}
         arriving: dict[Job, list[Filed]] = defaultdict(list)
         for job, filed in (runs[n - first_new] for n in batch if n >= first_new):
-            arriving[job].append(unpacked(filed))
+            arriving[job].append(whole := unpacked(filed))
+            if (old := known.get(whole.run.id)) and old.run.episodes == whole.run.episodes:
+                whole.run.episodes = old.run.episodes  # One copy in memory is enough.
         joined = join(known, arriving, alike, grouping, metrics, done.rewards_before)
         for name, (run, files) in joined.runs.items():
             filed = Filed(run.model_copy(update={"benchmark": benchmark}), files)
-            yield _finished(filed, known.get(name)), joined.sources.get(name), vote_of(run)
+            yield _finished(filed, known.get(name), scratch), joined.sources.get(name), vote(run)
 
     # A job that is refused adds nothing. Where an earlier batch took a part of it, the work starts again.
     while True:
@@ -90,16 +106,17 @@ def work_out(
             job.problems, job.originals = [], []
     for job, (arrival, _) in zip(jobs, new, strict=True):
         arrival.report(job.all_problems())
-    for finished, source, vote in results:
+    for finished, source, own_vote in results:
         done.runs[finished.head.id] = finished
         done.sources |= {finished.head.id: source} if source else {}
-        done.votes.append(vote)
+        done.votes.append(own_vote)
         done.rewards |= _rewards(finished.head)
     return done
 
 
 def _head(run: Run) -> Run:
-    return run.model_copy(update={"episodes": []})
+    """All heads are in memory together, so they share the names of their tasks."""
+    return run.model_copy(update={"episodes": [], "tasks": list(map(intern, run.tasks))})
 
 
 def _read(site: Path, head: Run, benchmark: str) -> Filed:
@@ -113,9 +130,10 @@ def count_traces(run: Run) -> int:
     return sum(bool(e.trace or (e.stages and any(stage.trace for stage in e.stages))) for e in run.episodes)
 
 
-def _finished(filed: Filed, stored: Filed | None) -> Finished:
+def _finished(filed: Filed, stored: Filed | None, scratch: Path) -> Finished:
     run, files = filed
-    record = None if filed == stored else store.serialise(run)
+    if record := None if filed == stored else scratch / f"{run.id}.json":
+        record.write_bytes(store.serialise(run))
     return Finished(_head(run), files, record, len(run.episodes), count_traces(run))
 
 

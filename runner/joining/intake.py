@@ -109,7 +109,9 @@ def take_in(site: Path, arrivals: list[Arrival], scratch: Path, grouping: Groupi
         gone = sorted(name for name, heir in merged.items() if heir == benchmark)
         draft = drafts.Draft(site, scratch / f"draft-{benchmark}")
         try:
-            _Change(site, benchmark, gone, datasets[benchmark], draft).make(newcomers, grouping, intake)
+            _Change(site, benchmark, gone, datasets[benchmark], draft).make(
+                newcomers, grouping, scratch, intake
+            )
         except InputError as error:
             intake.problems += error.problems
     order = {arrival.job.source: position for position, arrival in enumerate(arrivals)}
@@ -173,7 +175,7 @@ class _Change:
     datasets: list[Dataset]
     draft: drafts.Draft
 
-    def make(self, new: Newcomers, grouping: Grouping, intake: Intake) -> None:
+    def make(self, new: Newcomers, grouping: Grouping, scratch: Path, intake: Intake) -> None:
         stored: Iterator[Run] = chain.from_iterable(
             store.stored_runs(self.site, name) for name in (self.benchmark, *self.gone)
         )
@@ -181,7 +183,7 @@ class _Change:
         path = find_benchmark(self.site, self.benchmark)
         described = self._described(path) if path else None
         metrics = {own.rank_by for own in (described, *self.datasets) if own and own.rank_by} - {SCORE}
-        done = work_out(self.site, self.benchmark, stored, new, grouping, metrics)
+        done = work_out(self.site, self.benchmark, stored, new, grouping, metrics, scratch)
         if not done.sources:
             return
         runs, notes = self._draft_runs(done), self._draft_files(done, described)
@@ -227,7 +229,7 @@ class _Change:
                 store.read_run(path)  # It could not be read before, and this says why.
                 raise refuse(path, "is in the way of a new run", "Move it away.")
             if record:
-                self.draft.put_record(run, files, record)
+                self.draft.put_record(run, files, record.read_bytes())
             if name in done.sources:
                 status: Status = "new" if stored is None else "updated" if record else "unchanged"
                 entry, source = entry_id(run.settings), done.sources[name]

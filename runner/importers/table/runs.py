@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from sys import intern
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -110,7 +111,9 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
             rank_by=columns.rank_by,
             descriptions=described[entry.benchmark],
         )
-        converted.append((new_run(record, options, job), dataset, rows))
+        run = new_run(record, options, job)
+        run.tasks = list(map(intern, run.tasks))  # Validating made a copy of each name for each run.
+        converted.append((run, dataset, rows))
     for run, dataset, rows in converted:
         yield Converted(run, dataset, packed(episodes.records(rows)), reading)
 
