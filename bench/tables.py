@@ -13,9 +13,9 @@ USUAL = "half-a-million.csv"
 CASES: dict[str, Callable[[], bytes]] = {
     USUAL: lambda: as_csv(episodes(100, 5, 1_000)),
     "rows.csv": lambda: as_csv(episodes(200, 5, 1_000)),
-    "cells.csv": lambda: as_csv(episodes(10, 5, 1_000, metrics=192)),
-    "entry.csv": lambda: as_csv(episodes(2, 5, 20_000, metrics=5)),
-    "entries.csv": lambda: as_csv(episodes(10, 5, 20_000, metrics=2)),
+    "cells.csv": lambda: as_csv(episodes(25, 2, 1_000, metrics=192)),
+    "entry.csv": lambda: as_csv(episodes(2, 5, 16_000, metrics=5)),
+    "entries.csv": lambda: as_csv(episodes(12, 5, 16_000, metrics=2)),
     "run.csv": lambda: as_csv(episodes(1, 1, 80_000)),
     "runs.csv": lambda: as_csv(episodes(10, 2_000, 10)),
     "long-cells.csv": lambda: (

@@ -30,11 +30,9 @@ from runner.records.ids import benchmark_id, run_id
 from runner.records.settings import Value
 
 MOST_TASKS = 200_000
-MOST_OF_A_RUN = 80_000
-"""A benchmark's file can list this many tasks."""
 MOST_RUNS_OF_AN_ENTRY = 2_000
-MOST_OF_AN_ENTRY, MOST_VALUES_OF_AN_ENTRY = 100_000, 1_000_000
-"""An entry's episodes are in memory together while they are joined, and twice if they are imported again."""
+MOST_OF_AN_ENTRY, MOST_VALUES_OF_AN_ENTRY = 80_000, 800_000
+"""They are in memory together, with the stored ones. A benchmark's file can list this many tasks."""
 
 
 class _Entry(NamedTuple):
@@ -71,7 +69,6 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
         metrics[columns.rank_by] = declared(table, columns.fields["score"], columns.better)
     columns.runs = run_columns(table, columns, entries, "run" in choices.headings)
     runs = _runs(table, columns, entries, report)
-    _check_size(job, max(len(run.rows) for run in runs), MOST_OF_A_RUN, "episodes in one run")
     most_runs = max(Counter(run.entry for run in runs).values())
     _check_size(job, most_runs, MOST_RUNS_OF_AN_ENTRY, "runs of one entry")
     report += [*unread_warning(table, columns), *_lookalikes(table, columns)]

@@ -37,7 +37,6 @@ def read(path, data):
         (cells, "MOST_CELLS", 192, "191 cells"),
         (runs, "MOST_TASKS", 4, "3 tasks"),
         (runs, "MOST_RUNS", 6, "5 runs"),
-        (runs, "MOST_OF_A_RUN", 4, "3 episodes in one run"),
         (runs, "MOST_RUNS_OF_AN_ENTRY", 3, "2 runs of one entry"),
         (runs, "MOST_OF_AN_ENTRY", 12, "11 episodes of one entry"),
         (runs, "MOST_VALUES_OF_AN_ENTRY", 60, "59 values of one entry"),
