@@ -52,6 +52,7 @@ def _check_size(text: str, path: Path) -> None:
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, start = open_nodes.pop()
             sizes[anchor] = values - start
+            continue
         values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
         if len(open_nodes) > MAX_DEPTH:
             raise too_large(path, f"is nested more than {MAX_DEPTH} levels deep", "Flatten it.")

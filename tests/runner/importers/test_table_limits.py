@@ -13,7 +13,7 @@ from bench.table_files import (
     sparse_xlsx,
     workbook,
 )
-from runner.base import cells, tables
+from runner.base import cells, tables, yaml_files
 from runner.base.problems import InputError
 from runner.importers import table
 from runner.importers.base import Options
@@ -93,3 +93,9 @@ def test_a_far_cell_is_refused_before_its_sheet_fills_the_memory(tmp_path, monke
         with pytest.raises(InputError) as refusal:
             read(tmp_path / f"t.{kind}", sparse(rows, 20))
         assert refusal.value.problems[0].cause == cause
+
+
+def test_a_benchmarks_file_can_list_the_tasks_of_the_largest_entry(tmp_path, monkeypatch):
+    monkeypatch.setattr(yaml_files, "MAX_VALUES", yaml_files.MAX_VALUES // 100)
+    listed = {"tasks": [{"name": f"t{number}"} for number in range(runs.MOST_OF_AN_ENTRY // 100)]}
+    assert yaml_files.read_yaml(tmp_path, yaml_files.dump_yaml(listed)) == listed
