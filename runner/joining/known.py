@@ -3,7 +3,7 @@
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
-from itertools import count
+from itertools import chain, count
 
 from runner.base.problems import refuse, some
 from runner.joining.lookalikes import is_anonymous, run_in_name, same_tries
@@ -21,12 +21,12 @@ class KnownTries:
         self.series = stored
         self._usual_reward = next(iter(rewards)) if len(rewards) == 1 else None
         self._by_key: dict[Hashable, list[Try]] = defaultdict(list)
-        self._by_settings: dict[Hashable, list[Series]] = defaultdict(list)
+        self._by_label: dict[Hashable, dict[Series, None]] = defaultdict(dict)
         self._ids = set(stored)
         # A try is indexed only once another may be the same.
         self._waiting = [own for series in stored.values() for own in series.tries]
         for series in stored.values():
-            self._by_settings[_recorded(series)].append(series)
+            self._index_series(series)
 
     def twins(self, new: Series) -> dict[Try, list[Try]]:
         """Finds, for each try of `new` that is known already, the tries that are the same."""
@@ -36,7 +36,9 @@ class KnownTries:
         found = self._twins_by_key(new) if has_ids or new.id in self._ids else {}
         if is_anonymous(new) and new.id in self.series:
             _refuse_contradictions(found)
-        for other in self._by_settings[_recorded(new)] if is_anonymous(new) else ():
+        labels = list(map(new.label, new.heads)) if is_anonymous(new) else []
+        alike = (self._by_label[_recorded(new), label] for label in ([None] if None in labels else labels))
+        for other in dict.fromkeys(chain.from_iterable(alike)):
             if other.id != new.id and other.tries:
                 for own, twin in same_tries(new, other).items():
                     found.setdefault(own, [twin])
@@ -104,7 +106,6 @@ class KnownTries:
         if (series := self.series.get(new.id)) is None:
             series = self.series[new.id] = Series(new.id)
             self._ids.add(new.id)
-            self._by_settings[_recorded(new)].append(series)
             for other in others:
                 series.supplied |= other.supplied
                 series.reward = series.reward or other.reward
@@ -119,7 +120,13 @@ class KnownTries:
                 series.heads[attempt].settings = head.settings
         series.supplied |= new.supplied
         series.reward = new.reward or series.reward
+        self._index_series(series)
         return series
+
+    def _index_series(self, series: Series) -> None:
+        """A run with a label can be the same only as one with that label. A run with none can be any."""
+        for label in (None, *map(series.label, series.heads)):
+            self._by_label[_recorded(series), label][series] = None
 
     def _known(self, own: Try) -> list[Try]:
         found = (known for key in _keys(own) for known in self._by_key.get(key, ()))

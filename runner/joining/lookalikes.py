@@ -20,7 +20,7 @@ def is_anonymous(series: Series) -> bool:
 
 def run_in_name(series: Series) -> dict[str, str]:
     """Returns {"seed": "2"} for a file such as m-seed2.csv, if it holds one run and has no label for it."""
-    if not is_anonymous(series) or len(series.heads) > 1 or _labels(series) != {None}:
+    if not is_anonymous(series) or len(series.heads) > 1 or series.label(min(series.heads)):
         return {}
     return dict(_NUMBERED_RUN.findall(posixpath.basename(series.source.path or "").lower()))
 
@@ -33,7 +33,7 @@ def _are_named_apart(one: Series, other: Series) -> bool:
 
 def same_tries(new: Series, known: Series) -> dict[Try, Try]:
     """Pairs each try of `new` with its twin in `known`, where the two files hold the same episodes."""
-    if _are_named_apart(new, known) or (_labels(new).isdisjoint(_labels(known)) and None not in _labels(new)):
+    if _are_named_apart(new, known):
         return {}
     ours, theirs = ({(s.label(t.attempt) or t.attempt, t.task): t for t in s.tries} for s in (new, known))
     twins = {ours[slot]: theirs[slot] for slot in ours if slot in theirs}
@@ -47,10 +47,6 @@ def same_tries(new: Series, known: Series) -> dict[Try, Try]:
         return twins
     is_same_run = new.label(min(new.heads)) or ours.keys() == theirs.keys()
     return twins if is_same_run and new.supplied == known.supplied else {}
-
-
-def _labels(series: Series) -> set[str | None]:
-    return set(map(series.label, series.heads))
 
 
 def _is_same_file(new: Series, known: Series) -> bool:

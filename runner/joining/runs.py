@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import inf
 
 from runner.joining.series import Series, Try, source_of
@@ -25,7 +26,7 @@ class JobAttempt:
     is_surplus: bool = False
     """It is surplus if it has fewer tasks than the attempt before, as when a job replays some of its own."""
 
-    @property
+    @cached_property
     def label(self) -> str | None:
         return self.series.label(source_of(self.head).attempt)
 
