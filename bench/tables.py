@@ -15,7 +15,7 @@ CASES: dict[str, Callable[[], bytes]] = {
     "rows.csv": lambda: as_csv(episodes(200, 5, 1_000)),
     "cells.csv": lambda: as_csv(episodes(25, 2, 1_000, metrics=192)),
     "entry.csv": lambda: as_csv(episodes(2, 5, 16_000, metrics=5)),
-    "entries.csv": lambda: as_csv(episodes(12, 5, 16_000, metrics=2)),
+    "entries.csv": lambda: as_csv(episodes(8, 5, 25_000, metrics=1)),
     "run.csv": lambda: as_csv(episodes(1, 1, 80_000)),
     "runs.csv": lambda: as_csv(episodes(10, 2_000, 10)),
     "long-cells.csv": lambda: (

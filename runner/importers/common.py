@@ -14,6 +14,8 @@ from runner.importers.base import Options
 from runner.records.schema import SCHEMA_VERSION, OutcomeName, Run
 from runner.records.settings import Value
 
+NUMBERED_RUN = re.compile(r"(?<![a-z])(run|trial|seed|attempt|repeat|rep|epoch)[-_ =]?0*(\d{1,5})(?!\d)")
+"""A file or folder may be named like this. A longer number is more likely the date of an export."""
 _HEADINGS = ("instance_id", "id", "task", "tasks", "name")
 # Harbor and Inspect both pass on the names of the exceptions that providers' clients raise.
 _EXCEPTIONS: dict[OutcomeName, str] = {

@@ -1,17 +1,15 @@
 """Knows a file's episodes again under another name, for formats in which nothing has an id."""
 
 import posixpath
-import re
 from collections import defaultdict
 
 from runner.importers import IMPORTERS
+from runner.importers.common import NUMBERED_RUN
 from runner.joining.runs import DraftRun
 from runner.joining.series import Series, Try
 
 ENOUGH_EPISODES = 10
 """A smaller part of a run is kept even where it agrees with another run, since it may do so by chance."""
-# A longer number is more likely the date of an export.
-_NUMBERED_RUN = re.compile(r"(?<![a-z])(run|trial|seed|attempt|repeat|rep|epoch)[-_ =]?0*(\d{1,5})(?!\d)")
 
 
 def is_anonymous(series: Series) -> bool:
@@ -22,7 +20,9 @@ def run_in_name(series: Series) -> dict[str, str]:
     """Returns {"seed": "2"} for a file such as m-seed2.csv, if it holds one run and has no label for it."""
     if not is_anonymous(series) or len(series.heads) > 1 or series.label(min(series.heads)):
         return {}
-    return dict(_NUMBERED_RUN.findall(posixpath.basename(series.source.path or "").lower()))
+    source = series.source
+    name = source.job if source.format == "table" else posixpath.basename(source.path or "")
+    return dict(NUMBERED_RUN.findall((name or "").lower()))
 
 
 def _are_named_apart(one: Series, other: Series) -> bool:

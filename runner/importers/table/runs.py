@@ -12,7 +12,7 @@ from runner.base.files import too_large
 from runner.base.problems import Problem, count, refuse, warning
 from runner.base.tables import Table
 from runner.importers.base import Converted, Dataset, Options
-from runner.importers.common import new_run
+from runner.importers.common import NUMBERED_RUN, new_run
 from runner.importers.packing import packed
 from runner.importers.table.choices import Choices, flag
 from runner.importers.table.columns import Columns
@@ -30,9 +30,11 @@ from runner.records.ids import benchmark_id, run_id
 from runner.records.settings import Value
 
 MOST_TASKS = 200_000
+MOST_OF_A_RUN = 80_000
+"""A benchmark's file can list this many tasks."""
 MOST_RUNS_OF_AN_ENTRY = 2_000
-MOST_OF_AN_ENTRY, MOST_VALUES_OF_AN_ENTRY = 80_000, 800_000
-"""They are in memory together, with the stored ones. A benchmark's file can list this many tasks."""
+MOST_OF_AN_ENTRY, MOST_VALUES_OF_AN_ENTRY = 125_000, 800_000
+"""They are in memory together, with the stored ones."""
 
 
 class _Entry(NamedTuple):
@@ -69,6 +71,7 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
         metrics[columns.rank_by] = declared(table, columns.fields["score"], columns.better)
     columns.runs = run_columns(table, columns, entries, "run" in choices.headings)
     runs = _runs(table, columns, entries, report)
+    _check_size(job, max(len(run.rows) for run in runs), MOST_OF_A_RUN, "episodes in one run")
     most_runs = max(Counter(run.entry for run in runs).values())
     _check_size(job, most_runs, MOST_RUNS_OF_AN_ENTRY, "runs of one entry")
     report += [*unread_warning(table, columns), *_lookalikes(table, columns)]
@@ -76,12 +79,13 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
     are_trials = len(columns.runs) == 1 and is_named(columns.runs[0], TRIALS)
     trials: Counter[int] = Counter()
     tasks, starts = episodes.fields["task"], episodes.fields.get("started_at")
+    stem = job.stem if columns.runs else _with_folder(job)
     converted = []
     for number, label, attempt, rows in runs:
         trials[number] += 1
         entry, attempt = known[number], trials[number] if are_trials else attempt
         title = options.benchmark or table.column(columns.fields["benchmark"])[rows[0]]
-        name = Redactor().text(f"{job.stem}/{label}" if label and not are_trials else job.stem)
+        name = Redactor().text(f"{job.stem}/{label}" if label and not are_trials else stem)
         rows.sort(key=tasks.__getitem__)
         names = list(map(tasks.__getitem__, rows))
         record = {
@@ -113,6 +117,12 @@ def convert(job: Path, source: str, options: Options, report: list[Problem]) -> 
         converted.append((run, dataset, rows))
     for run, dataset, rows in converted:
         yield Converted(run, dataset, packed(episodes.records(rows)), reading)
+
+
+def _with_folder(path: Path) -> str:
+    """Returns `run2-results` for run2/results.csv, which is no new version of run1/results.csv."""
+    folder = path.absolute().parent.name
+    return f"{folder}-{path.stem}" if NUMBERED_RUN.fullmatch(folder.lower()) else path.stem
 
 
 def _check_size(path: Path, size: int, most: int, what: str) -> None:

@@ -37,6 +37,7 @@ def read(path, data):
         (cells, "MOST_CELLS", 192, "191 cells"),
         (runs, "MOST_TASKS", 4, "3 tasks"),
         (runs, "MOST_RUNS", 6, "5 runs"),
+        (runs, "MOST_OF_A_RUN", 4, "3 episodes in one run"),
         (runs, "MOST_RUNS_OF_AN_ENTRY", 3, "2 runs of one entry"),
         (runs, "MOST_OF_AN_ENTRY", 12, "11 episodes of one entry"),
         (runs, "MOST_VALUES_OF_AN_ENTRY", 60, "59 values of one entry"),
@@ -95,7 +96,7 @@ def test_a_far_cell_is_refused_before_its_sheet_fills_the_memory(tmp_path, monke
         assert refusal.value.problems[0].cause == cause
 
 
-def test_a_benchmarks_file_can_list_the_tasks_of_the_largest_entry(tmp_path, monkeypatch):
+def test_a_benchmarks_file_can_list_the_tasks_of_the_largest_run(tmp_path, monkeypatch):
     monkeypatch.setattr(yaml_files, "MAX_VALUES", yaml_files.MAX_VALUES // 100)
-    listed = {"tasks": [{"name": f"t{number}"} for number in range(runs.MOST_OF_AN_ENTRY // 100)]}
+    listed = {"tasks": [{"name": f"t{number}"} for number in range(runs.MOST_OF_A_RUN // 100)]}
     assert yaml_files.read_yaml(tmp_path, yaml_files.dump_yaml(listed)) == listed

@@ -21,6 +21,7 @@ def batch_size(request, monkeypatch):
 def take(site, tables):
     """Imports the tables together, and returns the causes of their problems."""
     for name, rows in tables.items():
+        (site / name).parent.mkdir(exist_ok=True)
         (site / name).write_text("\n".join(("model,task,score", *rows.split())))
     jobs = [job for name in tables for job in find_jobs(site / name, site / name)]
     with importing(site) as scratch:
@@ -54,6 +55,8 @@ SAME, OTHER = "m,a,1 m,b,1", "m,a,0 m,b,0"
     ("tables", "runs"),
     [
         ({"run1.csv": SAME, "run2.csv": SAME, "run3.csv": OTHER}, 3),
+        ({"run1/m.csv": SAME, "run2/m.csv": SAME, "run2/copy.csv": SAME}, 2),
+        ({"Seed_1/m.csv": SAME, "Seed_2/m.csv": OTHER, "old/m.csv": SAME}, 2),
         ({"m_seed-0.csv": SAME, "m_Seed-1.csv": SAME, "latest.csv": SAME}, 2),
         ({"run1.csv": SAME, "run2.csv": SAME, "both.csv": f"{SAME} {SAME}"}, 2),
         ({"run1.csv": SAME, "run1 (2).csv": SAME, "run01.csv": SAME}, 1),
