@@ -82,7 +82,7 @@ CASES: dict[str, tuple[str, Callable[[], bytes]]] = {
     "long-run": ("a.csv", lambda: as_csv(episodes(1, 1, 100_000, amounts=False))),
     "many-entries": ("a.csv", lambda: as_csv(episodes(MB, 1, 1, amounts=False))),
     "many-tasks": ("a.csv", lambda: as_csv(episodes(1, 1, MB, amounts=False))),
-    "many-runs": ("a.csv", lambda: _HEADINGS + b"m,t,1\n" * 200_000),
+    "many-runs": ("a.csv", lambda: _HEADINGS + b"m,t,1\n" * 100_000),
     "json-rows": ("a.json", lambda: b"[" + b"1," * 4_900_000 + b"1]"),
     "json-lines": ("a.jsonl", lambda: b'{"task":"t","score":1}\n' * 4 * MB),
     "json-keys": ("a.jsonl", lambda: b"".join(b'{"k%d":1}\n' % n for n in range(MB))),

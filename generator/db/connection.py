@@ -38,6 +38,7 @@ class Connection:
         # In a file, a large table is compressed as it is written. Nothing has to outlast the connection.
         path = literal(str(scratch / "site.duckdb"))
         self._connection.execute("PRAGMA disable_checkpoint_on_shutdown; SET checkpoint_threshold = '1TB'")
+        self._connection.execute("SET write_buffer_row_group_count = 1")
         self._connection.execute(f"ATTACH {path} AS site (RECOVERY_MODE no_wal_writes); USE site")
         self._connection.execute(_text("tables") + _text("statistics") + _OUR_SCHEMA)
 
