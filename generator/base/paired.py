@@ -16,9 +16,18 @@ from generator.base.student import LEVEL, Numbers, t_quantile, t_tail
 
 FEWEST_STEPS = 6
 """A sign test needs this many episodes or tasks, all going one way, to reach `LEVEL`."""
-NO_DRIFT = (0, MOST_DF)
 
 Pair = tuple[Sample, Sample]
+
+
+class Drift(NamedTuple):
+    variance: float
+    """This is the variance between runs."""
+    df: int = MOST_DF
+    """These degrees of freedom say how well it is known."""
+
+
+NO_DRIFT = Drift(0)
 
 
 class Test(NamedTuple):
@@ -50,18 +59,15 @@ def gap(pairs: Sequence[Pair], tasks: Tasks, *, limit: float = 1, assumed_drift:
 
     Several pairs are averaged within each task first, and a sample may be in more than one of them.
     """
-    return gaps([pairs], tasks, [(assumed_drift, MOST_DF)], limit)[0]
+    return gaps([pairs], tasks, [Drift(assumed_drift)], limit)[0]
 
 
 def gaps(
-    groups: Sequence[Sequence[Pair]],
-    tasks: Tasks,
-    assumed_drifts: Sequence[tuple[float, int]],
-    limit: float = 1,
+    groups: Sequence[Sequence[Pair]], tasks: Tasks, assumed_drifts: Sequence[Drift], limit: float = 1
 ) -> list[Gap]:
     """Returns the `gap` of each group of pairs. Groups with as many samples are tested as one stack.
 
-    Each group has a drift to assume if all its runs are single: a variance and its degrees of freedom.
+    Each group has a drift to assume if all its runs are single.
     """
     by_size: dict[int, list[int]] = defaultdict(list)
     for position, pairs in enumerate(groups):

@@ -10,12 +10,12 @@ import os
 import pickle
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import generator
 import runner
@@ -75,7 +75,7 @@ class Cache:
         """Returns `folder_digest`, without reading the files again if none has been touched."""
         if os.listdir(folder) == [RUN_FILE]:  # One file is as quick to read as an item of the cache.
             return folder_digest(folder)
-        return self.get("digest", name, _stamps(folder), partial(folder_digest, folder))
+        return self.get("digest", name, _settled_stamps(folder), partial(folder_digest, folder))
 
     def keep_only(self, names: Iterable[str]) -> None:
         """Removes the items of all other names."""
@@ -86,16 +86,26 @@ class Cache:
                     path.unlink()
 
 
-def _stamps(folder: Path) -> bytes | None:
-    """Any write changes a file's `st_ctime`, which no program can set back."""
-    stamps, settled = [], time.time_ns() - SETTLING_NANOSECONDS
+class Stamp(NamedTuple):
+    """Any write changes a file's `changed` time, which no program can set back."""
+
+    path: str
+    inode: int
+    size: int
+    modified: int
+    changed: int
+
+
+def stamps_in(folder: Path) -> Iterator[Stamp]:
     for parent, folders, files in os.walk(folder):
         for name in (*folders, *files):
             info = os.lstat(path := os.path.join(parent, name))
-            if max(info.st_mtime_ns, info.st_ctime_ns) > settled:
-                return None
-            stamps.append((path, info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns))
-    return ascii(stamps).encode()
+            yield Stamp(path, info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns)
+
+
+def _settled_stamps(folder: Path) -> bytes | None:
+    settled, stamps = time.time_ns() - SETTLING_NANOSECONDS, list(stamps_in(folder))
+    return None if any(max(own.modified, own.changed) > settled for own in stamps) else ascii(stamps).encode()
 
 
 def folder_digest(folder: Path) -> bytes | None:
@@ -124,7 +134,7 @@ def source_digest(package: ModuleType) -> bytes:
 @cache
 def _software() -> tuple[object, ...]:
     """Identifies the code that this process runs: ours, Python, and every installed package."""
-    packages = sorted(path.name for folder in sys.path for path in Path(folder).glob("*.dist-info"))
+    packages = sorted(path.name for folder in sys.path for path in Path(folder).glob("*.*-info"))
     return source_digest(generator), source_digest(runner), sys.version, packages
 
 

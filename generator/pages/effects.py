@@ -101,10 +101,15 @@ def _methods(board: Board) -> list[Method]:
     for entry in sorted(board.ranked, key=lambda entry: -_budget(entry)):
         groups[frozenset((name, as_text(value)) for name, value in _rest(entry).items())].append(entry)
     firsts = [entries[0] for entries in groups.values()]
+    namesakes: dict[tuple[str, str], Rivals] = defaultdict(Rivals)
+    for first in firsts:
+        namesakes[first.title, first.agent].append(_rest(first))
     methods: list[Method] = []
     for first, entries in zip(firsts, groups.values(), strict=True):
-        namesakes = Rivals(_rest(e) for e in firsts if (e.title, e.agent) == (first.title, first.agent))
-        words = (first.agent, *board.names.details(_rest(first), namesakes).values())
+        words = (
+            first.agent,
+            *board.names.details(_rest(first), namesakes[first.title, first.agent]).values(),
+        )
         by_budget = {_budget(entry): entry for entry in reversed(entries)}
         methods.append(Method(first.title, " · ".join(filter(None, words)), first.colour, by_budget))
     drawn: Counter[int] = Counter()

@@ -3,7 +3,6 @@
 A build keeps its copy, so that the next one need not touch the runs that stay the same.
 """
 
-import os
 import shutil
 import tempfile
 from collections import defaultdict
@@ -15,7 +14,7 @@ from pathlib import Path
 
 from generator.content.files import Content
 from generator.db.database import Database
-from generator.load.cache import Cache
+from generator.load.cache import Cache, Stamp, stamps_in
 from generator.load.results import StoredRun
 from generator.private.content import content_files
 from generator.private.files import public_files, without_mentions
@@ -90,21 +89,16 @@ def _copy_run(
     record = serialise(veiling.run(run, known, barred))
     inputs = inputs and inputs + veiling.mentions.digest + record
     write = partial(_write_run, folder, target, record, {*files.values()}, veiling.mentions)
-    if cache.get("copy", name, inputs, write) != _stamps(target):
+    if cache.get("copy", name, inputs, write) != set(stamps_in(target)):
         cache.put("copy", name, inputs, write())
 
 
-def _write_run(folder: Path, target: Path, record: bytes, files: set[str], mentions: Mentions) -> set[object]:
+def _write_run(folder: Path, target: Path, record: bytes, files: set[str], mentions: Mentions) -> set[Stamp]:
     if target.exists():
         shutil.rmtree(target)
     copies = ((name, without_mentions(folder / name, mentions)) for name in sorted(files))
     _write(target, chain([(RUN_FILE, record)], copies))
-    return _stamps(target)
-
-
-def _stamps(folder: Path) -> set[object]:
-    paths = (os.path.join(top, name) for top, folders, files in os.walk(folder) for name in folders + files)
-    return {(path, (info := os.lstat(path)).st_ino, info.st_size, info.st_ctime_ns) for path in paths}
+    return set(stamps_in(target))
 
 
 def _write(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:

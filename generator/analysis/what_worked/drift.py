@@ -7,12 +7,11 @@ Pairs are of one *kind* if they change the same settings in the same way, so no 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from math import sqrt
-from typing import NamedTuple
 
 import numpy as np
 
-from generator.base.paired import Pair
-from generator.base.samples import FEWEST_DRIFT_DF, MOST_DF, Sample, Tasks, sample
+from generator.base.paired import NO_DRIFT, Drift, Pair
+from generator.base.samples import FEWEST_DRIFT_DF, Sample, Tasks, sample
 
 _ENOUGH_REPEATS = 4
 """A board with this many runs beyond each entry's first can speak for the entries that have only one."""
@@ -24,13 +23,6 @@ _OF_A_BILL = 0.05
 Kinds = Sequence[Hashable]
 
 
-class Drift(NamedTuple):
-    variance: float
-    """This is the variance between runs."""
-    df: int = MOST_DF
-    """These degrees of freedom say how well it is known."""
-
-
 def of_scores(pairs: Sequence[Pair], kinds: Kinds, board: Sequence[Sample], tasks: Tasks) -> list[Drift]:
     usual = _usual(board)
     of_singles = _of_single_runs(pairs, kinds, board, tasks, _OF_A_SCORE)
@@ -40,7 +32,7 @@ def of_scores(pairs: Sequence[Pair], kinds: Kinds, board: Sequence[Sample], task
 def of_timeouts(pairs: Sequence[Pair], kinds: Kinds, board: Sequence[Sample], tasks: Tasks) -> list[Drift]:
     """Timeouts drift far more in some entries than in others, so the board only speaks for single runs."""
     of_singles = _of_single_runs(pairs, kinds, board, tasks, _OF_A_SCORE * len(tasks.weights))
-    return [own if _has_single_run(pair) else Drift(0) for own, pair in zip(of_singles, pairs, strict=True)]
+    return [own if _has_single_run(pair) else NO_DRIFT for own, pair in zip(of_singles, pairs, strict=True)]
 
 
 def of_costs(pairs: Sequence[Pair], kinds: Kinds, tasks: Tasks) -> list[Drift]:
@@ -68,7 +60,7 @@ def _has_single_run(pair: Pair) -> bool:
 def _usual(board: Sequence[Sample]) -> Drift:
     """Returns the variance between runs over all entries, raised by two of its standard errors."""
     if not (repeats := sum(own.runs - 1 for own in board)):
-        return Drift(0)
+        return NO_DRIFT
     return Drift(float(max(0, sum(own.drift for own in board)) / repeats * (1 + 2 * sqrt(2 / repeats))))
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from generator.analysis.what_worked.drift import Drift
 from generator.base import paired
 from generator.base.samples import Tasks
 from generator.base.student import LEVEL
@@ -13,7 +12,7 @@ from generator.base.student import LEVEL
 class Effect:
     gap: paired.Gap
     """The gap is the value after the change less the value before it, just as Compare has it."""
-    drift: Drift
+    drift: paired.Drift
     """The p-values allow for at least this much."""
     p_alone: float
     p: float = 1
@@ -33,7 +32,7 @@ class Effect:
 
 
 def effects_of(
-    groups: Sequence[Sequence[paired.Pair]], tasks: Tasks, drifts: Sequence[Drift], limit: float = 1
+    groups: Sequence[Sequence[paired.Pair]], tasks: Tasks, drifts: Sequence[paired.Drift], limit: float = 1
 ) -> list[Effect]:
     """Returns the effect of each group of pairs, allowing for at least the variance that `drifts` gives it.
 
